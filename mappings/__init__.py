@@ -1,0 +1,1 @@
+"""Mapping tables, shipped as `porter.mappings`."""

@@ -1,0 +1,1 @@
+"""Port CUDA projects to HIP."""

@@ -1,0 +1,58 @@
+"""The command line: one module a command, each a thin shell over the engine."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+from porter.errors import PorterError
+
+# Each is a module of this package that holds a function named `command`.
+COMMANDS = ("port", "scan", "explain", "verify", "run", "check", "ptx", "lsp")
+
+
+def main() -> None:
+    try:
+        _dispatch(sys.argv[1:])
+    except PorterError as error:
+        print(f"porter: error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # Python flushes standard output again at exit, which would print the same error.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    import typer
+
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    def show_version(wanted: bool) -> None:
+        if wanted:
+            from importlib.metadata import version
+
+            print(f"porter {version('porter')}")
+            raise typer.Exit
+
+    @app.callback()
+    def porter(
+        version: bool = typer.Option(
+            False, "--version", callback=show_version, help="Show the version and exit."
+        ),
+    ) -> None:
+        """Port CUDA projects to HIP, for AMD GPUs."""
+
+    # Importing only the chosen command keeps start-up short.
+    for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
+        if find_spec(f"porter.cli.{name}"):
+            app.command(name)(import_module(f"porter.cli.{name}").command)
+    app(arguments, prog_name="porter")

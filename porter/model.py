@@ -1,0 +1,96 @@
+"""What rules produce. Offsets count characters of the decoded file."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class Edit(NamedTuple):
+    """Replace `span` (empty to insert) with `text`, whose line ends are written as `\\n`.
+
+    `text` may be a sequence of strings and of spans inside `span`. Such a span is copied from the
+    original with other rules' edits applied, which lets a rule reorder or repeat arguments.
+    """
+
+    span: Span
+    text: "str | Sequence[str | Span]"
+
+
+class Change(NamedTuple):
+    """Edits that are made together or not at all.
+
+    `needs` lists what the file must include for the new text to compile: a system header
+    (`<hip/hip_fp16.h>`) or a piece of a support header (`warp:shfl_sync`). A change with no edits
+    only adds those. `at` is the code that the change is about.
+    """
+
+    at: Span
+    reason: str
+    edits: Sequence[Edit] = ()
+    needs: Sequence[str] = ()
+
+
+class Claim(NamedTuple):
+    """Code that a rule has dealt with without editing it: later rules do not see its names."""
+
+    at: Span
+
+
+class Remark(NamedTuple):
+    """A finding as a rule states it, before it has a path and a line."""
+
+    at: Span
+    code: str
+    severity: Severity
+    message: str
+
+
+class Code(NamedTuple):
+    """A kind of finding and its page. Any module-level `Code` is found by `porter explain`."""
+
+    name: str
+    severity: Severity
+    summary: str
+    why: str
+    fix: str
+    example: str = ""
+
+    def at(self, span: Span, message: str, severity: Severity | None = None) -> Remark:
+        return Remark(span, self.name, severity or self.severity, message)
+
+
+Outcome = Change | Claim | Remark
+
+
+class Finding(NamedTuple):
+    """A finding as users see it. Lines and columns start at 1 and refer to the original file."""
+
+    path: str
+    line: int
+    column: int
+    code: str
+    severity: Severity
+    message: str
+    source_line: str = ""
+    length: int = 0
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}:{self.column}"
+        return f"{place}: {self.severity}: {self.message} [{self.code}]"
+
+
+def replace(span: Span, text: str, reason: str, needs: Sequence[str] = ()) -> Change:
+    return Change(span, reason, (Edit(span, text),), needs)
+
+
+def insertion(offset: int, text: str) -> Edit:
+    return Edit(Span(offset, offset), text)
