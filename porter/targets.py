@@ -31,6 +31,7 @@ def known_targets() -> dict[str, Target]:
     }
 
 
+@cache
 def parse_targets(text: str) -> tuple[Target, ...]:
     """The targets of a comma-separated `--arch` value, in order and without repeats."""
     known = known_targets()

@@ -3,7 +3,12 @@
 import os
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
+
+from porter.discover import Tree
+from porter.engine.tree import Wanted, port_tree
+from porter.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 
@@ -32,3 +37,38 @@ def write_tree(folder, files):
 def read_tree(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@dataclass
+class Ported:
+    """`files` is the whole ported tree as text; `text` is its first input file."""
+
+    files: dict
+    findings: list
+    text: str
+
+    def codes(self, *severities):
+        return [f.code for f in self.findings if not severities or f.severity in severities]
+
+    def lines(self, code):
+        return [f.line for f in self.findings if f.code == code]
+
+    def write(self, folder):
+        return write_tree(folder, self.files)
+
+
+def port(files, **settings):
+    """Port one `main.cu` text, or a {path: text} tree, in memory; check that it is idempotent."""
+    files = {"main.cu": files} if isinstance(files, str) else files
+    first = _port_once(files, Settings(**settings))
+    assert _port_once(first.files, Settings(**settings)).files == first.files, "not idempotent"
+    return first
+
+
+def _port_once(files, settings):
+    data = {name: text.encode() for name, text in files.items()}
+    tree = Tree(Path("/nonexistent"), sorted(data), [], [], [], [], {}, data)
+    result = port_tree(tree, settings._replace(jobs=1), Wanted())
+    assert "internal-error" not in [finding.code for finding in result.findings], result.findings
+    ported = files | {file.path: file.content.decode() for file in result.changed}
+    return Ported(ported, result.findings, next(iter(ported.values())))

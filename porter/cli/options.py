@@ -1,0 +1,86 @@
+"""Options that several commands share."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from porter.config import choice, load_settings
+from porter.settings import Settings
+from porter.targets import parse_targets
+
+Arch = Annotated[
+    list[str] | None,
+    typer.Option("--arch", metavar="GFX,...", help="AMD targets. [default: gfx942]"),
+]
+Warp = Annotated[
+    str | None,
+    typer.Option(
+        "--warp",
+        metavar="keep|native",
+        help="Keep 32-thread warps, or widen proven code to whole wavefronts. [default: keep]",
+    ),
+]
+Launch = Annotated[
+    str | None,
+    typer.Option(
+        "--launch",
+        metavar="chevron|ggl",
+        help="Keep <<<...>>>, or write hipLaunchKernelGGL. [default: chevron]",
+    ),
+]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--exclude", metavar="GLOB", help="Leave paths unported, as .gitignore names them."
+    ),
+]
+Maps = Annotated[
+    list[Path] | None,
+    typer.Option("--map", metavar="FILE", help="A table of your own mappings. May repeat."),
+]
+Reports = Annotated[
+    list[Path] | None,
+    typer.Option("--report", metavar="FILE", help="Write a .json, .sarif, .html or .md report."),
+]
+Strict = Annotated[
+    bool | None,
+    typer.Option("--strict/--no-strict", help="Exit 1 on warnings too.", show_default=False),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option("-j", "--jobs", min=1, metavar="N", help="Workers. [default: one a core]"),
+]
+Config = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Use this, not the nearest porter.toml."),
+]
+Verbose = Annotated[bool, typer.Option("-v", "--verbose", help="Print notes too.")]
+
+
+def settings_for(
+    paths: Sequence[Path],
+    config: Path | None = None,
+    *,
+    arch: list[str] | None = None,
+    warp: str | None = None,
+    launch: str | None = None,
+    exclude: list[str] | None = None,
+    maps: list[Path] | None = None,
+    strict: bool | None = None,
+    jobs: int | None = None,
+) -> Settings:
+    """The configuration file's settings under the command line's. Lists add to the file's."""
+    start = Path(os.path.commonpath([os.path.realpath(path) for path in paths] or [Path.cwd()]))
+    base = load_settings(start, config)
+    return Settings(
+        arch=",".join(t.name for t in parse_targets(",".join(arch))) if arch else base.arch,
+        warp=base.warp if warp is None else choice("--warp", warp),
+        launch=base.launch if launch is None else choice("--launch", launch),
+        exclude=(*base.exclude, *(exclude or ())),
+        maps=(*base.maps, *(maps or ())),
+        strict=base.strict if strict is None else strict,
+        jobs=jobs or base.jobs,
+    )

@@ -1,0 +1,1 @@
+"""Running the rules: over one file (`file`) and over a tree (`tree`)."""

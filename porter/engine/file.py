@@ -1,0 +1,130 @@
+"""Porting one file: run the rules, then splice their edits."""
+
+import os
+from typing import NamedTuple
+
+from porter import support
+from porter.engine.codes import INTERNAL_ERROR, LIMIT_EXCEEDED
+from porter.engine.includes import include_changes
+from porter.engine.splice import Overlap, Replacement, removed_spans, resolve, splice
+from porter.errors import PorterError
+from porter.index.project import Project
+from porter.languages import C_FAMILY, Language, language_of_path
+from porter.limits import MAX_NESTING
+from porter.model import Change, Claim, Finding, Remark, Span
+from porter.rules import all_rules
+from porter.settings import Settings
+from porter.syntax.brackets import nesting_depth
+from porter.syntax.source import Source
+from porter.tables import load_tables
+from porter.unit import Unit
+
+_LONGEST_SHOWN_LINE = 400
+
+
+class UnitPort(NamedTuple):
+    """What the rules made of one file. `pieces` are the support pieces that it includes."""
+
+    unit: Unit
+    language: Language | None
+    changes: list[Change]
+    replacements: list[Replacement]
+    remarks: list[Remark]
+    pieces: frozenset[str] = frozenset()
+
+    @property
+    def text(self) -> str:
+        return splice(self.unit.source.text, self.replacements)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [locate(self.unit.source, remark) for remark in self.remarks]
+
+
+def port_unit(unit: Unit) -> UnitPort:
+    """Never raises for what a file holds: a failure leaves it unchanged, with an error."""
+    by_path = language_of_path(unit.path)
+    if refusal := too_deep(unit.source):
+        return UnitPort(unit, by_path, [], [], [refusal])
+    try:
+        return _run_rules(unit)
+    except PorterError:
+        raise
+    except Exception as error:
+        if os.environ.get("PORTER_DEBUG"):
+            raise
+        offset = error.offset if isinstance(error, Overlap) else 0
+        code = LIMIT_EXCEEDED if isinstance(error, RecursionError | MemoryError) else INTERNAL_ERROR
+        message = f"this file was not ported: {type(error).__name__}: {error}; port it by hand"
+        return UnitPort(unit, by_path, [], [], [code.at(Span(offset, offset), message)])
+
+
+def port_embedded(
+    text: str, settings: Settings, path: str = "<stdin>.cu", runtime_compiled: bool = False
+) -> UnitPort:
+    """Ports code that stands alone, pasting in whatever support code it needs."""
+    project = Project.of_texts({path: text}, load_tables(settings.maps))
+    source = Source(path, text)
+    return port_unit(
+        Unit(source, project, settings, embedded=True, runtime_compiled=runtime_compiled)
+    )
+
+
+def too_deep(source: Source) -> Remark | None:
+    if language_of_path(source.path) not in C_FAMILY:
+        return None
+    depth = deepest = 0
+    for directive in source.directives:
+        depth += directive.name.startswith("if") - (directive.name == "endif")
+        deepest = max(deepest, depth)
+    if max(deepest, nesting_depth(source.code)) <= MAX_NESTING:
+        return None
+    message = (
+        f"this file was not ported: brackets or conditionals nest more than {MAX_NESTING} deep;"
+        " look for ones that are never closed, or skip the file with --exclude"
+    )
+    return LIMIT_EXCEEDED.at(Span(0, 0), message)
+
+
+def _run_rules(unit: Unit) -> UnitPort:
+    changes: list[Change] = []
+    remarks: list[Remark] = []
+    language, source = unit.language, unit.source
+    for rule in [] if support.is_support_header(unit.path) else all_rules():
+        if language not in rule.languages or (
+            rule.triggers and rule.triggers.isdisjoint(source.names)
+        ):
+            continue
+        for outcome in list(rule.check(unit)):
+            if unit.is_frozen(outcome.at.start):
+                continue
+            if isinstance(outcome, Remark):
+                if not unit.pragmas.ignored(outcome.at.start, outcome.code):
+                    remarks.append(outcome)
+            elif isinstance(outcome, Claim):
+                unit.claim(outcome.at)
+            elif language != "hip":
+                changes.append(outcome)
+                for edit in outcome.edits:
+                    for span in removed_spans(edit):
+                        unit.claim(span)
+    changes = [*include_changes(unit, changes), *changes]
+    needs = (need for change in changes for need in change.needs if support.is_piece(need))
+    return UnitPort(
+        unit,
+        language,
+        changes,
+        resolve(source.text, changes, source.newline) if changes else [],
+        sorted(set(remarks)),
+        frozenset(() if unit.embedded else needs),
+    )
+
+
+def locate(source: Source, remark: Remark) -> Finding:
+    (start, end), code, severity, message = remark
+    line, column = source.position(start)
+    line_start = start - column + 1
+    shown = (
+        source.text[line_start : line_start + _LONGEST_SHOWN_LINE].partition("\n")[0].rstrip("\r")
+    )
+    return Finding(source.path, line, column, code, severity, message, shown, end - start)

@@ -1,0 +1,173 @@
+"""Adding the includes that a file's changes need, at a place where they are safe."""
+
+import posixpath
+from collections.abc import Iterator
+from itertools import pairwise
+
+from porter import support
+from porter.index.project import is_standard_header
+from porter.languages import is_header, language_of_path
+from porter.model import Change, Span, insertion
+from porter.syntax.directives import Directive, Include
+from porter.syntax.source import Source
+from porter.unit import Unit
+
+
+def include_changes(unit: Unit, changes: list[Change]) -> Iterator[Change]:
+    uses: dict[str, list[Span]] = {}
+    for change in changes:
+        for need in change.needs:
+            uses.setdefault(_written(unit, need), []).append(change.at)
+    pieces = {need for change in changes for need in change.needs if support.is_piece(need)}
+    order = sorted(uses, key=lambda name: (name != support.RUNTIME_HEADER, name[:1] != "<", name))
+    for name in order:
+        at = _region_start(unit, uses[name])
+        if name == support.RUNTIME_HEADER:
+            if unit.runtime_compiled or _starts_with_runtime(unit, unit.source, at, set()):
+                continue
+            if not _is_cuda_unit(unit) and _is_included(unit, name, uses[name]):
+                continue
+        elif _is_included(unit, name, uses[name]):
+            continue
+        else:
+            at = _after_system_includes(unit, at)
+        text = (
+            f"#include {name}\n" if name else support.render_inline(pieces, unit.runtime_compiled)
+        )
+        if at and unit.source.text[at - 1] != "\n":
+            text = "\n" + text
+        yield Change(Span(at, at), _reason(name), [insertion(at, text)])
+
+
+def _reason(name: str) -> str:
+    if name == support.RUNTIME_HEADER:
+        return "nvcc includes the runtime header by itself; hipcc does not."
+    if name.startswith("<"):
+        return f"The ported code needs {name}."
+    return "The ported code uses support code for what HIP lacks."
+
+
+def _written(unit: Unit, need: str) -> str:
+    """A need as it stands after `#include`; empty for support code that is pasted in."""
+    if not support.is_piece(need):
+        return need
+    if unit.embedded:
+        return ""
+    header = support.header_path(need.partition(":")[0])
+    return f'"{"../" * unit.path.count("/")}{posixpath.normpath(header)}"'
+
+
+def ported_header(unit: Unit, include: Include, path: str | None = None) -> str | None:
+    """The system header that an include (of this file, or of `path`) names after the port."""
+    if unit.project.resolve(path or unit.path, include):
+        return None
+    row = unit.tables.header(include.header)
+    return row.hip if row else include.header
+
+
+def _is_included(unit: Unit, name: str, uses: list[Span]) -> bool:
+    source = unit.source
+    for include in source.includes:
+        if include.span.end > min(uses).start:
+            break
+        if name[1:-1] in (include.header, ported_header(unit, include)):
+            around = [branch.body for _, branch in source.branches_at(include.span.start)]
+            if all(body.holds(use) for body in around for use in uses):
+                return True
+    return False
+
+
+def _region_start(unit: Unit, uses: list[Span]) -> int:
+    """The top of the file, or of the one branch that holds every use.
+
+    Shared files keep their CUDA code under tests such as `#ifdef USE_CUDA`, and must still build
+    where no GPU headers exist.
+    """
+    source = unit.source
+    start = top_of(source)
+    directive = source.directive_at(uses[0].start)
+    if _is_cuda_unit(unit) and not (directive and directive.name == "include"):
+        return start
+    for _, branch in source.branches_at(uses[0].start):
+        before = source.statements[: branch.body.start].rstrip()
+        at_file_scope = before.count("{") == before.count("}") and before[-1:] in ("", ";", "}")
+        if at_file_scope and all(map(branch.body.holds, uses)):
+            start = branch.body.start
+    return start
+
+
+def top_of(source: Source) -> int:
+    """The first line after the opening comment, the include guard and `#pragma once`."""
+    at, guard = 0, source.include_guard
+    for directive in source.directives:
+        if source.skip_space(at) != directive.span.start:
+            break
+        rest = source.code_of(directive.rest).split()
+        is_guard = guard and (
+            directive == guard.directive
+            or (directive.name == "define" and rest and rest[0] in guard.condition)
+        )
+        if not is_guard and (directive.name, rest) != ("pragma", ["once"]):
+            break
+        at = _next_line(source, directive)
+    return _past_comments(source, at)
+
+
+def _past_comments(source: Source, floor: int) -> int:
+    """The line of the first code from `floor` on, or of the comment that belongs to that code."""
+    first = source.skip_space(floor)
+    lines = [floor]
+    while (end := source.code.find("\n", lines[-1], first)) >= 0:
+        lines.append(end + 1)
+    if source.code.startswith("#", first) and not source.text[lines[-1] : first].strip():
+        return lines[-1]
+    after_blank = (b for a, b in pairwise(lines) if not source.text[a:b].strip())
+    return max(after_blank, default=floor)
+
+
+def _is_cuda_unit(unit: Unit) -> bool:
+    return language_of_path(unit.path) == "cuda" and not is_header(unit.path)
+
+
+def _leading_includes(unit: Unit, source: Source, start: int) -> Iterator[Include]:
+    """The run of includes that begins at `start`, up to the first that may define user macros."""
+    for include in source.includes:
+        if include.span.start >= start:
+            if source.skip_space(start) != include.span.start:
+                return
+            yield include
+            if not _is_system(unit, source, include):
+                return
+            start = include.span.end
+
+
+def _is_system(unit: Unit, source: Source, include: Include) -> bool:
+    header = include.header
+    known = unit.tables.header(header) or is_standard_header(header) or header.startswith("hip")
+    return support.is_support_header(header) or bool(
+        known and not unit.project.resolve(source.path, include)
+    )
+
+
+def _starts_with_runtime(unit: Unit, source: Source, start: int, seen: set[str]) -> bool:
+    """Whether the runtime header comes before all else that needs it or could break it."""
+    for include in _leading_includes(unit, source, start):
+        if support.is_support_header(include.header):
+            return True
+        if own := unit.project.resolve(source.path, include):
+            header = None if own in seen else unit.project.source(own)
+            return bool(header and _starts_with_runtime(unit, header, top_of(header), {*seen, own}))
+        if f"<{ported_header(unit, include, source.path)}>" == support.RUNTIME_HEADER:
+            return True
+    return False
+
+
+def _after_system_includes(unit: Unit, start: int) -> int:
+    source = unit.source
+    run = _leading_includes(unit, source, start)
+    ends = [include.span.end + 1 for include in run if _is_system(unit, source, include)]
+    return min(ends[-1], len(source.text)) if ends else start
+
+
+def _next_line(source: Source, directive: Directive) -> int:
+    return min(directive.span.end + 1, len(source.text))

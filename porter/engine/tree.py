@@ -1,0 +1,227 @@
+"""Porting a tree: each file in turn, or on several processes, with the same result."""
+
+import gc
+import os
+import signal
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from porter import support
+from porter.discover import Tree, read_file
+from porter.encoding import decode
+from porter.engine.codes import LIMIT_EXCEEDED, SKIPPED_FILE, UNREADABLE_FILE
+from porter.engine.file import UnitPort, port_unit
+from porter.engine.splice import Replacement
+from porter.errors import PorterError
+from porter.index.project import Project
+from porter.languages import Language, language_of_path
+from porter.limits import MAX_FILE_BYTES
+from porter.model import Code, Finding
+from porter.output.patch import file_patch
+from porter.rules import all_rules
+from porter.settings import Settings
+from porter.tables import load_tables
+from porter.unit import Unit
+
+Progress = Callable[[int, int], None]
+
+_FILES_A_TASK = 24
+_FEWEST_BYTES_FOR_WORKERS = 300_000
+
+
+class Wanted(NamedTuple):
+    """What to work out besides findings. `describe` must be a module-level function."""
+
+    content: bool = True
+    patch: bool = False
+    replacements: bool = False
+    describe: Callable[[UnitPort], Any] | None = None
+
+
+class FilePort(NamedTuple):
+    """`content` is the new file, if it `changed` and was wanted. `created` files are porter's."""
+
+    path: str
+    language: Language | None
+    findings: list[Finding]
+    changed: bool = False
+    created: bool = False
+    content: bytes | None = None
+    patch: bytes = b""
+    edit_count: int = 0
+    replacements: tuple[Replacement, ...] = ()
+    pieces: frozenset[str] = frozenset()
+    description: Any = None
+
+
+class Port(NamedTuple):
+    """The result for a tree, with its files in order of path."""
+
+    tree: Tree
+    settings: Settings
+    files: list[FilePort]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for file in self.files for finding in file.findings]
+
+    @property
+    def changed(self) -> list[FilePort]:
+        return [file for file in self.files if file.changed]
+
+    @property
+    def patch(self) -> bytes:
+        return b"".join(file.patch for file in self.files)
+
+
+class Worker:
+    def __init__(
+        self, tree: Tree, settings: Settings, wanted: Wanted, embedded: bool = False
+    ) -> None:
+        self.tree, self.settings, self.wanted, self.embedded = tree, settings, wanted, embedded
+        known = [*tree.selected, *tree.others, *tree.neighbours]
+        self.project = Project(known, tree.read, load_tables(settings.maps))
+
+    def port(self, path: str) -> FilePort:
+        source = self.project.source(path)
+        if not source:
+            return self._refusal(path)
+        result = port_unit(Unit(source, self.project, self.settings, embedded=self.embedded))
+        wanted, replacements = self.wanted, result.replacements
+        content = source.encoding.encode(result.text) if replacements else None
+        patch = b""
+        if wanted.patch and content is not None:
+            patch = file_patch(
+                path, source.encoding.encode(source.text), content, source, replacements
+            )
+        return FilePort(
+            path,
+            result.language,
+            result.findings,
+            changed=content is not None,
+            content=content if wanted.content else None,
+            patch=patch,
+            edit_count=len(replacements),
+            replacements=tuple(replacements) if wanted.replacements else (),
+            pieces=result.pieces,
+            description=wanted.describe(result) if wanted.describe else None,
+        )
+
+    def _refusal(self, path: str) -> FilePort:
+        try:
+            if read_file(self.tree.root / path) is None:
+                limit = f"it is larger than {MAX_FILE_BYTES >> 20} MiB; split it, or use --exclude"
+                return _not_ported(path, LIMIT_EXCEEDED, limit)
+        except OSError as error:
+            return _not_ported(path, UNREADABLE_FILE, f"cannot read it: {error.strerror}")
+        if language_of_path(path) == "cuda":
+            return _not_ported(path, SKIPPED_FILE, "it holds binary data")
+        return FilePort(path, None, [])
+
+
+def _not_ported(path: str, code: Code, cause: str) -> FilePort:
+    finding = Finding(path, 1, 1, code.name, code.severity, f"not ported: {cause}")
+    return FilePort(path, language_of_path(path), [finding])
+
+
+_worker: Worker
+
+
+def _start_worker(worker: Worker) -> None:
+    global _worker
+    _worker = worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _exit_with_parent()
+
+
+def _exit_with_parent() -> None:
+    """A worker whose parent was killed would otherwise wait for tasks for ever."""
+    from multiprocessing import parent_process
+    from threading import Thread
+    from time import sleep
+
+    def watch() -> None:
+        parent = parent_process()
+        while parent and os.getppid() == parent.pid:
+            sleep(0.5)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
+
+
+def _port_batch(paths: list[str]) -> list[FilePort]:
+    return [_worker.port(path) for path in paths]
+
+
+def port_tree(
+    tree: Tree, settings: Settings, wanted: Wanted, progress: Progress | None = None
+) -> Port:
+    paths = [path for path in tree.selected if language_of_path(path)]
+    files = []
+    for file in _port_files(Worker(tree, settings, wanted), paths):
+        files.append(file)
+        if progress:
+            progress(len(files), len(paths))
+    files = [file for file in files if file.language]
+    for folder, cause in tree.unreadable.items():
+        files.append(_not_ported(folder, UNREADABLE_FILE, f"cannot read it: {cause}"))
+    for link in tree.links:
+        if language_of_path(link) == "cuda" and _leaves(tree, link):
+            files.append(_not_ported(link, SKIPPED_FILE, "it is a link that leaves the tree"))
+    by_path = {file.path: file for file in (*files, *_support_files(tree, files))}
+    return Port(tree, settings, [by_path[path] for path in sorted(by_path)])
+
+
+def _leaves(tree: Tree, link: str) -> bool:
+    return not os.path.realpath(tree.root / link).startswith(f"{tree.root}{os.sep}")
+
+
+def _port_files(worker: Worker, paths: list[str]) -> Iterator[FilePort]:
+    jobs = min(worker.settings.jobs or _cores(), len(paths) // 2)
+    if jobs < 2 or not hasattr(os, "fork") or not _is_worth_workers(worker.tree, paths):
+        yield from map(worker.port, paths)
+        return
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Workers inherit what is loaded now, and the collector need not look through it again.
+    all_rules()
+    _ = worker.project.mentions
+    gc.freeze()
+    size = max(1, min(_FILES_A_TASK, len(paths) // (jobs * 4)))
+    batches = [paths[start : start + size] for start in range(0, len(paths), size)]
+    pool = ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (worker,))
+    try:
+        for batch in pool.map(_port_batch, batches):
+            yield from batch
+    except BrokenExecutor as error:
+        raise PorterError("a worker process was killed, perhaps for memory; try -j 1") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _is_worth_workers(tree: Tree, paths: list[str]) -> bool:
+    if len(paths) > 4 * _FILES_A_TASK:
+        return True
+    return sum(len(tree.read(path) or b"") for path in paths) > _FEWEST_BYTES_FOR_WORKERS
+
+
+def _support_files(tree: Tree, files: list[FilePort]) -> Iterator[FilePort]:
+    def existing(path: str) -> str | None:
+        decoded = decode(old) if (old := tree.read(path)) is not None else None
+        return decoded[0] if decoded else None
+
+    needs = {piece for file in files for piece in file.pieces}
+    if needs and (tree.root / support.FOLDER).is_symlink():
+        raise PorterError(f"{tree.root / support.FOLDER} is a link; porter keeps its headers there")
+    for path, text in support.render_headers(needs, existing).items():
+        old = tree.read(path)
+        decoded = decode(old or b"")
+        content = decoded[1].encode(text) if decoded else text.encode()
+        patch = file_patch(path, old, content)
+        yield FilePort(path, "hip", [], True, old is None, content, patch)

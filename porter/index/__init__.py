@@ -1,0 +1,1 @@
+"""What a project declares, and which of its files see each other."""

@@ -1,0 +1,151 @@
+"""The files of a project, and the includes between them."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+from porter.encoding import decode
+from porter.languages import language_of_path
+from porter.syntax.directives import Include
+from porter.syntax.source import Source
+from porter.tables import Tables
+
+Reader = Callable[[str], bytes | None]
+
+_CACHED_CHARACTERS = 8_000_000
+_INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}["<](?:[^">\n]{0,300}[/\\])?([^">\n/\\]+)[">]')
+_HEADER_FOLDERS = ("", "include", "inc", "src")
+
+
+class Project:
+    """`read` gives a file's bytes, or `None`. Paths are relative, with forward slashes."""
+
+    def __init__(self, paths: Iterable[str], read: Reader, tables: Tables) -> None:
+        self.paths = frozenset(paths)
+        self.read = read
+        self.tables = tables
+        self._sources: dict[str, Source | None] = {}
+        self._cached = 0
+        self._resolved: dict[tuple[str, str, bool], str | None] = {}
+        self._included: dict[str, list[str]] = {}
+        self._includers: dict[str, list[str]] = {}
+
+    @classmethod
+    def of_texts(cls, texts: Mapping[str, str | bytes], tables: Tables) -> "Project":
+        """A project that lives in memory."""
+        files = {
+            path: text if isinstance(text, bytes) else text.encode("utf-8", "surrogateescape")
+            for path, text in texts.items()
+        }
+        return cls(files, files.get, tables)
+
+    def source(self, path: str) -> Source | None:
+        """The file's source; `None` if it is binary, too large or unreadable."""
+        if path not in self._sources:
+            data = self.read(path)
+            decoded = None if data is None else decode(data)
+            self._remember(path, Source(path, *decoded) if decoded else None)
+        return self._sources[path]
+
+    def _remember(self, path: str, source: Source | None) -> None:
+        while self._sources and self._cached > _CACHED_CHARACTERS:
+            oldest = self._sources.pop(next(iter(self._sources)))
+            self._cached -= len(oldest.text) if oldest else 0
+        self._sources[path] = source
+        self._cached += len(source.text) if source else 0
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            found.setdefault(posixpath.basename(path), []).append(path)
+        return found
+
+    def resolve(self, path: str, include: Include) -> str | None:
+        """The project's own file that an include in `path` means, if any."""
+        key = (posixpath.dirname(path), include.header, include.angled)
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        found = self._resolved[key]
+        return None if found == path else found
+
+    def _resolve(self, folder: str, header: str, angled: bool) -> str | None:
+        named = self._by_name.get(posixpath.basename(header))
+        if not named:
+            return None
+        beside = posixpath.normpath(posixpath.join(folder, header))
+        if not angled and beside in self.paths:
+            return beside
+        tail = "/" + re.sub(r"^(?:\.{1,2}/)+", "", header)
+        matches = [path for path in named if f"/{path}".endswith(tail)]
+        if self.tables.header(header):
+            # With no compile database, a toolkit name is the project's only where -I usually points.
+            matches = [] if angled else [m for m in matches if _is_near(folder, m, tail)]
+        elif angled and is_standard_header(header):
+            return None
+        return max(matches, key=lambda match: _closeness(folder, match), default=None)
+
+    def included(self, path: str) -> list[str]:
+        """The project's files that `path` includes directly."""
+        if path not in self._included:
+            source = self.source(path)
+            found = (self.resolve(path, include) for include in (source.includes if source else ()))
+            self._included[path] = list(dict.fromkeys(filter(None, found)))
+        return self._included[path]
+
+    def includers(self, path: str) -> list[str]:
+        """The project's files that include `path` directly, nearest first."""
+        if path not in self._includers:
+            folder = posixpath.dirname(path)
+            candidates = self.mentions.get(posixpath.basename(path), [])
+            likely = [
+                other for other, written in candidates if self._may_mean(other, written, path)
+            ]
+            found = [other for other in dict.fromkeys(likely) if path in self.included(other)]
+            self._includers[path] = sorted(found, key=lambda p: -_closeness(folder, p)[0])
+        return self._includers[path]
+
+    def _may_mean(self, path: str, written: str, wanted: str) -> bool:
+        """Spares lexing the many files that include their own `kernels.h`."""
+        beside = posixpath.join(posixpath.dirname(path), posixpath.basename(wanted))
+        plain = written.endswith(f'"{posixpath.basename(wanted)}"')
+        return beside == wanted or not plain or beside not in self.paths
+
+    @cached_property
+    def mentions(self) -> dict[str, list[tuple[str, str]]]:
+        """For each file name, the files that seem to include it: a superset, found unlexed."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for path in sorted(self.paths):
+            if language_of_path(path) in ("cuda", "hip", "cpp") and (data := self.read(path)):
+                for match in _INCLUDED_NAME.finditer(data.replace(b"\0", b"")):
+                    name, written = (match[i].decode("utf-8", "replace") for i in (1, 0))
+                    if name in self._by_name:
+                        found.setdefault(name, []).append((path, written))
+        return found
+
+
+def is_standard_header(header: str) -> bool:
+    return bool(
+        re.fullmatch(
+            r"[a-z_]+|sys/\w+\.h|(?:std\w+|assert|ctype|errno|fcntl|fenv|float|getopt|inttypes"
+            r"|limits|locale|malloc|math|memory|omp|pthread|signal|strings?|time|unistd|wchar)\.h",
+            header,
+        )
+    )
+
+
+def _is_near(folder: str, match: str, tail: str) -> bool:
+    base = f"/{match}"[: -len(tail)]
+    parents = (base.removesuffix(f"/{name}") if name else base for name in _HEADER_FOLDERS)
+    return any(f"/{folder}/".startswith(f"{parent}/") for parent in parents)
+
+
+def _closeness(folder: str, path: str) -> tuple[int, int]:
+    parts = path.split("/")
+    shared = 0
+    for ours, theirs in zip(folder.split("/"), parts[:-1], strict=False):
+        if ours != theirs:
+            break
+        shared += 1
+    return shared, -len(parts)

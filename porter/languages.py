@@ -1,0 +1,38 @@
+"""What a file's name says about its language."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+Language = Literal["cuda", "hip", "cpp", "make", "cmake", "shell", "python", "ptx"]
+
+C_FAMILY: tuple[Language, ...] = ("cuda", "hip", "cpp")
+
+_UNIT = r"c|cc|cp|cpp|cxx|c\+\+"
+_HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|impl|def"
+_PATTERNS: dict[Language, str] = {
+    "cuda": rf".*\.(?:cu|cuh|cuhpp|cuinl)(?:\.(?:{_UNIT}|{_HEADER}))?",
+    "hip": rf".*\.hip(?:\.(?:{_UNIT}|{_HEADER}))?",
+    "cpp": rf".*\.(?:{_UNIT}|{_HEADER})(?:\.in)?",
+    "cmake": r"cmakelists\.txt|.*\.cmake(?:\.in)?",
+    "python": r".*\.pyw?",
+    "shell": r".*\.(?:sh|bash)",
+    "make": r"(?:gnu)?makefile(?:[._-](?!.*\.(?:md|txt|rst|orig|bak)$).*)?|.*\.(?:mk|mak|make|makefile)"
+    r"|make\.(?:config|defs?|common|rules|include)",
+    "ptx": r".*\.ptx",
+}
+_ANY = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)
+
+
+@lru_cache(maxsize=65536)
+def language_of_path(path: str) -> Language | None:
+    """`cpp` stands for every suffix that C, C++, CUDA and HIP share."""
+    name = path.rpartition("/")[2].lower()
+    if name in ("make.inc", "makefile.inc", "makefile.def"):
+        return "make"
+    match = _ANY.fullmatch(name)
+    return next(language for language in _PATTERNS if match[language]) if match else None
+
+
+def is_header(path: str) -> bool:
+    return not re.search(rf"\.(?:cu|hip|{_UNIT})$", path.lower())

@@ -1,0 +1,1 @@
+"""Turning results into patches, trees, reports and terminal text."""

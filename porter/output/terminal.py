@@ -1,0 +1,119 @@
+"""Findings, progress and the summary, on standard error."""
+
+import os
+import re
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from porter.engine.tree import Port
+from porter.errors import PorterError
+from porter.model import Finding
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
+_QUIET_SECONDS = 0.5
+_LONGEST_SOURCE_LINE = 160
+_MOST_CODES_SHOWN = 8
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Users' text with the characters that would steer a terminal made visible."""
+    return re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]", lambda m: ascii(m[0])[1:-1], text)
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def print_findings(findings: Iterable[Finding], verbose: bool = False) -> None:
+    colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    lines = []
+    for finding in findings:
+        severity = finding.severity
+        if verbose or severity != "note":
+            line = printable(str(finding))
+            if colour:
+                line = line.replace(
+                    f" {severity}:", f" \x1b[{_COLOURS[severity]}m{severity}:\x1b[0m", 1
+                )
+            lines.append(line)
+            if shown := finding.source_line.strip()[:_LONGEST_SOURCE_LINE]:
+                lines.append(f"    {printable(shown)}")
+    if lines:
+        say("\n".join(lines))
+
+
+def print_summary(port: Port, findings: Sequence[Finding], outcome: str, verbose: bool) -> None:
+    edited = [file for file in port.changed if not file.created]
+    created = len(port.changed) - len(edited)
+    if port.changed:
+        edits = plural(sum(file.edit_count for file in edited), "edit")
+        added = f", {plural(created, 'support header')} added" if created else ""
+        say(
+            f"Ported {plural(len(edited), 'file')} for {port.settings.arch}: {edits}{added}. {outcome}"
+        )
+    elif any(file.language == "cuda" for file in port.files):
+        say("Nothing to change.")
+    elif any(file.language == "hip" for file in port.files):
+        say("Nothing to change: the GPU code is HIP already.")
+    else:
+        say("Nothing to change: no CUDA code was found.")
+    print_counts(findings, verbose)
+
+
+def print_counts(findings: Sequence[Finding], verbose: bool = False) -> None:
+    counts = Counter(finding.severity for finding in findings)
+    notes = f" {plural(counts['note'], 'note')}: see -v." if counts["note"] and not verbose else ""
+    left = Counter((f.severity, f.code) for f in findings if f.severity != "note")
+    if not left:
+        say(f"No errors or warnings.{notes}")
+        return
+    say(
+        f"Left for you: {plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}.{notes}"
+    )
+    ranked = sorted(left.items(), key=lambda item: (item[0][0], -item[1], item[0][1]))
+    for (severity, code), count in ranked[:_MOST_CODES_SHOWN]:
+        say(f"{count:7,}  {severity:7}  {code}")
+    if len(ranked) > _MOST_CODES_SHOWN:
+        say(f"{'':9}and {plural(len(ranked) - _MOST_CODES_SHOWN, 'other code')}")
+    say("`porter explain CODE` says more.")
+
+
+def exit_status(findings: Iterable[Finding], strict: bool = False) -> int:
+    failing = ("error", "warning") if strict else ("error",)
+    return int(any(finding.severity in failing for finding in findings))
+
+
+class ProgressLine:
+    """A counter that appears at a terminal once a run has taken a while, and then clears itself."""
+
+    def __init__(self, verb: str) -> None:
+        self._verb = verb
+        self._due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+        self._shown = False
+
+    def __call__(self, done: int, total: int) -> None:
+        if done == total and self._shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        elif done < total and time.monotonic() >= self._due:
+            self._due, self._shown = time.monotonic() + 0.1, True
+            print(
+                f"\r{self._verb} {done:,} of {total:,} files", end="", file=sys.stderr, flush=True
+            )
+
+
+def emit(product: bytes) -> None:
+    """Writes a command's product to standard output."""
+    try:
+        sys.stdout.buffer.write(product)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise PorterError(f"cannot write to standard output: {error.strerror}") from error

@@ -1,0 +1,23 @@
+"""The choices that decide what a port looks like."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from porter.targets import DEFAULT_ARCH, Target, parse_targets
+
+WarpMode = Literal["keep", "native"]
+LaunchStyle = Literal["chevron", "ggl"]
+
+
+class Settings(NamedTuple):
+    arch: str = DEFAULT_ARCH
+    warp: WarpMode = "keep"
+    launch: LaunchStyle = "chevron"
+    exclude: tuple[str, ...] = ()
+    maps: tuple[Path, ...] = ()
+    strict: bool = False
+    jobs: int | None = None
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return parse_targets(self.arch)

@@ -1,0 +1,152 @@
+"""Support headers: what HIP lacks, cut down to the pieces that a port uses.
+
+`templates/support/<topic>.h.j2` starts with a comment and then holds pieces:
+
+    {% call piece("name", "alias", needs=["<header>", "topic:name"], namespaced=true) %}
+
+A piece depends on each earlier piece of its topic whose name it mentions, and on its `needs`.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from porter.errors import PorterError
+from porter.resources import TEMPLATES, templates
+from porter.syntax.masking import mask, words
+
+FOLDER = "porter_support"
+RUNTIME_HEADER = "<hip/hip_runtime.h>"
+
+
+class Piece(NamedTuple):
+    topic: str
+    names: tuple[str, ...]
+    text: str
+    needs: tuple[str, ...]
+    namespaced: bool
+
+    @property
+    def guard(self) -> str:
+        return re.sub(r"\W", "_", f"PORTER_{self.topic}_{self.names[0].strip('_')}").upper()
+
+    @property
+    def system_headers(self) -> list[str]:
+        return [need for need in self.needs if need.startswith("<")]
+
+
+class Topic(NamedTuple):
+    preamble: str
+    pieces: list[Piece]
+    by_name: dict[str, Piece]
+
+
+def is_piece(need: str) -> bool:
+    return not need.startswith(("<", '"'))
+
+
+def header_path(topic: str) -> str:
+    return f"{FOLDER}/{topic}.h"
+
+
+def is_support_header(path: str) -> bool:
+    return f"/{FOLDER}/" in f"/{path}"
+
+
+def topic_names() -> list[str]:
+    files = (TEMPLATES / "support").glob("[!_]*.h.j2")
+    return sorted(file.name.removesuffix(".h.j2") for file in files)
+
+
+@cache
+def load_topic(name: str) -> Topic:
+    pieces: list[Piece] = []
+    by_name: dict[str, Piece] = {}
+
+    def piece(
+        *names: str, caller: Callable[[], str], needs: Sequence[str] = (), namespaced: bool = True
+    ) -> str:
+        pieces.append(Piece(name, names, caller().strip("\n"), tuple(needs), namespaced))
+        by_name.update(dict.fromkeys(names, pieces[-1]))
+        return ""
+
+    preamble = templates().get_template(f"support/{name}.h.j2").render(piece=piece)
+    return Topic(re.sub(r"\n{3,}", "\n\n", preamble).strip(), pieces, by_name)
+
+
+def pieces_for(needs: Iterable[str]) -> list[Piece]:
+    """The pieces that `needs` name and those that they rest on, each after what it needs."""
+    order: dict[Piece, None] = {}
+
+    def visit(need: str) -> None:
+        topic_name, _, name = need.partition(":")
+        topic = load_topic(topic_name) if topic_name in known else None
+        if not topic or name not in topic.by_name:
+            raise PorterError(f"a mapping needs '{need}', which is no piece of a support header")
+        piece = topic.by_name[name]
+        if piece not in order:
+            mentioned = set(words(mask(piece.text)))
+            for earlier in topic.pieces[: topic.pieces.index(piece)]:
+                if mentioned.intersection(earlier.names):
+                    visit(f"{topic_name}:{earlier.names[0]}")
+            for other in filter(is_piece, piece.needs):
+                visit(other if ":" in other else f"{topic_name}:{other}")
+            order[piece] = None
+
+    needs = sorted(needs)
+    known = topic_names() if needs else []
+    for need in needs:
+        visit(need)
+    return list(order)
+
+
+def render_headers(needs: Iterable[str], existing: Callable[[str], str | None]) -> dict[str, str]:
+    """The new text of each support header that lacks a needed piece.
+
+    An existing header is only added to, so edits that its owner made are kept.
+    """
+    wanted = pieces_for(needs)
+    headers = {}
+    for name in sorted({piece.topic for piece in wanted}):
+        topic, old = load_topic(name), existing(header_path(name))
+        present = set(words(mask(old or "")))
+        missing = [p for p in topic.pieces if p in wanted and p.guard not in present]
+        if missing:
+            preamble = topic.preamble if old is None else None
+            text = _render(missing, preamble, [f'"{o}.h"' for o in _other_topics(missing)])
+            headers[header_path(name)] = (
+                text if old is None else f"{old.rstrip()}\n\n{text.lstrip()}"
+            )
+    return headers
+
+
+def render_inline(needs: Iterable[str], runtime_compiled: bool) -> str:
+    """The needed pieces as text to paste into code that cannot include a header of ours."""
+    pieces = pieces_for(needs)
+    directives = [
+        line
+        for topic in dict.fromkeys(piece.topic for piece in pieces)
+        for line in load_topic(topic).preamble.splitlines()
+        if line and not line.startswith("//")
+    ]
+    text = "\n".join([*directives, _render(pieces, None, [])]).lstrip()
+    if runtime_compiled:
+        return re.sub(r"(?m)^#[ \t]*include <hip/hip_(?:runtime|fp16)\.h>\n", "", text)
+    return text
+
+
+def _other_topics(pieces: list[Piece]) -> list[str]:
+    needs = (need for piece in pieces for need in piece.needs if is_piece(need) and ":" in need)
+    return sorted({need.partition(":")[0] for need in needs} - {pieces[0].topic})
+
+
+def _render(pieces: list[Piece], preamble: str | None, siblings: list[str]) -> str:
+    system = dict.fromkeys(header for piece in pieces for header in piece.system_headers)
+    template = templates().get_template("support/_header.h.j2")
+    return template.render(
+        preamble=preamble,
+        hip_headers=[header for header in system if re.match("<(hip|roc|rccl)", header)],
+        headers=[header for header in system if not re.match("<(hip|roc|rccl)", header)] + siblings,
+        pieces=pieces,
+    )

@@ -1,0 +1,1 @@
+"""Reading C++ and CUDA text: masks, directives, brackets, functions, launches, trees."""

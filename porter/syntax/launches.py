@@ -1,0 +1,143 @@
+"""Kernel launches, each normalised to kernel, configuration and arguments."""
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from porter.model import Span
+
+if TYPE_CHECKING:
+    from porter.syntax.source import Source
+
+_OPEN = re.compile(r"<\s*<\s*<")
+_CONFIGURATION_TOKEN = re.compile(r"[(\[{)\]};]|<\s*<\s*<|>(?:\s*>){2,}")
+_NOT_A_KERNEL = frozenset({"else", "do", "return", "if", "for", "while", "define"})
+_LONGEST_CONFIGURATION = 20_000
+
+
+class Launch(NamedTuple):
+    """`kernel` and `arguments` are `None` in a macro that holds only part of a launch.
+
+    `arguments` is the inside of the round brackets; `opener` and `closer` are the chevrons.
+    """
+
+    kernel: Span | None
+    opener: Span
+    configuration: list[Span]
+    closer: Span
+    arguments: Span | None
+
+    @property
+    def span(self) -> Span:
+        end = self.arguments.end + 1 if self.arguments else self.closer.end
+        return Span((self.kernel or self.opener).start, end)
+
+    def _setting(self, position: int) -> Span | None:
+        return self.configuration[position] if position < len(self.configuration) else None
+
+    @property
+    def grid(self) -> Span | None:
+        return self._setting(0)
+
+    @property
+    def block(self) -> Span | None:
+        return self._setting(1)
+
+    @property
+    def shared_bytes(self) -> Span | None:
+        return self._setting(2)
+
+    @property
+    def stream(self) -> Span | None:
+        return self._setting(3)
+
+
+class Launches(NamedTuple):
+    whole: list[Launch]
+    unclosed: list[Span]
+
+
+def find_launches(source: "Source") -> Launches:
+    launches = Launches([], [])
+    for match in _OPEN.finditer(source.code):
+        opener = Span(*match.span())
+        if source.word_before(opener.start) == "operator" or "<" in (
+            source.code[opener.end : opener.end + 1],
+            source.code[max(0, opener.start - 1) : opener.start],
+        ):
+            continue
+        region = Span(0, len(source.code))
+        if macro := source.macro_at(opener.start):
+            region = macro.body
+        closer = _closer(source, opener.end, region.end)
+        if not closer:
+            launches.unclosed.append(opener)
+            continue
+        configuration = source.brackets.split(Span(opener.end, closer.start))
+        kernel = _kernel(source, region.start, opener.start)
+        arguments = source.parenthesised(closer.end)
+        if arguments and arguments.end >= region.end:
+            arguments = None
+        launches.whole.append(Launch(kernel, opener, configuration, closer, arguments))
+    return launches
+
+
+def _closer(source: "Source", at: int, limit: int) -> Span | None:
+    limit = min(limit, at + _LONGEST_CONFIGURATION)
+    while match := _CONFIGURATION_TOKEN.search(source.code, at, limit):
+        at = match.end()
+        if match[0] in "([{":
+            at = (source.brackets.closing(match.start()) or limit) + 1
+        elif match[0][0] != ">":
+            break
+        elif not _closes_templates(source, match.end(), limit):
+            signs = [match.start() + i for i, char in enumerate(match[0]) if char == ">"]
+            return Span(signs[-3], match.end())
+    return None
+
+
+def _closes_templates(source: "Source", at: int, limit: int) -> bool:
+    """Whether more configuration follows, as after `sizes<a<b<int>>>::x` or `f<a<b<c>>>()`."""
+    if (call := source.parenthesised(at)) and call.end < limit:
+        at = call.end + 1
+        follows = _CONFIGURATION_TOKEN.search(source.code, at, limit)
+        return bool(follows and follows[0][0] == ">")
+    return bool(re.compile(r"\s*(?:::|,|\{)").match(source.code, at, limit))
+
+
+def _kernel(source: "Source", floor: int, opener: int) -> Span | None:
+    """Walks back over a postfix expression: names, `::`, `.`, `->`, `##` and brackets."""
+    code, brackets = source.code, source.brackets
+    end = at = source.skip_space_back(opener)
+    start = None
+    while at > floor and not (floor == 0 and source.directive_at(at - 1)):
+        char = code[at - 1]
+        if char in ")]>":
+            opening = brackets.opening_angle(at - 1) if char == ">" else brackets.opening(at - 1)
+            if opening is None or opening < floor:
+                break
+            at = source.skip_space_back(opening)
+            if char == ")":
+                # `if (x) (*kernel)<<<`: a group after another group or a keyword is the start.
+                if source.word_before(opening) in _NOT_A_KERNEL - {"else", "do", "return"} and (
+                    at > floor
+                ):
+                    break
+                start = opening
+                if code[at - 1 : at] == ")":
+                    break
+            continue
+        word = source.word_before(at)
+        if not word or word in _NOT_A_KERNEL:
+            break
+        start = at - len(word)
+        at = source.skip_space_back(start)
+        if source.word_before(at) == "template":
+            at = source.skip_space_back(at - len("template"))
+        joint = next((j for j in ("::", "->", "##", ".") if code.endswith(j, floor, at)), None)
+        if not joint:
+            break
+        start = at - len(joint)
+        at = source.skip_space_back(start)
+        if joint == "::" and code[at - 1 : at] == ")":
+            break
+    return None if start is None else Span(start, end)

@@ -1,0 +1,62 @@
+"""The lexer: it blanks everything that is not code, so that plain searches find only code."""
+
+import re
+
+_NOT_CODE = re.compile(
+    r"""(
+      //(?:[^\n\\]++|\\\r?\n|\\)*+
+    | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
+    | "(?<=R")(?P<delimiter>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)
+    | "(?:[^"\\\n]++|\\\r?\n|\\.)*+"?
+    | '(?:[^'\\\n]|\\.[^'\n]{0,8})'
+    | '(?<!\w')[^'\\\n]{2,8}'
+    | \\\r?\n
+    | \#[ \t]*+(?:include\w*+[ \t]*+<[^>\n]*+>|(?:error|warning)\b(?:[^\n\\/]++|\\\r?\n|\\|/(?![/*]))*+)
+    )""",  # noqa: E501
+    re.VERBOSE,
+)
+_DIRECTIVE_NAME = re.compile(r"#[ \t]*\w+[ \t]*")
+_WORDS_ONLY = {c: c if chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(128)}
+
+
+def mask(text: str) -> str:
+    """`text` as ASCII of the same length, with all but code turned to spaces.
+
+    Comments and line continuations vanish, newlines within them too, so a directive is always one
+    line. Literals and `<header>` names keep only their delimiters.
+    """
+    parts = _NOT_CODE.split(text)
+    del parts[2::3]
+    parts[1::2] = [" " * len(part) if part[0] in "/\\" else _hollow(part) for part in parts[1::2]]
+    code = "".join(parts)
+    return code if code.isascii() else re.sub(r"[^\0-\x7f]", "_", code)
+
+
+def _hollow(part: str) -> str:
+    if part[0] != "#":
+        return part[0] + " " * (len(part) - 2) + part[0] if len(part) > 1 else " "
+    name = _DIRECTIVE_NAME.match(part)
+    assert name
+    if "include" in name[0]:
+        return f"{name[0]}<".ljust(len(part) - 1) + ">"
+    return name[0].ljust(len(part))
+
+
+def comments(text: str) -> list[re.Match[str]]:
+    return [match for match in _NOT_CODE.finditer(text) if match[0][0] == "/"]
+
+
+def words(code: str) -> list[str]:
+    """The identifiers and numbers of masked code, in order."""
+    return code.translate(_WORDS_ONLY).split()
+
+
+def blank(code: str, spans: "list[tuple[int, int]]") -> str:
+    """`code` with the given spans, which may overlap, turned to spaces."""
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            start = max(start, done)
+            parts += [code[done:start], " " * (end - start)]
+            done = end
+    return "".join(parts) + code[done:]

@@ -1,0 +1,117 @@
+"""Everything that a rule may look at while one file is ported."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
+
+from porter.index.detection import detect
+from porter.index.ownership import Ownership
+from porter.index.project import Project
+from porter.index.scope import Scope
+from porter.languages import C_FAMILY, Language
+from porter.model import Span
+from porter.settings import Settings
+from porter.syntax.masking import words
+from porter.syntax.outline import Function
+from porter.syntax.pragmas import Pragmas, find_pragmas
+from porter.syntax.source import Call, Source
+
+Space = Literal["kernel", "device", "host-device", "host"]
+
+_SPACE_WORDS = frozenset({"__global__", "__device__", "__host__"})
+_PLAIN_WORDS = frozenset(
+    "void int float double bool char long short unsigned const static inline extern"
+    " template typename class struct size_t auto constexpr std __forceinline__ __inline__".split()
+)
+
+
+class Unit:
+    """`embedded` code (a string in Python, standard input) cannot include a header of ours.
+
+    `runtime_compiled` code goes to hipRTC, which supplies the runtime's declarations itself.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        project: Project,
+        settings: Settings,
+        *,
+        embedded: bool = False,
+        runtime_compiled: bool = False,
+    ) -> None:
+        self.source, self.project, self.settings = source, project, settings
+        self.embedded, self.runtime_compiled = embedded, runtime_compiled
+        self.path = source.path
+        self.tables = project.tables
+        self.scope = Scope(source, project)
+        self.ownership = Ownership(self.scope)
+        self._spaces: dict[tuple[str, Span], Space] = {}
+
+    @cached_property
+    def language(self) -> Language | None:
+        return detect(self.ownership)
+
+    @cached_property
+    def pragmas(self) -> Pragmas:
+        return find_pragmas(self.source.text, hash_comments=self.language not in C_FAMILY)
+
+    @cached_property
+    def _frozen(self) -> bytes:
+        marks = bytearray(len(self.source.text) + 1)
+        one_platform = self.source.one_platform if self.language in C_FAMILY else []
+        for start, end in (*self.pragmas.off, *one_platform):
+            marks[start:end] = b"\1" * (end - start)
+        return bytes(marks)
+
+    @cached_property
+    def _claimed(self) -> bytearray:
+        return bytearray(self._frozen)
+
+    def is_frozen(self, offset: int) -> bool:
+        """Whether `offset` is switched off or meant for one platform: no edits, no findings."""
+        return bool(self._frozen[offset])
+
+    def is_free(self, offset: int) -> bool:
+        """Whether `offset` is not frozen, and no earlier rule has replaced or claimed it."""
+        return not self._claimed[offset]
+
+    def claim(self, span: Span) -> None:
+        """For the engine. A rule yields a `Claim` instead."""
+        self._claimed[span.start : span.end] = b"\1" * (span.end - span.start)
+
+    def uses(self, name: str) -> list[Span]:
+        """The free places where `name` means the toolkit's: not a member, not the project's."""
+        is_own = self.ownership.is_own
+        places = self.source.occurrences(name)
+        return [at for at in places if self.is_free(at.start) and not is_own(name, at)]
+
+    def calls(self, names: Iterable[str]) -> list[Call]:
+        """The calls among the `uses` of the names, in order."""
+        present = self.source.names.intersection(names)
+        calls = (self.source.call_at(at) for name in present for at in self.uses(name))
+        return sorted(call for call in calls if call)
+
+    def space(self, function: Function, source: Source | None = None) -> Space:
+        """Where a function (of this file or of `source`) runs, through qualifier macros too."""
+        source = source or self.source
+        key = (source.path, function.span)
+        if key not in self._spaces:
+            head = set(words(source.statements[function.span.start : function.name_span.start]))
+            found = self._qualifiers(head)
+            if "__global__" in found:
+                self._spaces[key] = "kernel"
+            elif "__device__" in found:
+                self._spaces[key] = "host-device" if "__host__" in found else "device"
+            else:
+                self._spaces[key] = "host"
+        return self._spaces[key]
+
+    def _qualifiers(self, head: set[str]) -> set[str]:
+        pending = list(head)
+        for word in pending:
+            if word not in _PLAIN_WORDS and word not in _SPACE_WORDS:
+                fresh = {w for macro in self.scope.macros(word) for w in words(macro.text)} - head
+                head |= fresh
+                pending += fresh
+        return head & _SPACE_WORDS
