@@ -1,0 +1,1 @@
+"""Run HIP programs on the CPU, with the wavefronts of an AMD GPU. See docs/emulation.md."""

@@ -1,0 +1,17 @@
+// How a run ends when the emulated GPU cannot go on.
+#pragma once
+
+namespace porter {
+
+// The exit statuses. execute.py has the same list.
+enum class Failure { Unsupported = 121, Trap = 122, MemoryFault = 123, TimeOut = 124, Deadlock = 125 };
+
+// Prints the cause with the running kernel and thread, and exits.
+[[noreturn, gnu::format(printf, 2, 3)]] void fail(Failure failure, const char* format, ...);
+
+[[gnu::format(printf, 2, 3)]] void warn(const char* kernel, const char* format, ...);
+
+// Lets the calling host thread report faults, also when a stack has overflowed.
+void watch_for_faults();
+
+}  // namespace porter
