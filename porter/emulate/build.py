@@ -85,7 +85,9 @@ class _Build:
     def _compile_hip(self, unit: int, target: Target, output: Path, *options: str | Path) -> Path:
         source = self.sources[unit]
         self.compiler.run_hipcc(
-            *("-O2", "-w", *self.flags, f"--offload-arch={target.name}", f"-cuid=porter{unit}"),
+            *("-O2", "-w", *self.flags, f"--offload-arch={target.name}"),
+            # Both sides name a file's static symbols by this. The driver omits it for the host.
+            *("-fuse-cuid=none", "-Xclang", f"-cuid=porter{unit}"),
             *(*options, "-x", "hip", _as_argument(source), "-o", output),
             failure=f"{source} does not compile for {target.name}",
         )
@@ -120,7 +122,7 @@ class _Build:
         def compile_for_cpu(number: int, text: str) -> Path:
             path = self.folder / f"{target.name}-cpu{number}.ll"
             path.write_text(text, "latin-1")
-            # The GPU's optimiser has run; a second one could only make the code less like the GPU's.
+            # The GPU's optimiser has run; a second would make the code less like the GPU's.
             self.compiler.run_clang(
                 *("-O2", "-Xclang", "-disable-llvm-passes", NATIVE_CPU, "-fPIE", "-w"),
                 *("-c", path, "-o", path.with_suffix(".o")),
@@ -132,9 +134,8 @@ class _Build:
         if missing := linking.link(modules, self.relocatable):
             if len(self.sources) > 1 and not self.relocatable:
                 raise _NeedsRelocatableCode
-            raise PorterError(
-                f"device code uses {', '.join(dict.fromkeys(missing))}, which no given file defines."
-            )
+            names = ", ".join(dict.fromkeys(missing))
+            raise PorterError(f"device code uses {names}, which no given file defines.")
         texts = retarget(modules, target, library_calls)
         return list(self.pool.map(compile_for_cpu, range(len(texts)), texts))
 

@@ -16,6 +16,11 @@ FENCES = frozenset(
 _HINTS = ("llvm.experimental.noalias.", "llvm.lifetime.", "llvm.invariant.end", "llvm.assume")
 _IDENTITIES = ("llvm.canonicalize.", "llvm.amdgcn.wqm.", "llvm.amdgcn.strict.wqm.")
 _GPU_ONLY = ("llvm.amdgcn.", "llvm.read_register.", "llvm.write_register.", "llvm.fptrunc.round.")
+# General intrinsics for which the host's code generator would not do what the GPU does.
+_WRONG_ON_HOST = tuple(
+    f"llvm.{name}"
+    for name in ("trap", "debugtrap", "read", "minnum.", "maxnum.", "fma.", "fmuladd.")
+)
 
 _SIGNATURE = re.compile(r"^INTRINSIC (\S+) (porter_\w+)\(([^)]*)\)", re.MULTILINE)
 _TYPE_SUFFIX = re.compile(r"\.(?:v\d+)?(?:[ifp]|bf)\d+$")
@@ -43,6 +48,8 @@ def runtime_functions() -> dict[str, RuntimeFunction]:
 @cache
 def runtime_function(intrinsic: str) -> RuntimeFunction | None:
     """The function with the longest name that is the intrinsic's, less some types at its end."""
+    if not intrinsic.startswith(("llvm.amdgcn.", *_WRONG_ON_HOST)):
+        return None
     name = re.sub(r"^llvm\.(amdgcn\.((flat|global)\.(?=atomic))?)?", "", intrinsic)
     name = name.replace("debugtrap", "trap").replace("fmuladd", "fma")
     while (function := runtime_functions().get("porter_" + name.replace(".", "_"))) is None:

@@ -16,6 +16,7 @@ from porter.emulate.shared_memory import (
 from porter.targets import Target
 
 _SYMBOL = "{ ptr, ptr, i64, i64 }"
+_KERNEL = "{ ptr, ptr, ptr, i32, i32, i32, i32 }"
 _SPAN = "{ ptr, i64 }"
 
 
@@ -47,7 +48,7 @@ class SymbolTable:
         self.lines += [
             *_entry(f"{symbol}.entry", kernel),
             f"@{symbol}.shared = private constant [{len(shared)} x {_SPAN}] [{spans}]",
-            f"@{symbol}.kernel = private constant {{ ptr, ptr, ptr, i32, i32, i32, i32 }} {{ {fields} }}",
+            f"@{symbol}.kernel = private constant {_KERNEL} {{ {fields} }}",
         ]
         self._add(kernel.name, f"@{symbol}.kernel", "0")
 
