@@ -1,0 +1,1 @@
+"""Device libraries: cooperative groups, the warp primitives of CUB, libcu++ and WMMA."""

@@ -1,0 +1,160 @@
+"""Cooperative groups: HIP's own where a program uses only blocks, porter's otherwise.
+
+The two sets of types do not mix, so all files that can meet in one unit choose together.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from weakref import WeakKeyDictionary
+
+from porter.index.ownership import declarations_in
+from porter.index.project import Project
+from porter.index.scope import Scope
+from porter.model import Change, Claim, Edit, Outcome, Span, replace
+from porter.rules import Stage, rule
+from porter.rules.groups.qualifiers import qualifier_of
+from porter.rules.names import remark_on
+from porter.syntax.directives import Include
+from porter.syntax.source import Source
+from porter.tables import Mapping, Tables
+from porter.unit import Unit
+
+NAMESPACE = "cooperative_groups"
+_BASE = f"{NAMESPACE}:thread_group"
+_REASON = "HIP's cooperative groups lack parts of CUDA's, and their masks span a whole wavefront."
+_OTHER_LIBRARIES = frozenset({"std", "thrust", "cub", "hipcub", "cuda"})
+
+_needs_by_project: WeakKeyDictionary[Project, dict[str, frozenset[str]]] = WeakKeyDictionary()
+
+
+@rule(NAMESPACE, stage=Stage.EARLY)
+def namespace(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    if unit.scope.project.tables.name(f"{NAMESPACE}::"):
+        return  # the user's own table says where the namespace goes
+    needs = sorted(_program_needs(unit.scope))
+    for include in _library_includes(source, unit.project):
+        if needs and include.header == f"{NAMESPACE}.h":
+            line = _include_line(source, include)
+            yield Change(include.written, _REASON, [Edit(line, "")], needs)
+    for at in _namespace_uses(source):
+        if needs and unit.is_free(at.start):
+            yield replace(at, f"porter::{NAMESPACE}", _REASON, needs)
+        else:
+            yield Claim(at)
+
+
+@rule("cluster_group", "this_cluster", "details", "experimental", stage=Stage.EARLY)
+def missing_names(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    rows = [row for row in _rows(unit.tables) if not row.hip and _word(row) in source.names]
+    sources = list(unit.scope.mentioning(NAMESPACE)) if rows else []
+    aliases = {_alias(home, at) for home in sources for at in _namespace_uses(home)}
+    for row in rows if sources else ():
+        for at in unit.uses(_word(row)):
+            qualifier = qualifier_of(source, at)
+            is_ours = qualifier in aliases if qualifier else not source.precedes(at.end, "::")
+            if is_ours and (remark := remark_on(row, at)):
+                yield remark
+
+
+def _alias(source: Source, at: Span) -> str:
+    """The name that a use of the namespace gives it, as in `namespace cg = cooperative_groups`."""
+    before = source.skip_space_back(at.start)
+    if source.code.endswith("::", 0, before):
+        before = source.skip_space_back(before - 2)
+    if source.code.endswith("=", 0, before):
+        return source.word_before(before - 1)
+    macro = source.macro_at(at.start)
+    return source.word_before(before) if macro and macro.text.strip() == NAMESPACE else NAMESPACE
+
+
+def _namespace_uses(source: Source) -> Iterator[Span]:
+    for at in source.occurrences(NAMESPACE):
+        directive = source.directive_at(at.start)
+        if (directive and directive.name != "define") or qualifier_of(source, at):
+            continue
+        if (
+            source.precedes(at.end, "::")
+            or source.word_before(at.start) == "namespace"
+            or _alias(source, at) != NAMESPACE
+            and _is_alias_definition(source, at)
+        ):
+            yield at
+
+
+def _is_alias_definition(source: Source, at: Span) -> bool:
+    head = source.code[max(0, at.start - 120) : at.start].rpartition(";")[2]
+    return "namespace" in head or "define" in head
+
+
+def _include_line(source: Source, include: Include) -> Span:
+    span = Span(include.span.start, include.written.end)
+    line = source.line_at(span.start)
+    return line if source.text_of(line).strip() == source.text_of(span) else span
+
+
+def _library_includes(source: Source, project: Project) -> Iterator[Include]:
+    for include in source.includes:
+        if include.header.startswith(NAMESPACE) and not project.resolve(source.path, include):
+            yield include
+
+
+def _program_needs(scope: Scope) -> frozenset[str]:
+    """The support pieces that this file and the files that it must agree with use."""
+    project = scope.project
+    known = _needs_by_project.setdefault(project, {})
+    if scope.source.path not in known:
+        members, needs, seen = [scope], set[str](), set[str]()
+        for member in members:
+            for source in _neighbourhood(member):
+                if source.path not in seen:
+                    seen.add(source.path)
+                    needs.update(_pieces_used(source, project))
+                    if NAMESPACE in source.names and source is not scope.source:
+                        members.append(Scope(source, project))
+        pieces = frozenset({_BASE, *needs} if needs else ())
+        known.update({member.source.path: pieces for member in members})
+    return known[scope.source.path]
+
+
+def _neighbourhood(scope: Scope) -> Iterator[Source]:
+    """Every file of every unit that holds the scope's file."""
+    project, paths = scope.project, [scope.source.path, *scope.includers]
+    seen = set(paths)
+    for path in paths:
+        fresh = [other for other in project.included(path) if other not in seen]
+        seen.update(fresh)
+        paths += fresh
+    return filter(None, map(project.source, paths))
+
+
+def _pieces_used(source: Source, project: Project) -> Iterator[str]:
+    for include in _library_includes(source, project):
+        row = project.tables.header(include.header)
+        yield from row.needs if row else ()
+    for row in _rows(project.tables):
+        if row.needs and any(_is_use(source, row, at) for at in source.occurrences(_word(row))):
+            yield from row.needs
+
+
+def _is_use(source: Source, row: Mapping, at: Span) -> bool:
+    """Errs towards yes: a piece too many costs nothing but length."""
+    if any(span.holds(at) for span in source.one_platform):
+        return False
+    is_member = source.follows(at.start, ".", "->")
+    if row.cuda.count("::") > 1:
+        return (is_member or source.follows(at.start, "::")) and source.precedes(at.end, "(")
+    if qualifier := qualifier_of(source, at):
+        return qualifier not in _OTHER_LIBRARIES
+    is_common_word = "_" not in _word(row)  # These come with a header of their own.
+    return not (is_member or is_common_word or declarations_in(source, _word(row)))
+
+
+@cache
+def _rows(tables: Tables) -> list[Mapping]:
+    return [tables.names[key] for key in tables.name_set if key.startswith(f"{NAMESPACE}::")]
+
+
+def _word(row: Mapping) -> str:
+    return row.cuda.rpartition("::")[2]
