@@ -77,8 +77,8 @@ def _namespace_uses(source: Source) -> Iterator[Span]:
         if (
             source.precedes(at.end, "::")
             or source.word_before(at.start) == "namespace"
-            or _alias(source, at) != NAMESPACE
-            and _is_alias_definition(source, at)
+            or (_alias(source, at) != NAMESPACE
+            and _is_alias_definition(source, at))
         ):
             yield at
 
