@@ -50,7 +50,7 @@ def differences(first: Run, second: Run, ignore: re.Pattern[str] | None = None) 
 
 
 def _lines(run: Run) -> list[str]:
-    return [line.decode(errors="backslashreplace") for line in run.output.splitlines(keepends=True)]
+    return [line.decode(errors="surrogateescape") for line in run.output.splitlines(keepends=True)]
 
 
 def _excerpt(line: str | None, column: int) -> str:

@@ -1,0 +1,78 @@
+"""Self-checking programs, each of which holds many checks to save compiler time."""
+
+import subprocess
+
+import pytest
+
+from porter.emulate import build
+from porter.emulate.runtime_library import compile_runtime
+from tests.helpers import porter, write_tree
+
+
+def assert_all_pass(executable, count):
+    done = subprocess.run([executable], capture_output=True, text=True, timeout=120, check=False)
+    lines = done.stdout.splitlines()
+    assert [line for line in lines if not line.startswith("ok ")] == []
+    assert (done.returncode, done.stderr, len(lines)) == (0, "", count)
+
+
+@pytest.mark.parametrize(
+    ("name", "arch", "count"),
+    [
+        ("lanes.hip", "gfx942,gfx1100,gfx90a", 31),
+        ("arithmetic.hip", "gfx942,gfx1100", 64),
+        ("primitives.hip", "gfx942,gfx1100", 5),
+    ],
+)
+def test_checks_pass(built, name, arch, count):
+    for executable in built(name, arch).values():
+        assert_all_pass(executable, count)
+
+
+def test_fibers_for_other_hosts_than_x86(built, monkeypatch):
+    def portable_runtime(compiler, folder):
+        return compile_runtime(compiler, folder, folder / "r.o", "-DPORTER_PORTABLE_FIBERS", "-O1")
+
+    monkeypatch.setattr(build, "runtime_object", portable_runtime)
+    assert_all_pass(built("lanes.hip", "gfx942")["gfx942"], 31)
+
+
+def test_host_api_arguments_input_and_status(hip_sdk, programs):
+    files = ["host_api.hip", "second.hip", "plain.c"]
+    options = ["-I", ".", "-DGREETING=4", "--", "a", "b c", "--", "--arch"]
+    done = porter("run", *files, *options, cwd=programs, stdin="x")
+    *checks, device, printed, echo = done.stdout.splitlines()
+    assert [line.split()[0] for line in checks] == ["ok"] * 15
+    assert device == "gfx942 9.4 64 lanes"
+    assert printed == "[  -42|hi  |2.50|10000000000|z|  7|%|@addrspace(3)]"
+    assert echo == "4 <a> <b c> <--> <--arch> x"
+    assert "kernel bounded(): not launched" in done.stderr
+    assert done.returncode == 7
+
+
+def test_device_code_across_files(hip_sdk, tmp_path):
+    files = {
+        "main program.cu": """
+            #include <hip/hip_runtime.h>
+            extern __device__ int base;
+            static __device__ int own = 1000;
+            __device__ int reversed(int value);
+            __global__ void kernel() {
+              int value = reversed(threadIdx.x) + base + own;
+              if (threadIdx.x == 0) printf("%d\\n", value);
+            }
+            int main() { int n = 200; hipMemcpyToSymbol(base, &n, 4); kernel<<<1, 96>>>(); }
+        """,
+        "library.cu": """
+            #include <hip/hip_runtime.h>
+            __device__ int base;
+            __device__ int reversed(int value) {
+              __shared__ int values[96];
+              values[threadIdx.x] = value;
+              __syncthreads();
+              return values[95 - threadIdx.x];
+            }
+        """,
+    }
+    done = porter("run", *files, cwd=write_tree(tmp_path, files))
+    assert (done.returncode, done.stdout, done.stderr) == (0, "1295\n", "")
