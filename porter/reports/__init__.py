@@ -1,7 +1,7 @@
-"""Reports of a port, chosen by the file's suffix."""
+"""Reports of a port, chosen by the file's suffix. Nothing is imported for a run without one."""
 
-import json
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from porter.engine.tree import Port, Wanted
@@ -9,24 +9,27 @@ from porter.errors import PorterError
 from porter.model import Finding
 from porter.output.writing import write_product
 
+# Each is a module of this package with a function `render(summary) -> str`.
+_FORMATS = {".json": "json_report"}
+
 
 def wanted_for(reports: Sequence[Path], wanted: Wanted) -> Wanted:
     """Adds what the reports need to `wanted`. Refuses an unknown suffix before any work."""
     for path in reports:
-        if path.suffix.lower() != ".json":
-            raise PorterError(f"--report {path}: the name must end in .json")
-    return wanted
+        if path.suffix.lower() not in _FORMATS:
+            raise PorterError(f"--report {path}: the name must end in {', '.join(_FORMATS)}")
+    if not reports:
+        return wanted
+    from porter.reports import describe
+
+    return wanted._replace(describe=describe.describe)
 
 
 def write_reports(reports: Sequence[Path], port: Port, findings: Sequence[Finding]) -> None:
-    """Call this before files are rewritten in place: a report may read the originals."""
+    """`port` must have been made with `wanted_for` the same reports."""
     for path in reports:
-        report = {
-            "version": 1,
-            "files": [
-                {"path": file.path, "language": file.language, "changed": file.changed}
-                for file in port.files
-            ],
-            "findings": [finding._asdict() for finding in findings],
-        }
-        write_product(path, json.dumps(report, indent=1).encode() + b"\n")
+        from porter.reports.summary import Summary
+
+        module = import_module(f"{__name__}.{_FORMATS[path.suffix.lower()]}")
+        text = module.render(Summary(port, findings))
+        write_product(path, text.encode("utf-8", "backslashreplace"))

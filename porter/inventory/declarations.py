@@ -1,0 +1,252 @@
+"""Reading one C++ declaration from masked code. What is not understood is left out."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from porter.model import Span
+from porter.syntax.brackets import Brackets
+
+FUNDAMENTAL = frozenset("void bool char short int long float double signed unsigned".split())
+SPECIFIERS = frozenset(
+    "const constexpr static extern inline volatile register mutable typedef typename friend"
+    " struct class union enum __shared__ __device__ __constant__ __managed__ __restrict__"
+    " __restrict __grid_constant__".split()
+)
+_NOT_A_DECLARATION = frozenset(
+    "return else do goto case new delete throw co_return namespace using operator sizeof".split()
+)
+_TOKEN = re.compile(r"\s*([A-Za-z_$][\w$]*|::|\.\.\.|\[\[|[*&<])")
+_ATTRIBUTE = re.compile(r"\s*(alignas|__align__|__attribute__|__declspec)\s*(?=\()")
+_LABELS = re.compile(r"(?:\s*(?:case\b[^;:]*|\w+\s*):(?!:))*\s*")
+_RECORD_BODY = re.compile(r"\s*(?:final\s*)?(:(?!:)[^;{}()]*)?\{")
+_NEXT = re.compile(r"\s*(\S?)")
+_EXPRESSION_TOKEN = re.compile(r"[,;(\[{<)\]}]")
+_AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
+_TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
+_ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
+_TAGS = frozenset({"struct", "class", "union", "enum"})
+
+
+class Record(NamedTuple):
+    """A struct, class, union or enum with its body. `base` is what follows its colon."""
+
+    keyword: str
+    body: Span
+    base: str
+    attributes: tuple[str, ...]
+    specialised: bool
+
+
+class Declaration(NamedTuple):
+    """A variable, or a type if `specifiers` holds `typedef`. `at` is the name.
+
+    `type` is written without specifiers, and `record` is its definition where that stands in the
+    same statement. `initialiser` starts with `=`, `(`, `{` or `:`, and is empty if there is none.
+    `template` is the inside of the statement's template head.
+    """
+
+    name: str
+    at: Span
+    type: str = ""
+    specifiers: frozenset[str] = frozenset()
+    indirection: str = ""
+    dimensions: tuple[str, ...] = ()
+    initialiser: str = ""
+    attributes: tuple[str, ...] = ()
+    record: Record | None = None
+    template: Span | None = None
+
+    @property
+    def is_type(self) -> bool:
+        return "typedef" in self.specifiers
+
+    @property
+    def is_constant(self) -> bool:
+        return not self.specifiers.isdisjoint(("const", "constexpr"))
+
+
+def template_head(brackets: Brackets, start: int) -> Span | None:
+    """The inside of the `template <...>` that stands at `start`."""
+    match = _TEMPLATE_HEAD.match(brackets.code, start)
+    close = brackets.closing_angle(match.end() - 1) if match else None
+    return Span(match.end(), close) if match and close else None
+
+
+def after_labels(code: str, start: int) -> int:
+    match = _LABELS.match(code, start)
+    return match.end() if match else start
+
+
+def parse_statement(brackets: Brackets, start: int, limit: int) -> Iterator[Declaration]:
+    """What the statement at `start` declares: a struct's own name, then each declarator."""
+    start = after_labels(brackets.code, start)
+    if template := template_head(brackets, start):
+        start = template.end + 1
+    if alias := _ALIAS.match(brackets.code, start, limit):
+        at = Span(*alias.span(1))
+        yield Declaration(alias[1], at, alias[2].strip(), frozenset({"typedef"}), template=template)
+        return
+    for declaration in _Reader(brackets, start, limit).declarations():
+        yield declaration._replace(template=template) if template else declaration
+
+
+def parse_parameters(brackets: Brackets, inside: Span) -> list[Declaration]:
+    """One declaration for each function or template parameter; unnamed ones have no `name`."""
+    items = brackets.split(inside, declarations=True)
+    if [brackets.code[start:end] for start, end in items] == ["void"]:
+        return []
+    return [_parameter(brackets, item) for item in items]
+
+
+def _parameter(brackets: Brackets, item: Span) -> Declaration:
+    code = brackets.code
+    type_parameter = r"(?:template\s*<.*>\s*)?(?:typename|class)\b[\s.]*(\w*)\s*(=.*)?"
+    if match := re.compile(type_parameter, re.S).fullmatch(code, *item):
+        at = Span(*match.span(1))
+        return Declaration(match[1], at, "", frozenset({"typedef"}), initialiser=match[2] or "")
+    if match := re.compile(r"[^(=]*\(\s*([*&])(?:[^()]*\W)?(\w+)\s*\)\s*[(\[]").match(code, *item):
+        return Declaration(match[2], Span(*match.span(2)), indirection=match[1])
+    found = next(_Reader(brackets, *item).declarations(), None)
+    if found:
+        return found
+    # A macro in the type, such as `VEC(float) x`, does not hide the name.
+    if match := re.compile(r"[^=]*\)[\s*&]*(\w+)$").match(code, *item):
+        return Declaration(match[1], Span(*match.span(1)))
+    return Declaration("", item)
+
+
+class _Reader:
+    def __init__(self, brackets: Brackets, start: int, limit: int) -> None:
+        self.brackets, self.code, self.at, self.limit = brackets, brackets.code, start, limit
+        self.specifiers: set[str] = set()
+        self.attributes: list[str] = []
+
+    def declarations(self) -> Iterator[Declaration]:
+        tokens = self._head()
+        record, type_text = self._record(tokens), None
+        if record:
+            if tokens:
+                name, at = tokens[0]
+                yield Declaration(name, at, specifiers=frozenset({"typedef"}), record=record)
+            tokens, type_text = self._head(), ""
+            if not tokens and self._peek() == ";":
+                yield Declaration("", record.body, "", frozenset(self.specifiers), record=record)
+        while tokens:
+            name, at = tokens.pop()
+            texts = [text for text, _ in tokens]
+            if not name.replace("$", "_").isidentifier() or name in FUNDAMENTAL:
+                return
+            if texts[-1:] == ["::"] or not _NOT_A_DECLARATION.isdisjoint(texts):
+                return
+            if type_text is None:
+                type_text = " ".join(text for text in texts if text not in ("*", "&", "..."))
+                if not type_text:
+                    return
+            indirection = "&" if "&" in texts else "*" if "*" in texts else ""
+            dimensions, initialiser = self._dimensions(), self._initialiser()
+            following = self._peek()
+            if following not in ("", ",", ";", ")"):
+                return
+            specifiers, attributes = frozenset(self.specifiers), tuple(self.attributes)
+            yield Declaration(
+                name,
+                at,
+                type_text,
+                specifiers,
+                indirection,
+                dimensions,
+                initialiser,
+                attributes,
+                record,
+            )
+            if following != ",":
+                return
+            self.at += 1
+            tokens = self._head()
+
+    def _peek(self) -> str:
+        """Moves to the next character and returns it."""
+        match = _NEXT.match(self.code, self.at, self.limit)
+        if not match:
+            return ""
+        self.at = match.start(1)
+        return match[1]
+
+    def _group(self) -> str:
+        """Moves past the bracket group that starts here and returns it."""
+        start = self.at
+        self.at = min(self.brackets.closing(start) or self.limit, self.limit - 1) + 1
+        return self.code[start : self.at]
+
+    def _skip_attributes(self) -> None:
+        while match := _ATTRIBUTE.match(self.code, self.at, self.limit):
+            self.at = match.end()
+            self.attributes.append(match[1] + self._group())
+
+    def _head(self) -> list[tuple[str, Span]]:
+        """The tokens up to and with the declared name, but for specifiers and attributes."""
+        tokens = []
+        while True:
+            self._skip_attributes()
+            match = _TOKEN.match(self.code, self.at, self.limit)
+            if not match:
+                return tokens
+            text, (start, end) = match[1], match.span(1)
+            if text == "[[":
+                self.at = start
+                self._group()
+                continue
+            if text == "<":
+                close = self.brackets.closing_angle(start, self.limit)
+                if not close:
+                    return []
+                text, end = self.code[start : close + 1], close + 1
+            self.at = end
+            if text in SPECIFIERS:
+                self.specifiers.add(text)
+            else:
+                tokens.append((text, Span(start, end)))
+
+    def _record(self, tokens: list[tuple[str, Span]]) -> Record | None:
+        tags = self.specifiers & _TAGS
+        match = _RECORD_BODY.match(self.code, self.at, self.limit) if tags else None
+        if not match:
+            return None
+        self.at = match.end() - 1
+        body = Span(self.at, self.at + len(self._group()))
+        self._skip_attributes()
+        # Other words before the name are macros, which may set an alignment.
+        specialised = bool(tokens) and tokens[-1][0][0] == "<"
+        attributes = (*self.attributes, *(text for text, _ in tokens[: -1 - specialised]))
+        del tokens[: -1 - specialised]
+        self.attributes = []
+        keyword = "enum" if "enum" in tags else min(tags)
+        return Record(keyword, body, (match[1] or "")[1:].strip(), attributes, specialised)
+
+    def _dimensions(self) -> tuple[str, ...]:
+        dimensions = []
+        while self._peek() == "[":
+            dimensions.append(self._group()[1:-1].strip())
+        self._skip_attributes()
+        return tuple(dimensions)
+
+    def _initialiser(self) -> str:
+        sign = self._peek()
+        if sign in ("(", "{"):
+            return self._group()
+        if sign not in ("=", ":") or self.code.startswith("==", self.at):
+            return ""
+        start = self.at
+        while match := _EXPRESSION_TOKEN.search(self.code, self.at, self.limit):
+            self.at = match.start()
+            if match[0] in "([{":
+                self._group()
+            elif match[0] == "<":
+                close = self.brackets.closing_angle(self.at, self.limit)
+                is_template = close and _AFTER_TEMPLATE.match(self.code, close + 1, self.limit)
+                self.at = (close if close and is_template else self.at) + 1
+            else:
+                return self.code[start : self.at]
+        self.at = self.limit
+        return self.code[start : self.at]

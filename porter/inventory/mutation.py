@@ -1,0 +1,114 @@
+"""Whether a variable keeps the value that it starts with. In doubt, it does not."""
+
+import re
+
+from porter.index.scope import Scope
+from porter.inventory.declarations import FUNDAMENTAL
+from porter.inventory.names import Meaning, parameters_of
+from porter.inventory.statements import declaration_at, statement_start, words_in
+from porter.languages import is_header
+from porter.model import Span
+from porter.syntax.source import Source
+
+_MEMBER = r"\s*(?:\.\s*[xyz]\b\s*)?"
+_ASSIGNED = re.compile(rf"{_MEMBER}(?:\)\s*)*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--)")
+_STANDS_ALONE = re.compile(rf"{_MEMBER}[,);}}:]")
+_EXPOSED = re.compile(r"(?:\+\+|--|(?<!>)>>|(?:[^\w\s\]&]|\breturn)\s*&)[\s(]*$")
+_BOUND_TO_REFERENCE = re.compile(r"&\s*\w+\s*(?:[({]|=(?:[^;]*[?:])?)\s*$")
+_TAKES_VALUES = re.compile(
+    r"|if|for|while|switch|return|sizeof|assert|static_cast|dim3|size_t|u?int\d*(?:_t)?|\w*printf"
+    r"|f?(?:min|max|abs)f?|(?:ceil|floor|sqrt|log2?|pow)f?|[mc]alloc|mem(?:set|cpy)|to_string"
+    r"|(?:cuda|hip|cublas|cufft|curand|cu)[A-Z]\w*|make_\w+\d|vector"
+)
+_MOST_MACRO_DEPTH = 4
+
+
+def keeps_its_value(scope: Scope, meaning: Meaning) -> bool:
+    source, declaration = meaning.source, meaning.declaration
+    if meaning.is_member and declaration.specifiers.isdisjoint(("static", "constexpr")):
+        return False
+    if declaration.is_constant:
+        return True
+    reach = meaning.reach
+    if not reach:
+        if "static" not in declaration.specifiers or meaning.is_member or is_header(source.path):
+            return False
+        reach = Span(declaration.at.end, len(source.code))
+    name = declaration.name
+    if any(_may_change(scope, source, at, 0) for at in words_in(source.code, name, reach)):
+        return False
+    return not any(_macro_changes(scope, other, name) for other in scope.visible)
+
+
+def _macro_changes(scope: Scope, source: Source, name: str) -> bool:
+    """Whether a macro's body assigns to `name`, which is not one of its parameters."""
+    if name not in source.names:
+        return False
+    return any(
+        _may_change(scope, source, at, 1)
+        for macros in source.macros.values()
+        for macro in macros
+        if name in macro.text and name not in (macro.parameters or ())
+        for at in words_in(source.code, name, macro.body)
+    )
+
+
+def _may_change(scope: Scope, source: Source, at: Span, depth: int) -> bool:
+    code = source.code
+    before = code[max(0, at.start - 80) : at.start].rstrip()
+    if before.endswith((".", "->")):
+        return False
+    if _ASSIGNED.match(code, at.end):
+        return depth > 0 or not declaration_at(source, at)
+    if _EXPOSED.search(before[-24:]):
+        return True
+    if not before.endswith(tuple("(,={?:")) or not _STANDS_ALONE.match(code, at.end):
+        return False
+    if "&" in before and _BOUND_TO_REFERENCE.search(before):
+        return True
+    return before.endswith(("(", ",")) and _callee_may_change(scope, source, at, depth)
+
+
+def _callee_may_change(scope: Scope, source: Source, at: Span, depth: int) -> bool:
+    """For a variable that is a whole argument, which a reference parameter could change."""
+    opener = statement_start(source.brackets, at.start) - 1
+    if source.code[opener : opener + 1] != "(" or source.follows(opener, ">>>"):
+        return False
+    end = source.skip_space_back(opener)
+    if source.code[end - 1 : end] == ">":
+        end = source.skip_space_back(source.brackets.opening_angle(end - 1) or end)
+    callee = source.word_before(end)
+    if not callee and source.follows(end, "]"):
+        return True
+    call = source.call_at(Span(end - len(callee), end))
+    if call and scope.macros(callee):
+        written = source.code_of(call.span)
+        expansion = Source("", scope.expand(written))
+        if depth >= _MOST_MACRO_DEPTH or callee in expansion.names:
+            return True
+        places = expansion.occurrences(source.code_of(at))
+        return any(_may_change(scope, expansion, place, depth + 1) for place in places)
+    if callee in FUNDAMENTAL or _TAKES_VALUES.fullmatch(callee):
+        return False
+    declared_type = source.code[max(0, end - len(callee) - 80) : end - len(callee)]
+    if re.search(r"\b(?:dim3|int|size_t|vector\s*<[^;]*>)\s*$", declared_type):
+        return False
+    position = sum(argument.end <= at.start for argument in call.arguments) if call else 0
+    overloads = scope.gather(callee, lambda other: _by_reference(other, callee, position))
+    return not overloads or any(overloads)
+
+
+def _by_reference(source: Source, name: str, position: int) -> list[bool]:
+    """For each function called `name`, whether it can change that argument."""
+    found = []
+    for function in source.outline.functions:
+        if function.name == name:
+            parameters = parameters_of(source, function.parameters)
+            taken = parameters[position : position + 1] or parameters[-1:]
+            found.append(
+                any(
+                    "&" in (p.indirection if p.name else source.code_of(p.at)) and not p.is_constant
+                    for p in taken
+                )
+            )
+    return found

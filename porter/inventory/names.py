@@ -1,0 +1,182 @@
+"""Which declarations a name may mean at some place, by C++'s rules of scope."""
+
+import re
+from bisect import bisect_left
+from itertools import islice
+from typing import NamedTuple
+
+from porter.index.scope import Scope
+from porter.inventory.declarations import (
+    Declaration,
+    after_labels,
+    parse_parameters,
+    template_head,
+)
+from porter.inventory.statements import (
+    declaration_at,
+    reach_of,
+    statement_brackets,
+    statement_start,
+    words_in,
+)
+from porter.model import Span
+from porter.syntax.outline import Function, Region
+from porter.syntax.source import Source, per_source
+
+_MOST_CANDIDATES = 200
+
+
+class Meaning(NamedTuple):
+    """`reach` is the code that can change a variable; `None` if code anywhere can."""
+
+    source: Source
+    declaration: Declaration
+    reach: Span | None = None
+    is_parameter: bool = False
+    is_member: bool = False
+
+
+def meanings(scope: Scope, source: Source, offset: int, written: str) -> list[Meaning]:
+    """There are several where `#if` branches or namespaces leave the choice open."""
+    *qualifiers, name = (part.strip() for part in written.split("::"))
+    if source.macro_at(offset):
+        return _in_macro(scope, source, offset, qualifiers, name)
+    function = source.function_at(offset)
+    if not qualifiers:
+        if function and (found := _locals(source, function, offset, name)):
+            return found
+        if parameter := _template_parameter(source, function, offset, name):
+            return [Meaning(source, parameter, is_parameter=True)]
+    return _outside_functions(scope, _enclosing_names(source, function, offset), qualifiers, name)
+
+
+def is_excluded(source: Source, declared: int, used: int) -> bool:
+    """Whether the preprocessor never keeps both places."""
+    return any(
+        branch.condition == "0" or any(b.body.start <= used < b.body.end for b in conditional)
+        for conditional, branch in source.branches_at(declared)
+        if not branch.body.start <= used < branch.body.end
+    )
+
+
+def _is_conditional(source: Source, declared: int, used: int) -> bool:
+    return any(not b.body.start <= used < b.body.end for _, b in source.branches_at(declared))
+
+
+def _in_macro(
+    scope: Scope, source: Source, offset: int, qualifiers: list[str], name: str
+) -> list[Meaning]:
+    """A macro's names are looked up where it is used, so any local variable may be the one."""
+    macro = source.macro_at(offset)
+    if macro and re.search(rf"\w[\s*&]+{re.escape(name)}\s*[=({{;]", macro.text):
+        return []
+    for other in scope.mentioning(name):
+        for at in other.occurrences(name):
+            function = other.function_at(at.start)
+            if function and _locals(other, function, at.end, name):
+                return []
+            if _template_parameter(other, function, at.end, name):
+                return []
+    return _outside_functions(scope, (), qualifiers, name)
+
+
+def _locals(source: Source, function: Function, offset: int, name: str) -> list[Meaning]:
+    found = []
+    declared = _declared_in(source, function.body, name) if function.body else []
+    count = bisect_left(declared, offset, key=lambda meaning: meaning.declaration.at.start)
+    for index in islice(range(count - 1, -1, -1), _MOST_CANDIDATES):
+        meaning = declared[index]
+        at = meaning.declaration.at.start
+        if meaning.reach and offset <= meaning.reach.end and not is_excluded(source, at, offset):
+            found.append(meaning)
+            if not _is_conditional(source, at, offset):
+                return found
+    if count > _MOST_CANDIDATES:
+        return [Meaning(source, Declaration(name, Span(offset, offset)))]
+    if name in source.statements[function.parameters.start : function.parameters.end]:
+        parameters = parameters_of(source, function.parameters)
+        found += [Meaning(source, p, is_parameter=True) for p in parameters if p.name == name]
+    return found
+
+
+@per_source
+def parameters_of(source: Source, inside: Span) -> list[Declaration]:
+    return parse_parameters(statement_brackets(source), inside)
+
+
+@per_source
+def _declared_in(source: Source, body: Span, name: str) -> list[Meaning]:
+    found = (declaration_at(source, at) for at in words_in(source.statements, name, body))
+    return [
+        Meaning(source, declaration, Span(declaration.at.end, reach_of(source, declaration, body)))
+        for declaration in found
+        if declaration
+    ]
+
+
+def regions_around(source: Source, offset: int) -> list[Region]:
+    return [r for r in source.outline.regions if r.body.start <= offset < r.body.end]
+
+
+def _template_parameter(
+    source: Source, function: Function | None, offset: int, name: str
+) -> Declaration | None:
+    if "template" not in source.names:
+        return None
+    brackets = statement_brackets(source)
+    starts = [function.span.start if function else statement_start(brackets, offset)]
+    starts += [statement_start(brackets, r.body.start) for r in regions_around(source, offset)][
+        ::-1
+    ]
+    for start in starts:
+        while head := template_head(brackets, after_labels(brackets.code, start)):
+            for parameter in parameters_of(source, head):
+                if parameter.name == name:
+                    return parameter
+            start = head.end + 1
+    return None
+
+
+def _enclosing_names(source: Source, function: Function | None, offset: int) -> tuple[str, ...]:
+    if not function:
+        return tuple(region.name for region in regions_around(source, offset) if region.name)
+    head = source.statements[function.span.start : function.name_span.start].rstrip()
+    owners = re.search(r"(?:\w+\s*(?:<[^<>]*>\s*)?::\s*)+$", head[-200:] * head.endswith("::"))
+    return (
+        *function.scope,
+        *re.findall(r"(\w+)\s*(?:<[^<>]*>\s*)?::", owners[0] if owners else ""),
+    )
+
+
+def _outside_functions(
+    scope: Scope, around: tuple[str, ...], qualifiers: list[str], name: str
+) -> list[Meaning]:
+    found = scope.gather(name, lambda source: _globals(source, name))
+    if qualifiers:
+        wanted = tuple(filter(None, qualifiers))
+        return [m for home, m in found if (home[-len(wanted) :] if wanted else home) == wanted]
+    enclosing = [(home, meaning) for home, meaning in found if home == around[: len(home)]]
+    depth = max((len(home) for home, _ in enclosing), default=0)
+    nearest = [meaning for home, meaning in enclosing if len(home) == depth]
+    if not around or not nearest or not nearest[0].is_member:
+        # A base class or a using-directive may bring in another of that name.
+        others = (m for home, m in found if home != around[: len(home)])
+        nearest += [m for m in others if (around if m.is_member else not nearest)]
+    return nearest
+
+
+@per_source
+def _globals(source: Source, name: str) -> list[tuple[tuple[str, ...], Meaning]]:
+    """The declarations outside functions, each with the namespaces and classes around it."""
+    found = []
+    for at in source.occurrences(name):
+        function = source.function_at(at.start)
+        if function and (function.body or function.name_span != at):
+            continue
+        declaration = declaration_at(source, at)
+        if declaration and not is_excluded(source, at.start, -1):
+            regions = regions_around(source, at.start)
+            is_member = bool(regions) and regions[-1].kind not in ("namespace", "extern")
+            home = tuple(region.name for region in regions if region.name or is_member)
+            found.append((home, Meaning(source, declaration, is_member=is_member)))
+    return found

@@ -1,0 +1,182 @@
+"""A file's inventory as plain data, which crosses from the workers to the views."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from porter.engine.file import UnitPort
+from porter.inventory.launches import Sizes
+from porter.inventory.layouts import split_list
+from porter.inventory.names import is_excluded, parameters_of
+from porter.inventory.places import Place
+from porter.languages import C_FAMILY
+from porter.model import Span
+from porter.syntax.outline import Function
+from porter.syntax.source import Source
+from porter.unit import Unit
+
+if TYPE_CHECKING:
+    from porter.python.kernels import PythonItem
+
+_PYTHON_KERNELS = ("cute-kernel", "numba-kernel")
+
+
+class GpuFunction(NamedTuple):
+    """A kernel or device function. `kind` is `kernel`, `device`, `host-device` or a Python kind.
+
+    An unnamed parameter is `None`, and so is a launch bound that is not known.
+    """
+
+    line: int
+    name: str
+    kind: str
+    parameters: tuple[str | None, ...]
+    launch_bounds: tuple[int | None, ...] = ()
+    static_shared_bytes: int | None = None
+    dynamic_shared: bool = False
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.kind in ("kernel", *_PYTHON_KERNELS)
+
+    @property
+    def shared_bytes(self) -> int | None:
+        """Unknown where each launch chooses the size."""
+        return None if self.dynamic_shared else self.static_shared_bytes
+
+
+class LaunchRecord(NamedTuple):
+    line: int
+    kernel: str | None
+    threads: int | None
+    static_shared_bytes: int | None
+    dynamic_shared_bytes: int | None
+
+    @property
+    def shared_bytes(self) -> int | None:
+        if self.static_shared_bytes is None or self.dynamic_shared_bytes is None:
+            return None
+        return self.static_shared_bytes + self.dynamic_shared_bytes
+
+
+class CuteItem(NamedTuple):
+    """A CuTe DSL struct or layout. A layout has its shape and stride as written."""
+
+    line: int
+    name: str
+    kind: str
+    shape: str | None
+    stride: str | None
+
+
+class Inventory(NamedTuple):
+    """`libraries` counts uses by library. `automatic` counts edits that need no second look."""
+
+    functions: tuple[GpuFunction, ...] = ()
+    launches: tuple[LaunchRecord, ...] = ()
+    cute_items: tuple[CuteItem, ...] = ()
+    libraries: tuple[tuple[str, int], ...] = ()
+    automatic: int = 0
+
+
+def take_inventory(result: UnitPort) -> Inventory:
+    unit = result.unit
+    doubtful = {remark.at.start for remark in result.remarks if remark.severity != "note"}
+    automatic = len({c.at.start for c in result.changes if c.edits} - doubtful)
+    if any(remark.code in ("limit-exceeded", "internal-error") for remark in result.remarks):
+        return Inventory()
+    if result.language == "python":
+        return _python_inventory(unit.source)._replace(automatic=automatic)
+    if result.language not in C_FAMILY:
+        return Inventory(automatic=automatic)
+    sizes = Sizes(unit)
+    functions = tuple(describe_function(sizes, f) for f in gpu_functions(unit) if f.body)
+    if result.language == "cpp":
+        return Inventory(functions, automatic=automatic)
+    launches = tuple(_launches(sizes))
+    return Inventory(functions, launches, (), tuple(sorted(_libraries(unit).items())), automatic)
+
+
+def gpu_functions(unit: Unit) -> list[Function]:
+    """Kernels and device functions, defined or only declared."""
+    source = unit.source
+    if not any(
+        name in s.names for s in unit.scope.visible for name in ("__global__", "__device__")
+    ):
+        return []
+    return [
+        function
+        for function in source.outline.functions
+        if unit.space(function) != "host" and not is_excluded(source, function.name_span.start, -1)
+    ]
+
+
+def describe_function(sizes: Sizes, function: Function) -> GpuFunction:
+    unit, source = sizes.unit, sizes.source
+    place = Place(source, function.name_span.start)
+    shared = sizes.shared.of(function, place)
+    return GpuFunction(
+        source.position(function.name_span.start)[0],
+        function.name,
+        unit.space(function),
+        tuple(parameter.name or None for parameter in parameters_of(source, function.parameters)),
+        tuple(sizes.evaluator.integer(bound, place) for bound in _launch_bounds(unit, function)),
+        shared.static_bytes if function.body else None,
+        shared.dynamic,
+    )
+
+
+def _launch_bounds(unit: Unit, function: Function) -> list[str]:
+    if unit.space(function) != "kernel":
+        return []
+    head = Source("", unit.source.statements[function.span.start : function.name_span.start])
+    if "__launch_bounds__" not in head.names and not head.names <= {"__global__", "void"}:
+        head = Source("", unit.scope.expand(head.code))
+    places: list[Span] = head.occurrences("__launch_bounds__")
+    inside = head.parenthesised(places[0].end) if places else None
+    return split_list(unit.scope.expand(head.code_of(inside))) if inside else []
+
+
+def _launches(sizes: Sizes) -> Iterator[LaunchRecord]:
+    for site in sizes.launches:
+        if not is_excluded(sizes.source, site.at.start, -1):
+            yield LaunchRecord(
+                sizes.source.position(site.at.start)[0],
+                sizes.kernel_name(site.kernel),
+                sizes.threads(site),
+                sizes.static_shared(site.kernel).static_bytes,
+                sizes.dynamic_shared(site),
+            )
+
+
+def _libraries(unit: Unit) -> Counter[str]:
+    source, tables = unit.source, unit.tables
+    uses: Counter[str] = Counter()
+    for include in source.includes:
+        row = tables.header(include.header)
+        if row and not unit.project.resolve(source.path, include):
+            uses[row.library] += 1
+    for name in source.names:
+        row = tables.name(name) or (tables.unsupported(name) if name[0] in "cCnNoO" else None)
+        if row and not (unit.ownership.declarations(name) and not row.hip):
+            uses[row.library] += len(source.occurrences(name))
+    for namespace in source.names & {"cub", "thrust", "cooperative_groups"}:
+        uses[namespace] += sum(
+            source.precedes(at.end, "::") for at in source.occurrences(namespace)
+        )
+    return +uses
+
+
+def python_items(source: Source) -> "list[PythonItem]":
+    return []
+
+
+def _python_inventory(source: Source) -> Inventory:
+    functions, cute_items = [], []
+    for item in python_items(source):
+        line = source.position(item.name_span.start)[0]
+        if item.kind in ("cute-struct", "cute-layout"):
+            cute_items.append(CuteItem(line, item.name, item.kind, item.shape, item.stride))
+        else:
+            functions.append(GpuFunction(line, item.name, item.kind, item.parameters))
+    return Inventory(tuple(functions), (), tuple(cute_items))

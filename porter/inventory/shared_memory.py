@@ -1,0 +1,188 @@
+"""The shared memory of a function: its own arrays, and those of all that it calls."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from porter.inventory.declarations import Declaration, parse_statement
+from porter.inventory.names import is_excluded
+from porter.inventory.places import Place
+from porter.inventory.statements import statement_brackets, statement_start
+from porter.inventory.values import Evaluator, definitions_in
+from porter.model import Span
+from porter.syntax.expressions import evaluate
+from porter.syntax.masking import words
+from porter.syntax.outline import Function
+from porter.syntax.source import Source, per_source
+from porter.unit import Unit
+
+KEYWORD = "__shared__"
+
+
+class SharedVariable(NamedTuple):
+    """`declaration` is `None` where it is not understood. `function` is `None` at file scope."""
+
+    source: Source
+    at: Span
+    declaration: Declaration | None
+    function: Function | None
+
+    @property
+    def is_dynamic(self) -> bool:
+        declaration = self.declaration
+        return bool(declaration and "extern" in declaration.specifiers)
+
+
+class SharedUse(NamedTuple):
+    """`least` adds up the static variables of known size; it is all of them if `complete`."""
+
+    least: int = 0
+    complete: bool = True
+    dynamic: bool = False
+
+    @property
+    def static_bytes(self) -> int | None:
+        return self.least if self.complete else None
+
+
+@per_source
+def shared_variables(source: Source) -> list[SharedVariable]:
+    """The `__shared__` variables outside macro bodies."""
+    found = []
+    for at in source.occurrences(KEYWORD):
+        if source.directive_at(at.start) or is_excluded(source, at.start, -1):
+            continue
+        brackets = statement_brackets(source)
+        start = statement_start(brackets, at.start)
+        statement = parse_statement(brackets, start, len(brackets.code))
+        declared = [d for d in statement if d.name and KEYWORD in d.specifiers]
+        function = source.function_at(at.start)
+        found += [SharedVariable(source, d.at, d, function) for d in declared] or [
+            SharedVariable(source, at, None, function)
+        ]
+    return found
+
+
+@per_source
+def _by_function(source: Source) -> dict[Function | None, list[SharedVariable]]:
+    found: dict[Function | None, list[SharedVariable]] = {}
+    for variable in shared_variables(source):
+        found.setdefault(variable.function, []).append(variable)
+    return found
+
+
+class SharedMemory:
+    def __init__(self, unit: Unit, evaluator: Evaluator) -> None:
+        self.unit, self.evaluator = unit, evaluator
+
+    def size(self, variable: SharedVariable, place: Place | None = None) -> int | None:
+        if not variable.declaration or variable.is_dynamic:
+            return None
+        here = Place(variable.source, variable.at.start, place.arguments if place else {})
+        return self.evaluator.size(variable.declaration, here)
+
+    def of(self, function: Function, place: Place) -> SharedUse:
+        """`place` is in the function's file, and holds its template arguments."""
+        least, complete, dynamic = 0, True, False
+        own = _by_function(place.source).get(function, [])
+        for variable in (*own, *self._reached(place.source, function)):
+            kept = variable and self._is_kept(variable)
+            if variable and (kept is False or variable.is_dynamic):
+                dynamic |= kept is not False
+                continue
+            size = self.size(variable, place) if variable and kept else None
+            least, complete = least + (size or 0), complete and size is not None
+        return SharedUse(least, complete, dynamic)
+
+    def _is_kept(self, variable: SharedVariable) -> bool | None:
+        """Whether the variable is compiled whenever its function is; `None` if that is open."""
+        source, function = variable.source, variable.function
+        anchor = function.name_span.start if function else variable.at.start
+        if "constexpr" in source.names:
+            before = source.statements[anchor : variable.at.start]
+            if before.count("{") - before.count("}") > 1 and re.search(r"if\s+constexpr", before):
+                return None
+        for conditional, branch in source.branches_at(variable.at.start):
+            if function and branch.body.start <= anchor:
+                continue
+            for other in conditional[: conditional.index(branch) + 1]:
+                taken = self._is_true(other.condition)
+                if taken is None or taken != (other is branch):
+                    return None if taken is None else False
+        return True
+
+    def _is_true(self, condition: str) -> bool | None:
+        """A build may define any macro, so `defined` is unknown."""
+        value = None if "defined" in condition else evaluate(self.unit.scope.expand(condition))
+        return None if value is None else bool(value)
+
+    @cached_property
+    def _sources(self) -> list[Source]:
+        scope = self.unit.scope
+        return [*scope.visible, *scope.context]
+
+    @cached_property
+    def _is_shared_elsewhere(self) -> bool:
+        """Whether any shared variable stands outside a kernel, so that calls must be followed."""
+        for source in self._sources:
+            if KEYWORD in source.names:
+                if any(source.macro_at(at.start) for at in source.occurrences(KEYWORD)):
+                    return True
+                owners = _by_function(source)
+                if any(not f or self.unit.space(f, source) != "kernel" for f in owners):
+                    return True
+        return False
+
+    def _reached(self, source: Source, function: Function) -> Iterator[SharedVariable | None]:
+        """The variables of all that the function names, with `None` for any that are in doubt."""
+        if not function.body or not self._is_shared_elsewhere:
+            return
+        seen = {function.name}
+        pending = [(source.code_of(function.body), True)]
+        for code, certain in pending:
+            for name in sorted(set(words(code)) - seen):
+                seen.add(name)
+                if name == KEYWORD:
+                    continue
+                macros = [m for s in self._sources for m in s.macros.get(name, [])]
+                pending += [(macro.text, certain and len(macros) == 1) for macro in macros]
+                yield from (None for macro in macros if KEYWORD in macro.text)
+                callees = self._callees(name)
+                sure = certain and len(callees) == 1
+                for home, callee in callees:
+                    pending.append((home.code_of(callee.body or callee.span), sure))
+                    # Each instance of a template has variables of its own.
+                    once = sure and not self._has_instances(home, callee, pending)
+                    for variable in _by_function(home).get(callee, []):
+                        yield variable if once or variable.is_dynamic else None
+                for variable in self._at_file_scope.get(name, []):
+                    yield variable if certain and len(self._at_file_scope[name]) == 1 else None
+
+    @staticmethod
+    def _has_instances(source: Source, function: Function, callers: list[tuple[str, bool]]) -> bool:
+        if not source.statements.startswith("template", function.span.start):
+            return False
+        return sum(words(code).count(function.name) for code, _ in callers) > 1
+
+    def _callees(self, name: str) -> list[tuple[Source, Function]]:
+        """The device functions of that name, or the operators and constructors of that class."""
+        found = []
+        for source in self._sources:
+            if name in source.names:
+                found += definitions_in(source, name)
+                found += [
+                    (source, f)
+                    for f in _by_function(source)
+                    if f and f.scope[-1:] == (name,) and f.name.startswith("operator")
+                ]
+        return [(s, f) for s, f in found if self.unit.space(f, s) in ("device", "host-device")]
+
+    @cached_property
+    def _at_file_scope(self) -> dict[str, list[SharedVariable]]:
+        found: dict[str, list[SharedVariable]] = {}
+        for source in self._sources:
+            for variable in _by_function(source).get(None, []):
+                if variable.declaration:
+                    found.setdefault(variable.declaration.name, []).append(variable)
+        return found

@@ -1,0 +1,129 @@
+"""What every view says about a tree as a whole."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from porter.engine.tree import FilePort, Port
+from porter.inventory.records import CuteItem, GpuFunction, Inventory, LaunchRecord
+from porter.model import Finding, Severity
+from porter.reports.describe import Description
+from porter.tables.mapping import libraries
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+LANGUAGE_TITLES = {
+    "cuda": "CUDA",
+    "hip": "HIP",
+    "cpp": "C/C++",
+    "make": "Make",
+    "cmake": "CMake",
+    "shell": "Shell",
+    "python": "Python",
+    "ptx": "PTX",
+}
+
+
+class Sites(NamedTuple):
+    """Places that porter edits with no error or warning, that have a warning, and an error."""
+
+    automatic: int
+    review: int
+    manual: int
+
+    @property
+    def total(self) -> int:
+        return sum(self)
+
+    @property
+    def percent_automatic(self) -> float | None:
+        """Rounded down, so that 100 means that nothing is left."""
+        return self.automatic * 1000 // self.total / 10 if self.total else None
+
+
+class Cause(NamedTuple):
+    """The findings of one code and severity."""
+
+    code: str
+    severity: Severity
+    findings: list[Finding]
+
+    @property
+    def files(self) -> int:
+        return len({finding.path for finding in self.findings})
+
+
+class LibraryUse(NamedTuple):
+    name: str
+    title: str
+    counterpart: str | None
+    uses: int
+    files: int
+
+
+def inventory_of(file: FilePort) -> Inventory:
+    return file.description.inventory if isinstance(file.description, Description) else Inventory()
+
+
+class Summary:
+    def __init__(self, port: Port, findings: Sequence[Finding]) -> None:
+        self.port, self.findings = port, findings
+        self.target = port.settings.targets[0]
+        self.counts = Counter(finding.severity for finding in findings)
+        self.files = [file for file in port.files if not file.created]
+
+    @property
+    def name(self) -> str:
+        selected = self.port.tree.selected
+        return selected[0] if len(selected) == 1 else self.port.tree.root.name
+
+    @property
+    def languages(self) -> list[tuple[str, int]]:
+        return Counter(file.language or "" for file in self.files if file.language).most_common()
+
+    @property
+    def sites(self) -> Sites:
+        def places(severity: Severity) -> set[tuple[str, int, int]]:
+            return {(f.path, f.line, f.column) for f in self.findings if f.severity == severity}
+
+        errors = places("error")
+        automatic = sum(inventory_of(file).automatic for file in self.files)
+        return Sites(automatic, len(places("warning") - errors), len(errors))
+
+    @property
+    def causes(self) -> list[Cause]:
+        """Errors, then warnings, then notes; among each, the largest first."""
+        groups: dict[tuple[str, Severity], list[Finding]] = {}
+        for finding in self.findings:
+            groups.setdefault((finding.code, finding.severity), []).append(finding)
+        causes = [Cause(code, severity, found) for (code, severity), found in groups.items()]
+        return sorted(
+            causes, key=lambda c: (SEVERITIES.index(c.severity), -len(c.findings), c.code)
+        )
+
+    @property
+    def libraries(self) -> list[LibraryUse]:
+        uses: Counter[str] = Counter()
+        files: Counter[str] = Counter()
+        for file in self.files:
+            for name, count in inventory_of(file).libraries:
+                uses[name] += count
+                files[name] += 1
+        known = libraries()
+        return [
+            LibraryUse(name, known[name].title, known[name].counterpart or None, count, files[name])
+            for name, count in uses.most_common()
+            if name in known
+        ]
+
+    def functions(self, kernels: bool) -> Iterator[tuple[str, GpuFunction]]:
+        for file in self.files:
+            found = inventory_of(file).functions
+            yield from ((file.path, f) for f in found if f.is_kernel == kernels)
+
+    def launches(self) -> Iterator[tuple[str, LaunchRecord]]:
+        for file in self.files:
+            yield from ((file.path, launch) for launch in inventory_of(file).launches)
+
+    def cute_items(self, kind: str) -> Iterator[tuple[str, CuteItem]]:
+        for file in self.files:
+            yield from ((file.path, i) for i in inventory_of(file).cute_items if i.kind == kind)
