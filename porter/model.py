@@ -40,9 +40,13 @@ class Change(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """Code that a rule has dealt with without editing it: later rules do not see its names."""
+    """Code that a rule has dealt with without editing it: later rules do not see its names.
+
+    `frozen` code is never compiled for AMD, so later edits and findings in it are dropped too.
+    """
 
     at: Span
+    frozen: bool = False
 
 
 class Remark(NamedTuple):

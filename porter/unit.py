@@ -57,12 +57,12 @@ class Unit:
         return find_pragmas(self.source.text, hash_comments=self.language not in C_FAMILY)
 
     @cached_property
-    def _frozen(self) -> bytes:
+    def _frozen(self) -> bytearray:
         marks = bytearray(len(self.source.text) + 1)
         one_platform = self.source.one_platform if self.language in C_FAMILY else []
         for start, end in (*self.pragmas.off, *one_platform):
             marks[start:end] = b"\1" * (end - start)
-        return bytes(marks)
+        return marks
 
     @cached_property
     def _claimed(self) -> bytearray:
@@ -76,9 +76,10 @@ class Unit:
         """Whether `offset` is not frozen, and no earlier rule has replaced or claimed it."""
         return not self._claimed[offset]
 
-    def claim(self, span: Span) -> None:
+    def claim(self, span: Span, frozen: bool = False) -> None:
         """For the engine. A rule yields a `Claim` instead."""
-        self._claimed[span.start : span.end] = b"\1" * (span.end - span.start)
+        for marks in (self._claimed, self._frozen) if frozen else (self._claimed,):
+            marks[span.start : span.end] = b"\1" * (span.end - span.start)
 
     def uses(self, name: str) -> list[Span]:
         """The free places where `name` means the toolkit's: not a member, not the project's."""

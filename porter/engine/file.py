@@ -102,7 +102,7 @@ def _run_rules(unit: Unit) -> UnitPort:
                 if not unit.pragmas.ignored(outcome.at.start, outcome.code):
                     remarks.append(outcome)
             elif isinstance(outcome, Claim):
-                unit.claim(outcome.at)
+                unit.claim(*outcome)
             elif language != "hip":
                 changes.append(outcome)
                 for edit in outcome.edits:

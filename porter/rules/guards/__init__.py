@@ -1,0 +1,1 @@
+"""Tests of the GPU architecture, the compiler and the toolkit's version."""

@@ -1,0 +1,76 @@
+"""What CUDA's guard macros would be for one architecture, toolkit and compiler pass."""
+
+from functools import cache
+from typing import Literal, NamedTuple
+
+from porter.resources import table_rows
+from porter.syntax.expressions import evaluate
+
+DEVICE_PASS = "__HIP_DEVICE_COMPILE__"
+
+# `c++` is the host compiler with the toolkit's headers, `none` a build with no toolkit at all.
+Pass = Literal["device", "host", "c++", "none"]
+Axis = Literal["arch", "toolkit"]
+AXES: tuple[Axis, ...] = ("toolkit", "arch")
+
+_DEFINED_IN = {
+    "device": ("device",),
+    "nvcc": ("device", "host"),
+    "header": ("device", "host", "c++"),
+    "never": (),
+}
+
+
+class Guard(NamedTuple):
+    """A row of `mappings/guards.tsv`."""
+
+    macro: str
+    defined: str
+    value: str
+    twin: str
+
+
+class Profile(NamedTuple):
+    arch: int
+    toolkit: int
+    compiler_pass: Pass = "device"
+
+    def in_pass(self, compiler_pass: Pass) -> "Profile":
+        return self._replace(compiler_pass=compiler_pass)
+
+    def along(self, axis: Axis) -> list["Profile"]:
+        """The profiles that differ from this one only on `axis`, best first."""
+        if axis == "arch":
+            return [self._replace(arch=arch) for arch in _generations(axis)]
+        return [self._replace(toolkit=toolkit) for toolkit in _generations(axis)]
+
+    def describe(self, axis: Axis) -> str:
+        if axis == "arch":
+            return f"sm_{self.arch // 10}"
+        return f"CUDA {self.toolkit // 1000}.{self.toolkit % 1000 // 10}"
+
+
+@cache
+def guards() -> dict[str, Guard]:
+    return {row["macro"]: Guard(**row) for row in table_rows("guards")}
+
+
+@cache
+def _generations(axis: Axis) -> list[int]:
+    row = next(row for row in table_rows("generations") if row["axis"] == axis)
+    return [int(value) for value in row["values"].split()]
+
+
+def preferred() -> Profile:
+    return Profile(_generations("arch")[0], _generations("toolkit")[0])
+
+
+@cache
+def value_of(macro: str, profile: Profile) -> int | None:
+    """The macro's value, or `None` where it is not defined."""
+    guard = guards()[macro]
+    if profile.compiler_pass not in _DEFINED_IN[guard.defined]:
+        return None
+    major, rest = divmod(profile.toolkit, 1000)
+    variables = {"arch": profile.arch, "major": major, "minor": rest // 10}
+    return evaluate(guard.value or "1", variables.get)

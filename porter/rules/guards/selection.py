@@ -1,0 +1,154 @@
+"""Guards are answered so that the branch which works on AMD is the one compiled."""
+
+import re
+from collections.abc import Iterator
+
+from porter.model import Change, Claim, Code, Edit, Outcome, Remark, Span, insertion, replace
+from porter.rules import Stage, rule
+from porter.rules.guards.choice import Answer, Chain, Plan, has_guards, plan_for
+from porter.rules.guards.conditions import NOT_TAKEN, marked_branches
+from porter.rules.guards.profiles import AXES, Axis, guards, preferred
+from porter.rules.guards.rewriting import Rewriter
+from porter.syntax.directives import Branch
+from porter.syntax.platforms import mentions_hip
+from porter.unit import Unit
+
+ARCH_GUARD = Code(
+    "arch-guard",
+    "warning",
+    "The code depends on NVIDIA's compute capability, and porter chose what it is on AMD.",
+    "hipcc does not define `__CUDA_ARCH__`, so such a test would pick the oldest branch or none."
+    " porter answers it as the newest architecture whose code works on AMD, and leaves a branch"
+    " that is never taken as it was.",
+    "Check that the chosen branch is the one that you want. Tile sizes and other tuning that were"
+    " picked for an NVIDIA GPU may suit an AMD one badly.",
+    "#if __CUDA_ARCH__ >= 600\n  atomicAdd(sum, value);\n#endif",
+)
+VERSION_GUARD = Code(
+    "version-guard",
+    "warning",
+    "The code depends on the version of CUDA or one of its libraries, and porter chose one.",
+    "HIP does not define CUDA's version macros, and its own numbers are unrelated. porter answers"
+    " as the newest CUDA 12, or as an older toolkit where the newer code uses what HIP lacks.",
+    "Check the chosen branch. To depend on ROCm's version, test `HIP_VERSION`.",
+    "#if CUDART_VERSION >= 11020\n  cudaMallocAsync(&p, bytes, stream);\n#endif",
+)
+
+_CODES = {"arch": ARCH_GUARD, "toolkit": VERSION_GUARD}
+_REASON = "HIP does not define CUDA's architecture and version macros."
+_HARMLESS = re.compile(r"(?:\s|#\s*(?:error|warning|undef)\b.*|#\s*define\s+[A-Z]\w*[ \t\d]*)*+")
+_RUNNING_VERSION = re.compile(
+    r"(?i)\b\w*(?:driver|runtime)_?ver\w*\s*[<>=!]|[<>=]\s*\w*(?:driver|runtime)_?ver"
+)
+
+
+# Before every other rule, so that none of them works on a dead branch.
+@rule(stage=Stage.EARLY - 1, languages=("cuda", "hip"))
+def select_branches(unit: Unit) -> Iterator[Outcome]:
+    source, scope = unit.source, unit.scope
+    yield from (Claim(body, frozen=True) for body in marked_branches(source))
+    tests = [chain for chain in source.conditionals if chain[0] != source.include_guard]
+    for chain in filter(mentions_hip, tests):
+        yield from (Claim(_without_headers(unit, branch)) for branch in chain)
+    if not has_guards(source) and not (
+        tests and any(map(has_guards, (*scope.visible, *scope.context)))
+    ):
+        return
+    plan = plan_for(scope)
+    handled = bytearray(len(source.text) + 1)
+    for chain in plan.chains[unit.path]:
+        if not handled[chain.span.start] and not unit.is_frozen(chain.span.start):
+            for outcome in _port_chain(chain, plan, unit.language == "hip"):
+                if isinstance(outcome, Claim):
+                    start, end = outcome.at
+                    handled[start:end] = b"\1" * (end - start)
+                yield outcome
+    if unit.language == "cuda":
+        yield from _other_uses(unit, plan, handled)
+
+
+def _without_headers(unit: Unit, branch: Branch) -> Span:
+    """A condition that already asks about HIP stays, unless it also looks for a header."""
+    rest = branch.directive.rest
+    return Span(rest.start, rest.start) if "__has_include" in unit.source.code_of(rest) else rest
+
+
+def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
+    source, first = chain.source, chain.branches[0].directive
+    is_answered = any(guards()[root].twin for root in chain.roots)
+    if is_hip and is_answered:
+        return
+    rewriter = Rewriter(chain.conditions, chain.answer, plan.base)
+    edits = [edit for branch in chain.branches for edit in rewriter.branch(branch)]
+    live = chain.live()
+    dead = [branch for branch in chain.branches if branch not in live]
+    marks = [
+        insertion(source.skip_space_back(branch.directive.rest.end), f" {NOT_TAKEN}")
+        for branch in dead
+        if is_answered and not _HARMLESS.fullmatch(source.code_of(branch.body))
+    ]
+    if edits or marks:
+        yield Change(first.span, _REASON, [*edits, *marks])
+    for axis in AXES:
+        if chain.varies(axis, plan.base):
+            yield _choice(chain, axis, plan)
+            break
+    else:
+        if chain.answer != Answer.of(plan.base):
+            yield _choice(chain, "arch", plan)
+    yield from (Claim(branch.body, frozen=True) for branch in dead)
+
+
+def _choice(chain: Chain, axis: Axis, plan: Plan) -> Remark:
+    source, profile = chain.source, chain.answer.device
+    first = chain.branches[0].directive
+    taken = chain.taken(profile)
+    lines = [str(source.position(b.directive.span.start)[0]) for b in taken if b]
+    outcome = f"takes the branch at line {' or '.join(lines)}" if lines else "leaves this code out"
+    answered = profile.describe(axis) if profile.compiler_pass == "device" else "plain C++"
+    message = f"this test is answered as for {answered}, so AMD {outcome}"
+    if chain.taken(preferred()) != taken and (obstacle := chain.obstacle(preferred())):
+        message += f": the newer code uses {obstacle}, which has no equivalent"
+    elif chain.taken(preferred()) != taken and profile == plan.base:
+        message += ", in step with other guards whose newer code has no equivalent"
+    emptied = [chain.obstacles.empties(chain.branches, branch) for branch in taken]
+    if all(emptied) and emptied[0]:
+        message += f"; `{emptied[0].name}` is left with nothing to do"
+    at = Span(first.span.start, first.rest.end)
+    return _CODES[axis].at(at, f"{message}; check that this is what you want")
+
+
+def _other_uses(unit: Unit, plan: Plan, handled: bytearray) -> Iterator[Outcome]:
+    """Guard macros in the project's own macros, and in ordinary code."""
+    source, conditions = unit.source, plan.conditions[unit.path]
+    rewriter = Rewriter(conditions, Answer.of(plan.base), plan.base)
+    marked = marked_branches(source)
+    for name in sorted(source.names.intersection(guards())):
+        guard = guards()[name]
+        for at in source.occurrences(name) if guard.twin and conditions.is_guard(name) else ():
+            directive = source.directive_at(at.start)
+            if (
+                handled[at.start]
+                or any(body.holds(at) for body in marked)
+                or (directive and directive.name.startswith(("if", "elif", "error", "warning")))
+                or (not directive and conditions.ownership.is_own(name, at, replaceable=False))
+            ):
+                continue
+            if guard.twin == "HIP_VERSION" and _is_compared_with_running_version(unit, at):
+                yield replace(
+                    at, guard.twin, "HIP reports its versions in the form of HIP_VERSION."
+                )
+                continue
+            text = rewriter.name(name, at)
+            yield Change(at, _REASON, [Edit(at, text)])
+            if text != guard.twin and guard.value not in ("", "1"):
+                axis: Axis = "arch" if guard.value == "arch" else "toolkit"
+                message = (
+                    f"`{name}` is given its value for {plan.base.describe(axis)};"
+                    " check that the code which reads it suits AMD"
+                )
+                yield _CODES[axis].at(at, message)
+
+
+def _is_compared_with_running_version(unit: Unit, at: Span) -> bool:
+    return bool(_RUNNING_VERSION.search(unit.source.code_of(unit.source.line_at(at.start))[:400]))
