@@ -13,7 +13,10 @@ GENERATED_PREFIX = "toolkit-"
 
 
 class Rows(abc.Mapping[str, Mapping]):
-    """Mappings by CUDA spelling. A line is parsed on first use, because a run uses very few."""
+    """Mappings by CUDA spelling. A line is parsed on first use, because a run uses very few.
+
+    `users` holds the keys that the user's own tables gave.
+    """
 
     def __init__(self, paths: Iterable[Path], overrides: Iterable[Mapping] = ()) -> None:
         self._rows: dict[str, str | Mapping] = {}
@@ -22,7 +25,9 @@ class Rows(abc.Mapping[str, Mapping]):
                 line for line in path.read_text("utf-8").split("\n") if line and line[0] != "#"
             ]
             self._rows.update({line.partition("\t")[0]: line for line in lines[1:]})
-        self._rows.update({mapping.cuda: mapping for mapping in overrides})
+        users = {mapping.cuda: mapping for mapping in overrides}
+        self._rows.update(users)
+        self.users = frozenset(users)
 
     def __getitem__(self, cuda: str) -> Mapping:
         row = self._rows[cuda]

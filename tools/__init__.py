@@ -1,0 +1,1 @@
+"""Programs that maintain porter. They are not installed with it."""

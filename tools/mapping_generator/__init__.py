@@ -1,0 +1,1 @@
+"""Derives `mappings/names/toolkit-*.tsv` from the CUDA and ROCm headers."""

@@ -1,0 +1,120 @@
+"""Reading the CUDA toolkits and the HIP SDK, as `mappings/curated/sources.tsv` directs."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from clang.cindex import Config
+
+from porter.resources import table_rows
+from tools.mapping_generator.declarations import Declarations, declared_by
+
+# What porter defines before it includes hipBLAS; see `porter/rules/api/blas_interface.py`.
+HIPBLAS_OPTIONS = ("-DHIPBLAS_V2", "-DHIPBLAS_USE_HIP_HALF")
+
+
+@dataclass(frozen=True)
+class Source:
+    library: str
+    names: re.Pattern[str]
+    cuda_headers: tuple[str, ...]
+    hip_headers: tuple[str, ...]
+
+
+@cache
+def sources() -> list[Source]:
+    return [
+        Source(
+            row["library"],
+            re.compile(row["names"]),
+            tuple(row["cuda_headers"].split()),
+            tuple(row["hip_headers"].split()),
+        )
+        for row in table_rows("curated/sources")
+    ]
+
+
+def library_of(name: str) -> str | None:
+    return next((source.library for source in sources() if source.names.fullmatch(name)), None)
+
+
+@cache
+def _resource_folder() -> Path:
+    """Clang's own headers. Also points the bindings at the same release's library."""
+    command = ["clang++-19", "-print-resource-dir"]
+    folder = Path(subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip())
+    if not Config.loaded:
+        Config.set_library_file(str(folder.parent.parent / "libclang-19.so.1"))
+    return folder
+
+
+def read_toolkit(folders: Sequence[Path]) -> Declarations:
+    """The public names of one CUDA release, whose headers lie in `folders`."""
+    found = Declarations()
+    headers = [header for source in sources() for header in source.cuda_headers]
+    with tempfile.TemporaryDirectory() as stubs:
+        (Path(stubs) / "GL").mkdir()
+        (Path(stubs) / "GL/gl.h").write_text("typedef unsigned GLuint, GLenum;\n")
+        options = [f"-resource-dir={_resource_folder()}", "-xc++", f"-I{stubs}", "-D__CUDACC__"]
+        options += [f"-I{folder.resolve()}{under}" for folder in folders for under in ("", "/cccl")]
+        options += ["-D__NV_NO_HOST_COMPILER_CHECK", "-D__CUDACC_VER_MAJOR__=13"]
+        # The first cuBLAS interface cannot share a unit with the second.
+        for unit in ([header for header in headers if header != "cublas.h"], ["cublas.h"]):
+            declared = declared_by(["cuda_runtime.h", *unit], options, "/")
+            for name in declared.keys() - found.keys():
+                if library_of(name):
+                    found[name] = declared[name]
+    return found
+
+
+def merge_releases(releases: Sequence[Declarations]) -> Declarations:
+    """Every release's names. The first release to have a name says what it is."""
+    merged = Declarations()
+    for release in releases:
+        for name in sorted(release):
+            merged.add(release[name])
+    for release in releases:
+        for name in release:
+            if release[name].alias_of:
+                own = merged[name].signatures
+                own += [each for each in release.resolved(name).signatures if each not in own]
+    return merged
+
+
+@dataclass
+class Rocm:
+    """The prefix that `tools/install-hip-sdk` fills."""
+
+    prefix: Path
+
+    @cached_property
+    def options(self) -> list[str]:
+        return [
+            f"-resource-dir={_resource_folder()}",
+            *("-xhip", "--cuda-host-only", "--hip-version=6.4.0", "-nogpulib"),
+            f"--rocm-path={self.prefix}",
+            f"-I{self.prefix}/include",
+            "-D__HIP_PLATFORM_AMD__=1",
+            *HIPBLAS_OPTIONS,
+        ]
+
+    @cached_property
+    def headers(self) -> list[str]:
+        listed = (header for source in sources() for header in source.hip_headers)
+        return list(dict.fromkeys(["hip/hip_runtime.h", *listed]))
+
+    @cached_property
+    def oldest(self) -> Declarations:
+        """What ROCm 6.4 declares."""
+        return declared_by(self.headers, self.options, str(self.prefix))
+
+    @cached_property
+    def newest(self) -> Declarations:
+        """What ROCm 7's core headers declare."""
+        options = [f"-I{self.prefix}/include-7", *self.options]
+        headers = ["hip/hip_runtime.h", "hip/amd_detail/amd_hip_gl_interop.h"]
+        return declared_by(headers, options, str(self.prefix))
