@@ -114,7 +114,7 @@ def _is_toolkit_use(unit: Unit, row: Mapping, at: Span) -> bool:
             return False
         if macro and (source.follows(at.start, "##") or source.precedes(at.end, "##")):
             return False
-        if macro is None and row.status == "none" and directive.name != "pragma":
+        if macro is None and not row.hip.isidentifier() and directive.name != "pragma":
             return False  # a test of a missing macro is false, which is what it asks
     if "::" in row.hip:
         # A stand-in's own declaration cannot take a qualified name.
@@ -124,7 +124,10 @@ def _is_toolkit_use(unit: Unit, row: Mapping, at: Span) -> bool:
 
 
 def apply_row(unit: Unit, row: Mapping, at: Span) -> Iterator[Outcome]:
-    if row.status != "none":
+    if row.status == "same" and not row.hip:
+        end = at.end + unit.source.text.startswith(" ", at.end)
+        yield Change(at, f"HIP needs no {row.cuda}.", [Edit(Span(at.start, end), "")], row.needs)
+    elif row.status != "none":
         edits = [Edit(at, row.hip)] if row.hip and row.hip != row.cuda else []
         if edits or row.needs:
             yield Change(at, f"{row.cuda} is {row.hip or row.cuda} in HIP.", edits, row.needs)

@@ -62,10 +62,10 @@ def _text(path: Path) -> str:
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The line number and trimmed cells of each row that says something."""
     text = re.sub(r'(?im)^(?:[ \t"]*#|sep=.$).*', "", _text(path))
-    # The first cell of a row holds no separator, so the character after it is one.
-    after_first_cell = re.findall(r'(?m)^[ "<]*[\w:./*+\\-]*[ ">\xa0]*([\t,;|])', text)
+    # The first cell of a row holds no separator, so what ends it is one.
+    after_first_cell = re.findall(r"(?m)^ *+[^\s,;|]*+[ \xa0]*+([\t,;|])", text)
     separator = max("\t,;|", key=after_first_cell.count) if after_first_cell else " "
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
         for row in reader:

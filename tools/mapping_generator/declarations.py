@@ -56,6 +56,8 @@ class Declarations(dict[str, Declaration]):
 
     def add(self, new: Declaration) -> None:
         old = self.setdefault(new.name, new)
+        if old.alias_of == old.name:
+            old = self[new.name] = new
         old.signatures += [each for each in new.signatures if each not in old.signatures]
         old.fields += tuple(each for each in new.fields if each not in old.fields)
 
@@ -150,14 +152,16 @@ def _macro(cursor: Cursor) -> Iterator[Declaration]:
     if len(words) == 1 and words[0][0].isdigit():
         digits = words[0].rstrip("uUlL")
         value = int(digits, 16) if digits[:2] == "0x" else int(digits) if digits.isdigit() else None
-    takes_arguments = body[0] == "(" and len(body) > 3 and body[2] in ",)" and body[1].isidentifier()
+    takes_arguments = (
+        body[0] == "(" and len(body) > 3 and body[2] in ",)" and body[1].isidentifier()
+    )
     kind: Kind = "macro" if takes_arguments and not body[-2][0].isdigit() else "constant"
     yield Declaration(cursor.spelling, kind, alias, value=value)
 
 
 def _signatures(function: Cursor) -> list[Signature]:
     """One for each number of arguments that the function can be called with."""
-    if function.kind == CursorKind.FUNCTION_TEMPLATE:
+    if function.kind == CursorKind.FUNCTION_TEMPLATE or function.get_num_template_arguments() > 0:
         return []
     parameters = list(function.get_arguments())
     types = tuple(parameter.type.spelling for parameter in parameters)

@@ -46,7 +46,9 @@ def library_of(name: str) -> str | None:
 def _resource_folder() -> Path:
     """Clang's own headers. Also points the bindings at the same release's library."""
     command = ["clang++-19", "-print-resource-dir"]
-    folder = Path(subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip())
+    folder = Path(
+        subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+    )
     if not Config.loaded:
         Config.set_library_file(str(folder.parent.parent / "libclang-19.so.1"))
     return folder

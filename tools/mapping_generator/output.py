@@ -26,5 +26,7 @@ def write_names(rows: Iterable[Mapping]) -> None:
     folder.mkdir(exist_ok=True)
     for stale in folder.glob(f"{GENERATED_PREFIX}*.tsv"):
         stale.unlink()
-    for library, group in groupby(sorted(rows, key=lambda row: row.library), lambda row: row.library):
+    for library, group in groupby(
+        sorted(rows, key=lambda row: row.library), lambda row: row.library
+    ):
         write_mappings(folder / f"{GENERATED_PREFIX}{library}.tsv", group)

@@ -55,5 +55,6 @@ def compare(tables: Tables, rocm: Rocm) -> Comparison:
         if row and row.status != "none":
             result.mapped.append(name)
         else:
-            (result.declined if declined.fullmatch(name) else result.unexplained).append(name)
+            has_reason = declined.fullmatch(name) or (row and theirs in row.advice)
+            (result.declined if has_reason else result.unexplained).append(name)
     return result

@@ -71,8 +71,8 @@ def _with_other_parameters(cuda: Declarations, rows: Rows, rocm: Rocm) -> Rows:
         forms = call_forms().get(row.cuda, [])
         if row.status == "same" and not any(len(signature.types) in form.counts for form in forms):
             theirs = rocm.oldest.resolved(row.hip).signatures[0]
-            advice = f"In ROCm 6.4 the parameters differ. Call {row.hip}({theirs})."
-            changed[row.cuda] = row._replace(status="differs", advice=advice)
+            advice = f"The nearest in ROCm 6.4 takes other arguments: {row.hip}({theirs})."
+            changed[row.cuda] = row._replace(hip="", status="none", advice=advice)
     return changed
 
 
@@ -84,4 +84,6 @@ def equal_enumerators(rows: Rows, rocm: Rocm) -> list[tuple[str, str]]:
             target = rocm.oldest.resolved(row.hip)
             if target.canonical and target.value is not None:
                 by_value[target.canonical, target.value].add(row.hip)
-    return sorted((name, min(names)) for names in by_value.values() for name in names - {min(names)})
+    return sorted(
+        (name, min(names)) for names in by_value.values() for name in names - {min(names)}
+    )

@@ -1,0 +1,106 @@
+"""`porter explain`: a name's or a header's mapping, or a finding's page."""
+
+import re
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from porter.codes import all_codes
+from porter.errors import PorterError, suggestion
+from porter.model import Code
+from porter.support import header_path
+from porter.tables import Mapping, Tables, libraries, load_tables
+from porter.tables.calls import call_forms
+from porter.tables.mapping import STATUSES
+
+_WIDTH = 100
+_LONGEST_TOPIC = 200
+_MOST_SOURCES = 8
+_DECORATION = re.compile(r"^(?:#\s*include\s*)?[\s<\"\[`:]*|(?:\(\s*\))?[\s>\"\]`;]*$")
+
+
+def command(
+    topic: Annotated[
+        str,
+        typer.Argument(metavar="NAME|CODE", help="A CUDA name or header, or a finding's code."),
+    ],
+    maps: Annotated[
+        list[Path] | None,
+        typer.Option("--map", metavar="FILE", help="Add your own table rows. May repeat."),
+    ] = None,
+) -> None:
+    """Show a CUDA name's mapping, or a finding's page."""
+    print(explain(topic, load_tables(tuple(maps or ()))))
+
+
+def explain(topic: str, tables: Tables) -> str:
+    topic = _DECORATION.sub("", topic[:_LONGEST_TOPIC])
+    codes = all_codes()
+    if topic in codes:
+        return _code_page(codes[topic])
+    if row := _find(topic, tables):
+        return _mapping_page(row)
+    rows = (*tables.names.values(), *tables.headers.values())
+    if sources := [row for row in rows if topic and row.hip == topic]:
+        sources.sort(key=lambda row: (len(row.cuda), row.cuda))
+        return "\n\n".join(map(_mapping_page, sources[:_MOST_SOURCES]))
+    known = [*codes, *tables.name_set, *tables.headers]
+    same_letters = [name for name in known if name.lower() == topic.lower()]
+    hint = f" Did you mean '{same_letters[0]}'?" if same_letters else suggestion(topic, known)
+    raise PorterError(
+        f"'{topic}' is neither a finding's code nor a name or header that porter changes.{hint}"
+    )
+
+
+def _find(topic: str, tables: Tables) -> Mapping | None:
+    if row := tables.name(topic) or tables.header(topic) or tables.unsupported(topic):
+        return row
+    # `thrust::cuda::par` is ported by the row for `thrust::cuda`.
+    parts = topic.split("::")
+    starts = ("::".join(parts[:count]) for count in range(len(parts), 0, -1))
+    found = (tables.name(start + end) for start in starts for end in ("", "::"))
+    return next(filter(None, found), None)
+
+
+def _mapping_page(row: Mapping) -> str:
+    library = libraries().get(row.library)
+    forms = call_forms().get(row.cuda, [])
+    facts = {
+        "library": library.title if library else row.library,
+        "status": f"{row.status}: {STATUSES[row.status]}",
+        "advice": row.advice,
+        "needs": ", ".join(map(_described_need, row.needs)),
+        "calls": "porter adapts the arguments where HIP's differ." if forms else "",
+    }
+    target = row.hip or ("no equivalent" if row.status == "none" else "not needed")
+    lines = (_wrapped(text, f"  {key + ':':<9}") for key, text in facts.items() if text)
+    return "\n".join([f"{row.cuda} -> {target}", *lines])
+
+
+def _described_need(need: str) -> str:
+    return need if need.startswith("<") else header_path(need.partition(":")[0])
+
+
+def _code_page(code: Code) -> str:
+    parts = [
+        f"{code.name} ({code.severity})",
+        _wrapped(code.summary),
+        _wrapped(code.why, "Why: "),
+        _wrapped(code.fix, "Fix: "),
+    ]
+    if code.example:
+        parts.append("Example:\n" + textwrap.indent(code.example.strip("\n"), "    "))
+    return "\n\n".join(parts)
+
+
+def _wrapped(text: str, label: str = "") -> str:
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

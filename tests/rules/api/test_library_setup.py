@@ -1,0 +1,34 @@
+from tests.helpers import port
+
+SELECTORS = "#define HIPBLAS_V2 1\n#define HIPBLAS_USE_HIP_HALF 1\n"
+
+
+def test_the_interface_is_selected_once_before_the_first_header():
+    text = port("#include <cublasLt.h>\n#include <cublas_v2.h>\n").text
+    assert SELECTORS + "#include <hipblaslt/hipblaslt.h>\n#include <hipblas/hipblas.h>\n" in text
+    assert text.count("HIPBLAS_V2") == 1
+
+
+def test_each_branch_selects_it():
+    text = port("#ifdef A\n#include <cublasLt.h>\n#endif\n#include <cublas_v2.h>\n").text
+    assert text.count(SELECTORS) == 2
+
+
+def test_cusolver_still_brings_in_blas():
+    text = port("#include <cusolverDn.h>\n").text
+    assert SELECTORS + "#include <hipblas/hipblas.h>\n#include <hipsolver/hipsolver.h>\n" in text
+
+
+def test_a_projects_own_header_selects_nothing():
+    assert "HIPBLAS" not in port({"a.cu": '#include "cublas.h"\n', "cublas.h": "int x;\n"}).text
+
+
+def test_nvrtc_options_are_reported_and_stay():
+    code = (
+        'const char* a[] = {"--std=c++17", "-DN=4", // "-G"\n'
+        '                   "--use_fast_math", "--gpu-architecture=compute_70"};\n'
+        "void f() { nvrtcCompileProgram(p, 4, a); }\n"
+    )
+    ported = port(code)
+    assert ported.lines("nvrtc-option") == [2, 2]
+    assert '"--use_fast_math"' in ported.text
