@@ -32,7 +32,7 @@ DROPPED_CASE = Code(
     'case CUBLAS_STATUS_LICENSE_ERROR: return "licence";',
 )
 
-_LABEL = re.compile(r"\bcase\s+(?:\w*::)*(\w+)\s*:(?!:)|\b(\w+)\s*\(\s*(\w+)\s*[,)]|\bswitch\b")
+_LABEL = re.compile(r"\bcase\s+(?:\w*::)*(\w+)\s*:(?!:)|\bswitch\b|\b(\w+)\s*\(\s*(\w+)\s*[,)]")
 _WHOLE_CASE = r"\s*case\s+\(?{}\)?\s*:(?:(?!\bcase\b).)*\b(?:return\b[^;]*|break\s*);?[\s;}}]*"
 
 

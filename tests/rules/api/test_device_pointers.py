@@ -2,7 +2,7 @@ import pytest
 
 from tests.helpers import port
 
-HEAD = "struct S { CUdeviceptr at; int count; } s;\nvoid f(CUdeviceptr p, CUdeviceptr* many, int n) {\n"
+HEAD = "struct S { CUdeviceptr at; int n; } s;\nvoid f(CUdeviceptr p, CUdeviceptr* many, int n) {\n"
 
 
 def ported(statement):
@@ -30,7 +30,7 @@ def test_offsets(cuda, hip):
 @pytest.mark.parametrize(
     "statement",
     [
-        "g(many + 1, &p, s.count + 1, p == 0, p && n);",
+        "g(many + 1, &p, s.n + 1, p == 0, p && n);",
         "g((float*)p + 1);",
         "{ float* p = h(); g(p + 1); }",
         "g(other.p + 1);",
