@@ -20,6 +20,8 @@ _TAKES_VALUES = re.compile(
     r"|f?(?:min|max|abs)f?|(?:ceil|floor|sqrt|log2?|pow)f?|[mc]alloc|mem(?:set|cpy)|to_string"
     r"|(?:cuda|hip|cublas|cufft|curand|cu)[A-Z]\w*|make_\w+\d|vector"
 )
+# Expansion puts spaces between all tokens, and takes `+=` and `++` for two.
+_SPLIT_OPERATOR = re.compile(r"(?<=[-+*/%&|^<>]) (?=[-+=>])")
 _MOST_MACRO_DEPTH = 4
 
 
@@ -82,8 +84,7 @@ def _callee_may_change(scope: Scope, source: Source, at: Span, depth: int) -> bo
         return True
     call = source.call_at(Span(end - len(callee), end))
     if call and scope.macros(callee):
-        written = source.code_of(call.span)
-        expansion = Source("", scope.expand(written))
+        expansion = Source("", _SPLIT_OPERATOR.sub("", scope.expand(source.code_of(call.span))))
         if depth >= _MOST_MACRO_DEPTH or callee in expansion.names:
             return True
         places = expansion.occurrences(source.code_of(at))

@@ -28,8 +28,11 @@ def wanted_for(reports: Sequence[Path], wanted: Wanted) -> Wanted:
 def write_reports(reports: Sequence[Path], port: Port, findings: Sequence[Finding]) -> None:
     """`port` must have been made with `wanted_for` the same reports."""
     for path in reports:
-        from porter.reports.summary import Summary
+        write_product(path, render(path, port, findings).encode("utf-8", "backslashreplace"))
 
-        module = import_module(f"{__name__}.{_FORMATS[path.suffix.lower()]}")
-        text = module.render(Summary(port, findings))
-        write_product(path, text.encode("utf-8", "backslashreplace"))
+
+def render(path: Path, port: Port, findings: Sequence[Finding]) -> str:
+    from porter.reports.summary import Summary
+
+    module = import_module(f"{__name__}.{_FORMATS[path.suffix.lower()]}")
+    return str(module.render(Summary(port, findings)))

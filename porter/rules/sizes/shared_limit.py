@@ -1,0 +1,92 @@
+"""Kernels that need more shared memory than the target has."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from porter.model import Code, Outcome, Remark, Span
+from porter.rules import rule
+from porter.targets import Target
+from porter.unit import Unit
+
+if TYPE_CHECKING:
+    from porter.inventory.launches import Sizes
+    from porter.inventory.shared_memory import SharedUse
+
+SHARED_MEMORY_LIMIT = Code(
+    "shared-memory-limit",
+    "warning",
+    "A kernel needs more shared memory than the target gives a block.",
+    "NVIDIA's recent GPUs allow up to 227 KiB a block. AMD's local data share (LDS) allows 64 KiB,"
+    " or 160 KiB on gfx950. Static arrays over the limit do not compile; a launch over it fails,"
+    " and the kernel does not run. porter adds up the sizes that it can work out.",
+    "Use smaller tiles or fewer pipeline stages, or choose the size at run time from"
+    " `hipDeviceProp_t::sharedMemPerBlock`.",
+    "kernel<<<grid, block, 96 * 1024>>>(data);",
+)
+
+_SETTERS = ("cudaFuncSetAttribute", "hipFuncSetAttribute")
+
+
+@rule(languages=("cuda", "hip"))
+def shared_limit(unit: Unit) -> Iterator[Outcome]:
+    from porter.inventory.launches import Sizes
+
+    sizes = Sizes(unit)
+    target = min(unit.settings.targets, key=lambda target: target.shared_bytes)
+    reported: set[str | None] = set()
+    for name, at, static in _kernels(sizes):
+        if static.least > target.shared_bytes:
+            reported.add(name)
+            yield _over(target, at, name, static, 0)
+    too_large_alone = set(reported)
+    for site in sizes.launches:
+        dynamic = sizes.dynamic_shared(site)
+        # Without template arguments or a dynamic size, a launch adds nothing to its kernel.
+        if not dynamic and not (site.kernel and "<" in unit.source.code_of(site.kernel)):
+            continue
+        kernel, static = sizes.kernel_name(site.kernel), sizes.static_shared(site.kernel)
+        if static.least + (dynamic or 0) > target.shared_bytes and kernel not in too_large_alone:
+            reported.add(kernel)
+            yield _over(target, site.at, kernel, static, dynamic)
+    for at, function, size in _raised_limits(unit):
+        dynamic, kernel = sizes.integer(size), sizes.kernel_name(function)
+        if dynamic and kernel not in reported:
+            static = sizes.static_shared(function)
+            if static.least + dynamic > target.shared_bytes:
+                yield _over(target, at, kernel, static, dynamic)
+
+
+def _kernels(sizes: "Sizes") -> Iterator[tuple[str, Span, "SharedUse"]]:
+    from porter.inventory.places import Place
+
+    unit, source = sizes.unit, sizes.source
+    if "__global__" in source.names or "__shared__" in source.names:
+        for function in source.outline.functions if sizes.sees_shared_memory else ():
+            if function.body and unit.space(function) == "kernel":
+                static = sizes.shared.of(function, Place(source, function.name_span.start))
+                yield function.name, function.name_span, static
+
+
+def _raised_limits(unit: Unit) -> Iterator[tuple[Span, Span, Span]]:
+    """Each call that asks for more dynamic shared memory, with its kernel and its size."""
+    source = unit.source
+    for setter in _SETTERS:
+        for at in source.occurrences(setter):
+            call = source.call_at(at)
+            if call and len(call.arguments) == 3:
+                kernel, attribute, size = call.arguments
+                if source.code_of(attribute).endswith("MaxDynamicSharedMemorySize"):
+                    yield at, kernel, size
+
+
+def _over(
+    target: Target, at: Span, kernel: str | None, static: "SharedUse", dynamic: int | None
+) -> Remark:
+    at_least = "" if static.complete and dynamic is not None else "at least "
+    parts = f" ({static.least:,} static, {dynamic:,} dynamic)" if static.least and dynamic else ""
+    return SHARED_MEMORY_LIMIT.at(
+        at,
+        f"{f'`{kernel}`' if kernel else 'this kernel'} asks for {at_least}"
+        f"{static.least + (dynamic or 0):,} bytes of shared memory{parts}, and {target.name} gives"
+        f" a block {target.shared_bytes:,}; use smaller tiles, or choose the size at run time",
+    )
