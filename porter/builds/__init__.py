@@ -1,0 +1,1 @@
+"""Porting build files: Makefiles, shell scripts and CMake."""

@@ -1,0 +1,183 @@
+"""Options that a compiler command must gain, because nvcc's defaults are not hipcc's."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from porter.builds import codes, flags
+from porter.builds.dialects import HIP_ARCH, ROCM_PATH, Dialect
+from porter.builds.libraries import is_rocm_library
+from porter.builds.script import Statement
+from porter.builds.variables import Build, Call, extends
+from porter.builds.words import sole_reference
+from porter.model import Change, Outcome, Span, insertion
+from porter.unit import Unit
+
+_NAMES_TARGETS = re.compile(r"\"?--?(?:arch|gencode|generate-code|gpu-architecture|offload-arch)\b")
+_RELOCATABLE = re.compile(r"-dc|--device-c|-fgpu-rdc|(?:-rdc|--relocatable-device-code)(?:=true)?")
+_DEVICE_LINK = frozenset({"-dlink", "--device-link"})
+_ROOT_FOLDER = r"(?i)-{}.*(?:cuda|rocm|hip)"
+_GPU_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.M)
+_MOST_SOURCES = 200
+# What gcc accepts in C with a warning, and clang refuses.
+_OLD_C = "-Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion"
+
+
+class Additions:
+    def __init__(self, unit: Unit, build: Build, dialect: Dialect) -> None:
+        self.unit, self.build, self.dialect = unit, build, dialect
+        self.rocm = dialect.refer(ROCM_PATH)
+        gpu_words = {word for call in build.calls if call.on_gpu for word in call.words}
+        self.relocatable = any(map(_RELOCATABLE.fullmatch, gpu_words))
+        self.device_link = "--emit-static-lib" in gpu_words or bool(gpu_words & _DEVICE_LINK)
+        self.host_links = any(
+            not call.on_gpu and call.links and _links_rocm(call) for call in build.calls
+        )
+
+    def outcomes(self) -> Iterator[Outcome]:
+        added: dict[int, dict[str, str]] = {}
+        for call in self.build.calls:
+            if call.command.path != self.unit.path or call.is_query:
+                continue
+            after_compiler = call.command.words[call.head].end
+            if call.on_gpu and _compiles_c(call):
+                yield from self._as_c(call, added.setdefault(after_compiler, {}))
+                if all(source.endswith(".c") for source in call.sources):
+                    continue
+            shared = self._flags_variable(call)
+            for option, reason in self._gpu(call) if call.on_gpu else self._host(call):
+                is_own = shared is None or option.startswith(("-fgpu-rdc", "-L", "-x "))
+                offset = shared if shared is not None and not is_own else after_compiler
+                added.setdefault(offset, {})[option] = reason
+        for offset, options in added.items():
+            if options:
+                edit = insertion(offset, "".join(f" {option}" for option in options))
+                yield Change(
+                    Span(offset, offset), " ".join(dict.fromkeys(options.values())), [edit]
+                )
+
+    def _gpu(self, call: Call) -> Iterator[tuple[str, str]]:
+        words = call.words
+        links_device = self.relocatable and call.links
+        if links_device and not self.device_link and not any(map(_RELOCATABLE.fullmatch, words)):
+            yield "-fgpu-rdc", "hipcc links relocatable device code only when it is told to."
+        if not call.compiles and not links_device:
+            return
+        if not self.build.always_has(call.command.texts, _NAMES_TARGETS.match) and not any(
+            text.startswith("$(foreach") and "arch" in text for text in self._own_words(call)
+        ):
+            option = f"--offload-arch={self.dialect.refer(HIP_ARCH)}"
+            yield option, "With no target, hipcc builds for the GPU that it finds, or an old one."
+        if not call.compiles:
+            return
+        if not any(re.match(r"-O(?!0)|--optimize", word) for word in words) and "-O0" not in words:
+            yield flags.OPTIMISE_DEVICE, "nvcc optimises device code by default; clang does not."
+        if flags.ALLOW_NARROWING not in words:
+            yield flags.ALLOW_NARROWING, "clang refuses narrowing conversions that nvcc allows."
+        if self.host_links and not any(re.search(r"-f(?:PIC|pic|PIE)", word) for word in words):
+            yield "-fPIC", "The host compiler links position-independent programs."
+        if re.search(r"\.c .*-x[ =]cu\b", " ".join(call.command.texts)):
+            yield "-x hip", "clang applies -x only to the files after it."
+
+    def _own_words(self, call: Call) -> list[str]:
+        values = (value for name in call.variables for value in self.build.values.get(name, ()))
+        return [*call.command.texts, *(t for v in values if not v.branch for t in v.texts)]
+
+    def _host(self, call: Call) -> Iterator[tuple[str, str]]:
+        def has_folder(option: str) -> bool:
+            return any(re.match(_ROOT_FOLDER.format(option), word) for word in call.words)
+
+        if call.compiles and not has_folder("(?:I|isystem)") and not _has_isystem(call):
+            if self._includes_gpu_headers(call):
+                option = f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"
+                yield option, "Host files need HIP's headers, which ask for the platform."
+        if call.links and _links_rocm(call) and not has_folder("L"):
+            yield f"-L{self.rocm}/lib", "ROCm's libraries are not on the linker's own path."
+
+    def _as_c(self, call: Call, options: dict[str, str]) -> Iterator[Outcome]:
+        command = call.command
+        if call.links or not all(source.endswith(".c") for source in call.sources):
+            message = (
+                "this command compiles C files beside others, and hipcc gives all the same options;"
+                " compile them in a command of their own, with -x c"
+            )
+            yield codes.UNTRANSLATED.at(command.words[call.head].span, message)
+            return
+        reason = "nvcc hands C files to the C compiler, without the options that are for C++."
+        options[f"-x c {_OLD_C}"] = reason
+        if self._includes_gpu_headers(call):
+            options[f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"] = reason
+        if any("++" in word and re.match(r"--?std\b|c\+\+", word) for word in call.words):
+            end = max(w.end for w in command.words if not re.match(r"\d?>", w.text))
+            yield Change(Span(end, end), reason, [insertion(end, " -std=gnu17")])
+
+    def _flags_variable(self, call: Call) -> int | None:
+        """The end of an assignment that this command always sees, and only commands like it."""
+        for word in call.command.words[call.head + 1 :]:
+            name = sole_reference(word.text) or ""
+            if not re.search(r"(?i)(?<!LD)(?<!LD_)(?<!LINK)FLAGS$|OPTS$|OPTIONS$", name):
+                continue
+            users = [other for other in self.build.calls if name in other.variables]
+            values = self.build.values.get(name, [])
+            if (
+                (call.on_gpu and name in self.build.host_variables)
+                or any(o.command.path != self.unit.path or o.on_gpu != call.on_gpu for o in users)
+                or any(value.path != self.unit.path for value in values)
+            ):
+                continue
+            fresh = [value for value in values if not extends(value)] or values[:1]
+            if fresh and _can_grow(fresh[-1], self.unit.source.text):
+                return fresh[-1].words[-1].end
+        return None
+
+    def _includes_gpu_headers(self, call: Call) -> bool:
+        project = self.unit.project
+        pending = [path for source in call.sources for path in self._files(source)]
+        seen = set(pending)
+        for path in pending:
+            for written in _GPU_INCLUDE.findall(project.read(path) or b""):
+                header = written.decode("utf-8", "replace")
+                if header.startswith(("hip", "roc", "rccl")) or project.tables.header(header):
+                    return True
+            fresh = [other for other in project.included(path) if other not in seen]
+            seen.update(fresh)
+            pending += fresh[: max(_MOST_SOURCES - len(pending), 0)]
+        return False
+
+    def _files(self, source: str) -> list[str]:
+        """The project's files that a word such as `$(SRC)/%.cpp` may name."""
+        folder = posixpath.dirname(self.unit.path)
+        pattern = re.sub(r"\$[({][^(){}]*[)}]/?|\$\w+/?|%", "*", source.strip("\"'"))
+        pattern = posixpath.normpath(posixpath.join(folder, pattern))
+        paths = self.unit.project.paths
+        if "*" not in pattern:
+            return [pattern] if pattern in paths else []
+        head = pattern.partition("*")[0]
+        found = (p for p in paths if p.startswith(head) and fnmatchcase(p, pattern))
+        return sorted(found)[:_MOST_SOURCES]
+
+
+def _compiles_c(call: Call) -> bool:
+    names_language = any(re.fullmatch(r"--?x(?:=?(?:cu|hip|c|c\+\+))?", w) for w in call.words)
+    return not names_language and any(source.endswith(".c") for source in call.sources)
+
+
+def _has_isystem(call: Call) -> bool:
+    return "-isystem" in call.words and any(re.search(r"(?i)cuda|rocm", w) for w in call.words)
+
+
+def _links_rocm(call: Call) -> bool:
+    libraries = [word for word in call.words if word.startswith("-l")]
+    return any(is_rocm_library(word[2:]) for word in flags.translate(libraries, for_nvcc=False))
+
+
+def _can_grow(value: Statement, text: str) -> bool:
+    if value.branch or not value.words or value.kind != "assignment":
+        return False
+    # In the shell, only a quoted value can take more words.
+    return (
+        text[value.operator.start - 1] in " \t"
+        or value.span.end != value.words[-1].end
+        or (len(value.words) > 1)
+    )

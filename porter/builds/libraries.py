@@ -1,0 +1,36 @@
+"""The toolkit's libraries as the linker and CMake name them, from `mappings/builds/`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from porter.resources import table_rows
+
+
+class Library(NamedTuple):
+    """`link` is empty if there is nothing to link; `advice` then says if that is a loss."""
+
+    link: str
+    package: str
+    target: str
+    advice: str
+
+
+@lru_cache(maxsize=1024)
+def find_library(name: str) -> Library | None:
+    """What stands for a name such as `cublas` or `cudart_static`; `None` if it is not NVIDIA's."""
+    if not name.startswith(("cu", "nv", "npp", "nccl", "toolkit")):
+        return None
+    for row in table_rows("builds/libraries"):
+        if re.fullmatch(f"(?:{row['cuda']})(?:_static)?", name):
+            advice = _advice(row["library"]) if row["needed"] else ""
+            return Library(row["link"], row["package"], row["target"], advice)
+    return None
+
+
+def is_rocm_library(name: str) -> bool:
+    return any(row["link"] == name for row in table_rows("builds/libraries") if row["link"])
+
+
+def _advice(library: str) -> str:
+    return next(row["advice"] for row in table_rows("libraries") if row["library"] == library)

@@ -1,0 +1,283 @@
+"""Porting a Makefile or a shell script: the compiler, its options, paths and libraries."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from porter.builds import codes, flags, toolkit
+from porter.builds.additions import Additions
+from porter.builds.architectures import NVIDIA_ARCHITECTURE, architecture_variables
+from porter.builds.dialects import HIP_ARCH, ROCM_PATH, Dialect
+from porter.builds.groups import Parse, group_of
+from porter.builds.nesting import outermost
+from porter.builds.script import Statement
+from porter.builds.script_findings import findings
+from porter.builds.variables import Build
+from porter.builds.words import Word, list_edits, references, sole_reference
+from porter.model import Change, Edit, Outcome, Span, insertion, replace
+from porter.unit import Unit
+
+_NVCC = re.compile(r"(?:^[@+-]*[\"']?|/|:-)(nvcc)(?:\.exe)?[\"'}]*$")
+_LOOKS_UP = re.compile(r"[@+-]*(?:which|where|command|type|hash|test|\[|realpath|readlink)")
+
+
+def port_script(unit: Unit, parse: Parse, dialect: Dialect) -> Iterator[Outcome]:
+    script = parse(unit.path, unit.source.text)
+    build = Build(group_of(unit.project, script, parse))
+    porter = _ScriptPorter(unit, script.statements, build, dialect)
+    if porter.builds_for_both():
+        message = "this file already chooses between nvcc and hipcc, and was left alone; use hipcc"
+        yield codes.UNTRANSLATED.at(porter.nvcc_words[0].span, message)
+        return
+    outcomes = [*findings(script.statements, build, porter.architectures)]
+    if porter.concerns_cuda():
+        outcomes += porter.outcomes()
+        if porter.runs_nvcc():
+            outcomes += Additions(unit, build, dialect).outcomes()
+    outcomes = [o for o in outermost(outcomes) if not unit.is_frozen(o.at.start)]
+    yield from _definitions(unit, script.statements, dialect, outcomes)
+    yield from outcomes
+
+
+def _definitions(
+    unit: Unit, statements: list[Statement], dialect: Dialect, outcomes: list[Outcome]
+) -> Iterator[Change]:
+    """Defines the variables that the new text uses, above the file's first statement."""
+    new = "".join(str(e.text) for o in outcomes if isinstance(o, Change) for e in o.edits)
+    defined = {s.name for s in statements if s.kind == "assignment" and not s.branch}
+    names = [n for n in (ROCM_PATH, HIP_ARCH) if dialect.refer(n) in new and n not in defined]
+    if names:
+        targets = ",".join(target.name for target in unit.settings.targets)
+        text = "".join(dialect.define(name, targets) for name in names) + "\n"
+        at = _after_heading(unit.source.text)
+        reason = "ROCm's place and the GPU targets, which the environment can override."
+        yield Change(Span(at, at), reason, [insertion(at, text)])
+
+
+def _after_heading(text: str) -> int:
+    """Past the opening comments, but before a comment that belongs to the first statement."""
+    at = start = 0
+    for line in text.splitlines(keepends=True):
+        if line.strip() and (not line.lstrip().startswith("#") or "porter:" in line):
+            break
+        at += len(line)
+        if not line.strip() or line.startswith(("#!", "#SBATCH", "#PBS", "#BSUB", "#$")):
+            start = at
+    return start
+
+
+class _ScriptPorter:
+    def __init__(
+        self, unit: Unit, statements: list[Statement], build: Build, dialect: Dialect
+    ) -> None:
+        self.text, self.path = unit.source.text, unit.path
+        self.statements, self.build, self.dialect = statements, build, dialect
+        self.targets = ",".join(target.name for target in unit.settings.targets)
+        self.rocm = dialect.refer(ROCM_PATH)
+        self.architectures = architecture_variables(build, unit.path)
+        self.calls = {call.command.key: call for call in build.calls}
+        self._has_targets: set[tuple[object, int]] = set()
+
+    @cached_property
+    def nvcc_words(self) -> list[Word]:
+        return [w for s in self.statements for w in s.words if self._names_nvcc(s, w)]
+
+    def builds_for_both(self) -> bool:
+        words = (word for s in self.statements if not s.only_prints for word in s.words)
+        return bool(self.nvcc_words) and any(
+            re.search(r"(?:^|/)hipcc$", word.text) for word in words if "hipcc" in word.text
+        )
+
+    def runs_nvcc(self) -> bool:
+        """Also if another file, which may be ported already, says what `$(NVCC)` is."""
+        own = [call for call in self.build.calls if call.command.path == self.path]
+        return any(
+            "nvcc" in call.compilers or (call.on_gpu and self._is_from_elsewhere(call.variables))
+            for call in own
+        )
+
+    def _is_from_elsewhere(self, variables: set[str]) -> bool:
+        values = [value for name in variables for value in self.build.values.get(name, ())]
+        compilers = [value for value in values if "hipcc" in self.build.program(value)[1]]
+        return any(
+            value.path != self.path and re.search(r"(?i)nvcc|cuda", value.name)
+            for value in compilers
+        )
+
+    def concerns_cuda(self) -> bool:
+        """Not if the file is for NVIDIA's HPC compilers alone, whose options are not nvcc's."""
+        return bool(self.nvcc_words) or not re.search(
+            r"(?m)^[^#\n]*\bnv(?:c\+\+|fortran)", self.text
+        )
+
+    def outcomes(self) -> Iterator[Outcome]:
+        for statement in self.statements:
+            if statement.only_prints:
+                continue
+            if change := self._whole_value(statement):
+                yield change
+            else:
+                yield from self._words(statement)
+
+    def _whole_value(self, statement: Statement) -> Change | None:
+        name, words = statement.name, statement.words
+        if statement.kind not in ("assignment", "setting") or not words:
+            return None
+        span = Span(words[0].start, words[-1].end)
+        if statement.kind == "setting":
+            if len(words) == 1 and NVIDIA_ARCHITECTURE.fullmatch(words[0].text):
+                return replace(span, self.dialect.refer(HIP_ARCH), "The AMD targets.")
+        elif name in self.architectures:
+            if not words[0].text.strip('"').startswith("gfx"):
+                return replace(span, self.targets, f"{name} now holds the AMD targets.")
+        elif self._is_root_value(statement) and ROCM_PATH not in self.text[slice(*span)]:
+            edits = [Edit(span, self.rocm)]
+            if statement.operator.text == "?=":  # the environment's value would be CUDA's
+                edits.append(Edit(statement.operator.span, "="))
+            return Change(span, f"{name} now leads to ROCm.", edits)
+        return None
+
+    def _is_root_value(self, assignment: Statement) -> bool:
+        value = " ".join(assignment.texts).strip("\"'")
+        if toolkit.ROOT.fullmatch(value.rstrip("/")):
+            return not value.endswith("/") or bool(toolkit.ROOT_NAME.fullmatch(assignment.name))
+        if not toolkit.ROOT_NAME.fullmatch(assignment.name):
+            return sole_reference(value) == ROCM_PATH
+        return bool(
+            re.match(r"/|[A-Z]:|.*(?:nvcc|NVCC|ROCM_PATH)", value) or toolkit.ROOT.search(value)
+        )
+
+    def _root(self, reference: str, depth: int = 0) -> str | None:
+        """The new text of a reference, if it is to the toolkit's root."""
+        name = sole_reference(reference) or ""
+        values = self.build.values.get(name)
+        if not values:
+            is_root = toolkit.ROOT_NAME.fullmatch(name) and len(name) > len("CUDA")
+            return self.rocm if is_root else None
+        aliases = (v.texts[0] for v in values if len(v.words) == 1 and depth < 10)
+        if name != ROCM_PATH and (
+            any(map(self._is_root_value, values))
+            or any(self._root(text, depth + 5) for text in aliases if sole_reference(text))
+        ):
+            return reference
+        return None
+
+    def _words(self, statement: Statement) -> Iterator[Outcome]:
+        words, texts = statement.words, statement.texts
+        owner = statement.parent or statement
+        call = self.calls.get(owner.key)
+        is_options = statement.kind != "command" or call or texts[0].startswith("-")
+        for_nvcc = call.on_gpu if call else owner.name in self.build.gpu_variables
+        for_host = not for_nvcc or owner.name in self.build.host_variables
+        new: dict[tuple[int, int], str] = {}
+        done: set[int] = set()
+        present = {"-c", "-g"}.intersection(texts)
+        for rewrite in flags.rewrites(texts, for_nvcc) if is_options else ():
+            if rewrite.advice:
+                yield rewrite.advice.at(words[rewrite.first].span)
+            if rewrite.words != tuple(texts[rewrite.first : rewrite.stop]):
+                done.update(range(rewrite.first, rewrite.stop))
+                others = present.difference(texts[rewrite.first : rewrite.stop])
+                fresh = (word for word in rewrite.words if word not in others)
+                options = (self._option(statement, rewrite, word) for word in fresh)
+                new[rewrite.first, rewrite.stop] = " ".join(filter(None, options))
+        for index, word in enumerate(words):
+            if index not in done and not _holds_statements(statement, word):
+                text, lost = self._word(statement, index, for_nvcc, for_host)
+                if text != word.text:
+                    new[index, index + 1] = text
+                for path in lost:
+                    message = f"ROCm has no twin of {path}; copy what is needed into the project"
+                    yield codes.UNTRANSLATED.at(word.span, message)
+        yield from self._changes(statement, new)
+
+    def _changes(self, statement: Statement, new: dict[tuple[int, int], str]) -> Iterator[Change]:
+        gone = sum(stop - first for (first, stop), text in new.items() if not text)
+        edits = list_edits(self.text, statement.words, new)
+        if gone and gone == len(statement.words) and statement.operator.text == "+=":
+            start, end = statement.span
+            is_line = not start or self.text[start - 1] == "\n"
+            if is_line and (rest := re.compile(r"\r?\n").match(self.text, end)):
+                if self.text[statement.operator.start - 1] in " \t":  # Make, not the shell
+                    edits = [Edit(Span(start, rest.end()), "")]
+        for edit in edits:
+            old = " ".join(self.text[slice(*edit.span)].replace("\\", " ").split())
+            reason = f"For AMD, {old} is {edit.text}." if edit.text else f"hipcc needs no {old}."
+            yield Change(edit.span, reason, [edit])
+
+    def _option(self, statement: Statement, rewrite: flags.Rewrite, word: str) -> str:
+        if word != flags.ARCH:
+            return toolkit.in_rocm(word, self.rocm, self._root)[0]
+        place = statement.name if statement.operator.text == "+=" else statement.key
+        if (place, statement.branch) in self._has_targets:
+            return ""
+        self._has_targets |= {(place, statement.branch), (statement.name, statement.branch)}
+        name = next((n for n in references(rewrite.value) if n in self.architectures), HIP_ARCH)
+        return f"--offload-arch={self.dialect.refer(name)}"
+
+    def _word(
+        self, statement: Statement, index: int, for_nvcc: bool, for_host: bool
+    ) -> tuple[str, list[str]]:
+        word, texts = statement.words[index], statement.texts
+        text, lost = word.text, list[str]()
+        if "/" in text or "$" in text:
+            text, lost = toolkit.in_rocm(text, self.rocm, self._root)
+        if self._names_nvcc(statement, word):
+            text = _NVCC.sub(lambda match: match[0].replace("nvcc", "hipcc"), text)
+        elif text == "-Xcompiler" and statement.name == "addprefix":
+            text = ""
+        elif text.startswith("-DCMAKE_CUDA_ARCHITECTURES="):
+            text = f'-DCMAKE_HIP_ARCHITECTURES="{self.targets.replace(",", ";")}"'
+        elif text == "-O0" and for_nvcc and not for_host and self._is_unported:
+            debugs = not {"-G", "--device-debug", "-Xarch_device"}.isdisjoint(texts)
+            text = text if debugs else f"-O0 {flags.OPTIMISE_DEVICE}"
+        elif "," in text and statement.name in self._host_lists and statement.kind == "assignment":
+            text = " ".join(flags.host_options(flags.unquoted(text)))
+        elif for_host and self._is_toolkit_include(texts, index):
+            text += f" {flags.PLATFORM_DEFINE}"
+        return text, lost
+
+    @cached_property
+    def _is_unported(self) -> bool:
+        return bool(self.nvcc_words) or self.runs_nvcc()
+
+    @cached_property
+    def _host_lists(self) -> set[str]:
+        """The variables that are given to -Xcompiler, where commas separate options."""
+        pattern = r"(?:-Xcompiler|--compiler-options)[= ]\"?(\$[({]\w+[)}])"
+        return {name for use in re.findall(pattern, self.text) for name in references(use)}
+
+    def _is_toolkit_include(self, texts: list[str], index: int) -> bool:
+        if index and texts[index - 1] in ("-I", "-isystem"):
+            folder = texts[index]
+        elif texts[index].startswith("-I"):
+            folder = texts[index][2:]
+        else:
+            return False
+        if any(text.startswith(flags.PLATFORM_DEFINE) for text in texts):
+            return False
+        values = self.build.values.get(sole_reference(folder) or "", ())
+        for path in (folder, *(text for value in values for text in value.texts)):
+            moved = toolkit.in_rocm(path, "\0", lambda text: self._root(text) and "\0")[0]
+            if re.fullmatch(r'"?\0"?/include/?"?', moved) or (
+                path != folder and f"{self.rocm}/include" == path and "CUDA" in folder
+            ):
+                return True
+        return False
+
+    def _names_nvcc(self, statement: Statement, word: Word) -> bool:
+        if "nvcc" not in word.text or not _NVCC.search(word.text) or statement.only_prints:
+            return False
+        if statement.kind == "command" and not _LOOKS_UP.fullmatch(statement.words[0].text):
+            call = self.calls.get(statement.key)
+            return bool(call and statement.words[call.head] == word)
+        if statement.kind == "test":
+            others = (other.text for other in statement.words if other != word)
+            return "/" in word.text or any(self.build.compilers(t) - {"host"} for t in others)
+        return "/" not in word.text or bool(re.search(r"(?:bin|[)}])\"?/nvcc", word.text))
+
+
+def _holds_statements(statement: Statement, word: Word) -> bool:
+    """Whether the word's insides are ported as statements of their own."""
+    is_setting = statement.kind == "command" and re.match(r"[A-Za-z_]\w*\+?=", word.text)
+    return bool(is_setting or re.search(r"\$[({][^\s)}]+\s|`", word.text))

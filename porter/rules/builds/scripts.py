@@ -1,0 +1,35 @@
+"""Makefiles and shell scripts."""
+
+import re
+from collections.abc import Iterable
+
+from porter.model import Outcome
+from porter.rules import rule
+from porter.unit import Unit
+
+_CUDA_WORD = (
+    r"nvcc|NVCC|cuda|CUDA|nvidia|\.cu\b|sm_|gencode|-Xcompiler|fast.math|-l(?:cu|nv|npp|nccl)"
+    r"|nvc\+\+|nvfortran|nvprof|ncu|nsys|cuobjdump|compute-sanitizer"
+)
+
+
+@rule(languages=("make",))
+def makefile(unit: Unit) -> Iterable[Outcome]:
+    if not re.search(_CUDA_WORD, unit.source.text):
+        return ()
+    from porter.builds.dialects import MAKE
+    from porter.builds.make_syntax import parse_makefile
+    from porter.builds.script_port import port_script
+
+    return port_script(unit, parse_makefile, MAKE)
+
+
+@rule(languages=("shell",))
+def shell_script(unit: Unit) -> Iterable[Outcome]:
+    if not re.search(_CUDA_WORD, unit.source.text):
+        return ()
+    from porter.builds.dialects import SHELL
+    from porter.builds.script_port import port_script
+    from porter.builds.shell_syntax import parse_shell
+
+    return port_script(unit, parse_shell, SHELL)
