@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from porter.errors import PorterError
 from porter.languages import language_of_path
@@ -171,7 +171,7 @@ def _ignore_file(folder: Path) -> list[tuple[str, _Matcher]]:
 def _matcher(patterns: Sequence[str], option: str | None = None) -> _Matcher:
     from pathspec import GitIgnoreSpec
 
-    valid = []
+    valid: list[Any] = []
     for pattern in patterns:
         pattern = pattern.removeprefix("./") if option else pattern
         try:

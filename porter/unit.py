@@ -108,6 +108,13 @@ class Unit:
                 self._spaces[key] = "host"
         return self._spaces[key]
 
+    def space_at(self, offset: int) -> Space | None:
+        """Where the code at `offset` runs; `None` in a macro, which may be used anywhere."""
+        if self.source.directive_at(offset):
+            return None
+        function = self.source.function_at(offset)
+        return self.space(function) if function else "host"
+
     def _qualifiers(self, head: set[str]) -> set[str]:
         pending = list(head)
         for word in pending:

@@ -73,7 +73,9 @@ def settings_for(
     jobs: int | None = None,
 ) -> Settings:
     """The configuration file's settings under the command line's. Lists add to the file's."""
-    start = Path(os.path.commonpath([os.path.realpath(path) for path in paths] or [Path.cwd()]))
+    start = Path(
+        os.path.commonpath([os.path.realpath(path) for path in paths] or [str(Path.cwd())])
+    )
     base = load_settings(start, config)
     return Settings(
         arch=",".join(t.name for t in parse_targets(",".join(arch))) if arch else base.arch,

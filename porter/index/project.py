@@ -80,7 +80,7 @@ class Project:
         tail = "/" + re.sub(r"^(?:\.{1,2}/)+", "", header)
         matches = [path for path in named if f"/{path}".endswith(tail)]
         if self.tables.header(header):
-            # With no compile database, a toolkit name is the project's only where -I usually points.
+            # A toolkit name is the project's only in the folders that -I usually names.
             matches = [] if angled else [m for m in matches if _is_near(folder, m, tail)]
         elif angled and is_standard_header(header):
             return None

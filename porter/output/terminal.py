@@ -54,9 +54,8 @@ def print_summary(port: Port, findings: Sequence[Finding], outcome: str, verbose
     if port.changed:
         edits = plural(sum(file.edit_count for file in edited), "edit")
         added = f", {plural(created, 'support header')} added" if created else ""
-        say(
-            f"Ported {plural(len(edited), 'file')} for {port.settings.arch}: {edits}{added}. {outcome}"
-        )
+        files = plural(len(edited), "file")
+        say(f"Ported {files} for {port.settings.arch}: {edits}{added}. {outcome}".rstrip())
     elif any(file.language == "cuda" for file in port.files):
         say("Nothing to change.")
     elif any(file.language == "hip" for file in port.files):
@@ -73,9 +72,8 @@ def print_counts(findings: Sequence[Finding], verbose: bool = False) -> None:
     if not left:
         say(f"No errors or warnings.{notes}")
         return
-    say(
-        f"Left for you: {plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}.{notes}"
-    )
+    errors, warnings = (plural(counts[severity], severity) for severity in ("error", "warning"))
+    say(f"Left for you: {errors}, {warnings}.{notes}")
     ranked = sorted(left.items(), key=lambda item: (item[0][0], -item[1], item[0][1]))
     for (severity, code), count in ranked[:_MOST_CODES_SHOWN]:
         say(f"{count:7,}  {severity:7}  {code}")

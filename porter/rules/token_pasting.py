@@ -60,8 +60,8 @@ def token_pasting(unit: Unit) -> Iterator[Outcome]:
             else:
                 yield TOKEN_PASTING.at(
                     at,
-                    f"`{prefix}##` builds names that porter cannot rename; write them out, or change"
-                    " the prefix by hand and check each with `porter explain`",
+                    f"`{prefix}##` builds names that porter cannot rename; write them out, or"
+                    " change the prefix by hand and check each with `porter explain`",
                     "error" if any(rows) else "warning",
                 )
 

@@ -12,7 +12,7 @@ _ALTERNATIVES = ("elif", "elifdef", "elifndef", "else")
 
 
 class Directive(NamedTuple):
-    """`span` runs from `#` to the line's end, without the newline; `rest` is what follows `name`."""
+    """`span` runs from `#` to the line's end, without the newline. `rest` follows `name`."""
 
     name: str
     span: Span

@@ -13,9 +13,11 @@ _NOT_A_NAME = re.compile(
     r"|decltype|noexcept|throw|requires|sizeof|static_assert|asm|__asm__|_Pragma|void|operator"
 )
 _SCOPE = re.compile(
-    r"\b(namespace|struct|class|union)\b((?:[^=()<]|<[^{;]*>|\b(?:__align__|alignas)\s*\([^{;]*?\)"
+    r"\b(namespace|struct|class|union)\b((?:[^=()<]|<[^{;]*>|\b\w*(?:align|ALIGN)\w*\s*\([^{;]*?\)"
     r"|__attribute__\s*\([^{;]*\))*)$|\bextern\s*\" *\"\s*$"
 )
+_AFTER_PARAMETERS = re.compile(r"(?<!:):(?!:)|->|=")
+_STARTS_DECLARATION = re.compile(r"\b(?:public|private|protected|operator|template)\b")
 _LONGEST_HEAD = 4000
 
 
@@ -121,12 +123,9 @@ def _function(
     code = brackets.code
     found: tuple[Span, Span] | None = None
     for group in groups:
-        if found and re.search(r"(?<!:):(?!:)|->|=", code[found[1].end : group.start]):
-            if not re.search(
-                r"\b(?:public|private|protected|operator|template)\b",
-                code[found[1].end : group.start],
-            ):
-                break
+        between = code[found[1].end : group.start] if found else ""
+        if _AFTER_PARAMETERS.search(between) and not _STARTS_DECLARATION.search(between):
+            break
         if name := _name_before(brackets, head.start, group.start):
             found = name, group
     if not found:

@@ -1,0 +1,1 @@
+"""Where the C++ that clang and HIP accept differs from nvcc's."""

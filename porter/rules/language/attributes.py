@@ -1,0 +1,59 @@
+"""Attributes that HIP lacks, or takes in a narrower form."""
+
+from collections.abc import Iterator
+
+from porter.model import Change, Code, Edit, Outcome, Span, insertion, replace
+from porter.rules import rule
+from porter.unit import Unit
+
+LAUNCH_BOUNDS = Code(
+    "launch-bounds",
+    "note",
+    "The second argument of `__launch_bounds__` counts something else in HIP.",
+    "CUDA asks for that many blocks on a multiprocessor; HIP asks for that many wavefronts on each"
+    " of a compute unit's SIMDs. Results are the same, but register use and speed may differ.",
+    "Tune the number again on AMD hardware, or drop it.",
+    "__global__ void __launch_bounds__(256, 2) kernel();",
+)
+
+
+@rule("__launch_bounds__")
+def launch_bounds(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for call in unit.calls(["__launch_bounds__"]):
+        arguments = call.arguments
+        edits = [Edit(Span(arguments[1].end, call.inside.end), "")] if len(arguments) > 2 else []
+        for argument in arguments[:2]:
+            text = source.code_of(argument)
+            if "," in text and "<" in text and source.parenthesised(argument.start) is None:
+                edits += [insertion(argument.start, "("), insertion(argument.end, ")")]
+        if edits:
+            yield Change(call.name, "HIP's __launch_bounds__ is a macro of two arguments.", edits)
+        if len(arguments) > 1 and source.code_of(arguments[1]) != "1":
+            yield LAUNCH_BOUNDS.at(
+                arguments[1], "HIP reads this as wavefronts a SIMD, not blocks; tune it again"
+            )
+
+
+@rule("__maxnreg__", "__device_builtin__")
+def nvidia_hints(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    hints = [call.span for call in unit.calls(["__maxnreg__"])] + unit.uses("__device_builtin__")
+    for start, end in hints:
+        span = Span(start, end + (source.text[end : end + 1] == " "))
+        yield replace(span, "", "This hint is for NVIDIA's compiler alone.")
+
+
+@rule("__shared__")
+def device_shared(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for at in source.occurrences("__shared__"):
+        if source.word_before(at.start) == "__device__":
+            start = source.skip_space_back(at.start) - len("__device__")
+        elif source.precedes(at.end, "__device__"):
+            start = source.skip_space(at.end)
+        else:
+            continue
+        end = start + len("__device__")
+        span = Span(start, end + (source.text[end : end + 1] == " "))
+        yield replace(span, "", "__shared__ implies __device__, and clang refuses both on a local.")

@@ -1,0 +1,32 @@
+"""Dynamic parallelism: kernels that launch kernels."""
+
+import re
+from collections.abc import Iterator
+
+from porter.model import Code, Outcome
+from porter.rules import rule
+from porter.unit import Unit
+
+DYNAMIC_PARALLELISM = Code(
+    "dynamic-parallelism",
+    "error",
+    "Device code launches a kernel.",
+    "HIP has no dynamic parallelism: only the host can launch.",
+    "Have the kernel put its work in a queue that the host launches from, or call the child as a"
+    " device function.",
+    "__global__ void parent() { child<<<1, 32>>>(); }",
+)
+
+
+@rule("__global__", "__device__", languages=("cuda", "hip"))
+def device_launches(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for launch in source.launches.whole:
+        at = launch.opener
+        if unit.is_free(at.start) and unit.space_at(at.start) in ("kernel", "device"):
+            kernel = re.sub(r"\s+", " ", source.code_of(launch.kernel or at))
+            yield DYNAMIC_PARALLELISM.at(
+                launch.kernel or at,
+                f"HIP cannot launch `{kernel}` from device code; launch it from the host, or call"
+                " it as a device function",
+            )

@@ -1,0 +1,102 @@
+"""Declarations of one function that disagree on `__host__` and `__device__`.
+
+nvcc merges what they say. For clang they are different functions.
+"""
+
+import re
+from collections.abc import Iterator
+
+from porter.model import Change, Outcome, Span, insertion
+from porter.rules import rule
+from porter.syntax.outline import Function
+from porter.syntax.source import Source, per_source
+from porter.unit import Unit
+
+_WRITTEN = {"device": "__device__ ", "host-device": "__host__ __device__ "}
+_KEYWORDS = frozenset("int char long short float double unsigned signed const void bool".split())
+
+
+@per_source
+def _by_name(source: Source) -> dict[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    for function in source.outline.functions:
+        found.setdefault(function.name, []).append(function)
+    return found
+
+
+@rule()
+def execution_spaces(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    if not any("__device__" in visible.names for visible in unit.scope.visible):
+        return
+    for function in source.outline.functions:
+        others = [
+            (home, other)
+            for home in unit.scope.visible
+            if function.name in home.names
+            for other in _by_name(home).get(function.name, ())[:50]
+            if (other.body is None) != (function.body is None)
+        ]
+        if not others or ("__host__" in _head(source, function) and unit.space(function) == "host"):
+            continue
+        space = unit.space(function)
+        for home, other in others:
+            theirs = unit.space(other, home)
+            is_wider = theirs in _WRITTEN and theirs != space and space in ("host", "device")
+            if is_wider and _is_same_function(source, function, home, other):
+                added = _WRITTEN[theirs] if space == "host" else "__host__ "
+                at = _specifiers_start(source, function)
+                reason = "clang needs every declaration of a function to name the same targets."
+                yield Change(function.name_span, reason, [insertion(at, added)])
+                break
+
+
+def _head(source: Source, function: Function) -> str:
+    return source.code_of(Span(function.span.start, function.name_span.start))
+
+
+def _is_same_function(source: Source, function: Function, home: Source, other: Function) -> bool:
+    pairs = ((source, function), (home, other))
+    if any(
+        "#" in _head(s, f) or re.search(r"template\s*(?:<\s*>|[^<\s])", _head(s, f))
+        for s, f in pairs
+    ):
+        return False
+    return _signature(source, function) == _signature(home, other)
+
+
+def _signature(source: Source, function: Function) -> tuple[object, ...]:
+    qualifier = re.search(r"(\w+)\s*(?:<[^;]*>\s*)?::\s*$", _head(source, function))
+    owner = qualifier[1] if qualifier else "".join(function.scope[-1:])
+    types = []
+    for parameter in source.brackets.split(function.parameters, declarations=True):
+        tokens = re.findall(r"\w+|\S", source.code_of(parameter).partition("=")[0])
+        tokens = [token for token in tokens if token not in ("const", "__restrict__")]
+        if (
+            len(tokens) > 1
+            and tokens[-1].isidentifier()
+            and tokens[-1] not in _KEYWORDS
+            and tokens[-2] != ":"
+        ):
+            tokens.pop()
+        types.append(tokens)
+    is_const = source.precedes(function.parameters.end + 1, "const")
+    conditions = [
+        b.condition for _, b in source.branches_at(function.span.start) if "CUDA" in b.condition
+    ]
+    return owner, [] if types == [["void"]] else types, is_const, conditions
+
+
+def _specifiers_start(source: Source, function: Function) -> int:
+    at = function.span.start
+    prefix = re.compile(r'template\s*<|extern\s*" *"\s*')
+    while match := prefix.match(source.code, at):
+        close = (
+            source.brackets.closing_angle(match.end() - 1)
+            if match[0][-1] == "<"
+            else match.end() - 1
+        )
+        if not close:
+            break
+        at = source.skip_space(close + 1)
+    return at

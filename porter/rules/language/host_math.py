@@ -1,0 +1,48 @@
+"""Math functions that nvcc gives host code and hipcc does not."""
+
+from collections.abc import Iterator
+
+from porter.model import Change, Outcome, Span
+from porter.rules import rule
+from porter.unit import Unit
+
+_CUDA_ONLY = "rsqrt rcbrt sinpi cospi sincospi normcdf normcdfinv erfinv erfcinv erfcx".split()
+_SUPPLIED = {name + suffix: name for name in _CUDA_ONLY for suffix in ("", "f")}
+# Without <math.h>, only C's double forms are global, and the classifiers not at all.
+_OVERLOADED = frozenset(
+    "isnan isinf isfinite isnormal signbit sqrt exp log pow sin cos tan tanh fabs floor ceil round"
+    " fmax fmin atan2 log2".split()
+)
+
+
+def _first_on_host(unit: Unit, name: str) -> Span | None:
+    source = unit.source
+    for at in source.occurrences(name):
+        is_call = source.precedes(at.end, "(") and not source.follows(at.start, ".", "->", "::")
+        if (
+            is_call
+            and unit.is_free(at.start)
+            and unit.space_at(at.start) not in ("kernel", "device")
+        ):
+            return at
+    return None
+
+
+@rule(*_SUPPLIED)
+def host_math(unit: Unit) -> Iterator[Outcome]:
+    for name in [] if unit.runtime_compiled else sorted(unit.source.names & _SUPPLIED.keys()):
+        if (at := _first_on_host(unit, name)) and not unit.ownership.is_own(name, at):
+            yield Change(at, "", needs=[f"math:{_SUPPLIED[name]}"])
+
+
+@rule(*_OVERLOADED)
+def math_header(unit: Unit) -> Iterator[Outcome]:
+    scope = unit.scope
+    if unit.runtime_compiled or not scope.compiled_by_nvcc:
+        return
+    if any(include.header == "math.h" for source in scope.visible for include in source.includes):
+        return
+    for name in sorted(unit.source.names & _OVERLOADED):
+        if at := _first_on_host(unit, name):
+            yield Change(at, "", needs=["<math.h>"])
+            return

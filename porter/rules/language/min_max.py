@@ -1,0 +1,38 @@
+"""`min` and `max`. HIP's host pair is for `int` alone, and its mixed device ones give `double`."""
+
+from collections.abc import Iterator
+
+from porter.index.types import operand_kinds
+from porter.model import Change, Outcome
+from porter.rules import rule
+from porter.syntax.source import Call
+from porter.unit import Unit
+
+
+@rule("min", "max", languages=("cuda", "cpp"))
+def min_max(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    if unit.runtime_compiled or (unit.language == "cpp" and not unit.scope.compiled_by_nvcc):
+        return
+    for name in sorted(source.names & {"min", "max"}):
+        for at in source.occurrences(name):
+            if source.follows(at.start, ".", "->") or not source.precedes(at.end, "("):
+                continue
+            if source.follows(at.start, "::") and source.code[at.start - 3] not in " (=,":
+                continue
+            call = source.call_at(at)
+            if not call or len(call.arguments) != 2 or not unit.is_free(at.start):
+                continue
+            function = source.function_at(at.start)
+            if (function and function.name_span == at) or _is_plain(unit, call):
+                continue
+            if not unit.scope.macros(name):
+                yield Change(at, "", needs=[f"math:{name}"])
+            break
+
+
+def _is_plain(unit: Unit, call: Call) -> bool:
+    """Whether both operands are plainly of one type for which HIP has the overload here."""
+    kinds = operand_kinds(unit.scope, call.inside)
+    on_device = unit.space_at(call.name.start) in ("kernel", "device")
+    return kinds == {"int"} or (on_device and kinds in ({"float"}, {"double"}, {"unsigned"}))

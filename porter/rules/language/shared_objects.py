@@ -1,0 +1,86 @@
+"""`__shared__` objects of a type with a constructor, which nvcc skips and clang refuses."""
+
+import re
+from collections.abc import Iterator
+
+from porter.index.types import data_members, find_class
+from porter.model import Change, Edit, Outcome, Span
+from porter.rules import rule
+from porter.unit import Unit
+
+_DECLARATION = re.compile(
+    r"\s+(?P<type>(?:typename\s+)?[\w:]+(?:\s*<[^;(){}]*>)?)\s+(?P<name>\w+)\s*(?P<sizes>(?:\[[^;\]]+\]\s*)*);"
+)
+_LIBRARY_TYPES = re.compile(r"(?:thrust|std|cuda::std)::(?:complex|pair|tuple|optional)\b|dim3$")
+_PLAIN = frozenset("float double int unsigned char short long bool half uint T".split())
+
+
+@rule("__shared__")
+def shared_objects(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for at in source.occurrences("__shared__"):
+        match = _DECLARATION.match(source.code, at.end)
+        if (
+            not match
+            or match["type"] in _PLAIN
+            or source.word_before(at.start) in ("extern", "volatile")
+        ):
+            continue
+        if unit.space_at(at.start) in ("kernel", "device") and _has_constructor(
+            unit, match["type"]
+        ):
+            name = match["name"]
+            kind, sizes = (
+                Span(*match.span("type")),
+                source.brackets.trim(Span(*match.span("sizes"))),
+            )
+            text: list[str | Span] = [
+                "porter::uninitialised<",
+                kind,
+                sizes,
+                f"> {name}_room; auto& {name} = {name}_room.get();",
+            ]
+            yield Change(
+                at,
+                "clang allows no constructor for a __shared__ object; nvcc never ran it.",
+                [Edit(Span(kind.start, match.end()), text)],
+                ["language:uninitialised"],
+            )
+
+
+def _has_constructor(unit: Unit, written: str, depth: int = 0) -> bool:
+    """Whether default construction does anything."""
+    if _LIBRARY_TYPES.match(written):
+        return True
+    name = written.partition("<")[0].split("::")[-1].split()[-1]
+    if written.startswith("porter::") or name in _PLAIN or depth > 3:
+        return False
+    found = find_class(unit.scope, name)
+    if not found:
+        pattern = rf"typedef\s+([^;{{}}]+?)\s+{name}\s*;|using\s+{name}\s*=\s*([^;]+);"
+        aliases = unit.scope.gather(name, lambda source: re.findall(pattern, source.code))
+        return any(_has_constructor(unit, "".join(alias), depth + 1) for alias in aliases)
+    source, region = found
+    members = [
+        s
+        for s in data_members(source, region).split(";")
+        if not re.search(r"\b(?:static|using|typedef|enum)\b", s)
+    ]
+    if any(re.search(r"[={]", member) for member in members):
+        return True
+    for function in source.outline.functions:
+        if function.name == name and region.body.holds(function.span):
+            parameters = source.brackets.split(function.parameters, declarations=True)
+            is_default = all(
+                "=" in source.code_of(p) or source.code_of(p) == "void" for p in parameters
+            )
+            rest = "".join(source.code[function.parameters.end : function.span.end].split())
+            if is_default and (
+                rest not in ("){}", ")=default;")
+                or (parameters and "=" in source.code_of(function.parameters))
+            ):
+                return True
+    types = (
+        re.match(r"\s*(?:\w+\s*:(?!:)\s*)?([\w:]+(?:<.*>)?)\s+\w", member) for member in members
+    )
+    return any(_has_constructor(unit, match[1], depth + 1) for match in types if match)

@@ -1,0 +1,31 @@
+"""`#pragma unroll` where no loop follows: nvcc ignores it, and clang refuses it."""
+
+import re
+from collections.abc import Iterator
+
+from porter.model import Outcome, Span, replace
+from porter.rules import rule
+from porter.unit import Unit
+
+_LOOP = re.compile(r"\s*(?:for|while|do)\b")
+_WORD = re.compile(r"\s*(\w+)")
+
+
+@rule("unroll")
+def unroll_pragmas(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for at in source.occurrences("unroll"):
+        directive = source.directive_at(at.start)
+        if not directive or directive.name != "pragma" or directive.rest.start != at.start:
+            continue
+        end = directive.span.end
+        if _LOOP.match(source.code, end):
+            continue
+        following = source.directive_at(source.skip_space(end))
+        if following and not source.code_of(following.rest).startswith("unroll"):
+            continue  # the loop may follow in some branch
+        word = _WORD.match(source.code, end)
+        if word and (word[1].isupper() or unit.scope.macros(word[1])):
+            continue  # a macro may be a loop
+        start = directive.span.start
+        yield replace(Span(start, start), "// ", "clang refuses this pragma where no loop follows.")

@@ -1,0 +1,146 @@
+"""HIP's vector types are classes with constructors; CUDA's are plain structs."""
+
+import re
+from collections.abc import Iterator
+
+from porter.index.types import operand_kinds
+from porter.model import Change, Code, Edit, Outcome, Span, insertion
+from porter.rules import rule
+from porter.unit import Unit
+
+VECTOR_INITIALISER = Code(
+    "vector-initialiser",
+    "error",
+    "A vector is initialised with designators that porter could not put in order.",
+    "HIP's vector types are classes, so they take no designated initialisers.",
+    "Use `make_float4` and its kin.",
+    "float4 v = {.data = 1};",
+)
+
+_ELEMENTS = "char uchar short ushort int uint long ulong longlong ulonglong float double".split()
+RANKS = {f"{element}{rank}": rank for element in _ELEMENTS for rank in (1, 2, 3, 4)}
+COMPLEX = ("cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex")
+RANKS |= dict.fromkeys(COMPLEX, 2)
+
+_DECLARATOR = r"\w++\s*+(?P<sizes>(?:\[[^\]\[;]*+\]\s*+)*+)=?\s*+"
+_PLAIN_DECLARATORS = r"(?:\w++\s*+,\s*+){0,20}"
+_FIRST_BRACES = re.compile(
+    rf"\s*+(?:(?P<cast>\))\s*+|(?:const\s+)?{_PLAIN_DECLARATORS}{_DECLARATOR})?\{{"
+)
+_NEXT_BRACES = re.compile(rf"\s*+,\s*+{_PLAIN_DECLARATORS}{_DECLARATOR}\{{")
+_NUMBER = re.compile(r"[-+]?\s*\.?\d[\w.']*(?:(?<=[eE])[-+]\w+)?")
+_DESIGNATOR = re.compile(r"\.\s*(\w+)\s*=\s*")
+
+
+@rule(*RANKS)
+def vector_types(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for name in sorted(source.names & RANKS.keys()):
+        for at in source.occurrences(name):
+            outcomes = [*_struct_tag(unit, name, at), *_declarators(unit, name, at)]
+            if outcomes and unit.is_free(at.start) and not unit.ownership.is_own(name, at):
+                yield from outcomes
+
+
+def _struct_tag(unit: Unit, name: str, at: Span) -> Iterator[Outcome]:
+    source = unit.source
+    if source.code.endswith("struct ", 0, at.start) and not source.precedes(at.end, ";", "{"):
+        keyword = Span(at.start - len("struct "), at.start)
+        yield Change(at, f"{name} is an alias in HIP, not a struct.", [Edit(keyword, "")])
+
+
+def _declarators(unit: Unit, name: str, at: Span) -> Iterator[Outcome]:
+    source = unit.source
+    braces = _FIRST_BRACES.match(source.code, at.end)
+    if not braces or source.follows(at.start, "->", "public", " :"):
+        return
+    if braces["cast"]:  # `(float4){0}`, but not the body in `void f(float4) {`
+        opening = source.skip_space_back(at.start) - 1
+        if source.code[opening] != "(" or source.word_before(opening) not in ("", "return"):
+            return
+    while braces:
+        yield from _initialisers(unit, name, braces.end() - 1, (braces["sizes"] or "").count("["))
+        close = source.brackets.closing(braces.end() - 1)
+        braces = (
+            _NEXT_BRACES.match(source.code, close + 1)
+            if close and braces["sizes"] is not None
+            else None
+        )
+
+
+def _initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterator[Outcome]:
+    source = unit.source
+    close = source.brackets.closing(brace)
+    if not close or re.search(r"[;#]", source.code[brace:close]):
+        return
+    items = [
+        item for item in source.brackets.split(Span(brace + 1, close)) if item.start < item.end
+    ]
+    texts = [source.code_of(item) for item in items]
+    rank = RANKS[name]
+    reason = f"HIP's {name} needs every element; one alone would be copied to all."
+    if dimensions and all(text[0] == "{" for text in texts):
+        for item in items:
+            yield from _initialisers(unit, name, item.start, dimensions - 1)
+    elif dimensions and all(map(_NUMBER.fullmatch, texts)):
+        for first in range(0, len(items), rank):
+            group = items[first : first + rank]
+            closing = ", 0" * (rank - len(group)) + "}"
+            edits = [insertion(group[0].start, "{"), insertion(group[-1].end, closing)]
+            yield Change(group[0], f"HIP's {name} needs braces of its own.", edits)
+    elif not dimensions and texts and texts[0].startswith("."):
+        yield _designated(unit, items, rank, reason)
+    elif (
+        not dimensions and 0 < len(items) < rank and (len(items) > 1 or _is_scalar(unit, items[0]))
+    ):
+        if not any("," in unit.scope.expand(text) for text in texts if text.isidentifier()):
+            yield Change(items[0], reason, [insertion(items[-1].end, ", 0" * (rank - len(items)))])
+
+
+def _is_scalar(unit: Unit, item: Span) -> bool:
+    """One item may also be a vector to copy."""
+    text = unit.source.code_of(item)
+    return bool(re.fullmatch(r"\w+\.[xyzw]", text)) or None not in operand_kinds(unit.scope, item)
+
+
+def _designated(unit: Unit, items: list[Span], rank: int, reason: str) -> Outcome:
+    values: dict[str, Span] = {}
+    for item in items:
+        match = _DESIGNATOR.match(unit.source.code, *item)
+        if not match or match[1] not in tuple("xyzw"):
+            return VECTOR_INITIALISER.at(item, "HIP's vectors take no designators; use make_*")
+        values[match[1]] = Span(match.end(), item.end)
+    parts: list[str | Span] = [
+        part for axis in "xyzw"[:rank] for part in (", ", values.get(axis, "0"))
+    ]
+    return Change(items[0], reason, [Edit(Span(items[0].start, items[-1].end), parts[1:])])
+
+
+@rule("threadIdx", "blockIdx")
+def whole_indices(unit: Unit) -> Iterator[Outcome]:
+    """`uint3 i = threadIdx` does not compile in HIP, where `threadIdx` converts only to `dim3`."""
+    source = unit.source
+    if not any("uint3" in visible.names for visible in unit.scope.visible):
+        return
+    for name in ("threadIdx", "blockIdx", "blockDim", "gridDim"):
+        for at in source.occurrences(name):
+            is_whole = source.precedes(at.end, ",", ")", ";") and source.follows(
+                at.start, "=", "(", ",", "return"
+            )
+            is_ported = source.code.endswith("as_index(", 0, at.start)
+            on_device = is_whole and unit.space_at(at.start) in ("kernel", "device")
+            if (
+                on_device
+                and not is_ported
+                and at in unit.uses(name)
+                and not _is_macro_argument(unit, at)
+            ):
+                edits = [insertion(at.start, "porter::as_index("), insertion(at.end, ")")]
+                yield Change(
+                    at, f"HIP's {name} does not convert to uint3.", edits, ["vectors:as_index"]
+                )
+
+
+def _is_macro_argument(unit: Unit, at: Span) -> bool:
+    opening = unit.source.code.rfind("(", 0, at.start)
+    return bool(unit.scope.macros(unit.source.word_before(opening)))
