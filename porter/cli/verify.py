@@ -1,0 +1,134 @@
+"""`porter verify`, and the parts of it that `porter port --verify` shares."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from porter.cli import options
+from porter.discover import Tree, discover
+from porter.engine.tree import Port, Wanted, port_tree
+from porter.errors import PorterError
+from porter.output import terminal
+from porter.reports import wanted_for, write_reports
+from porter.settings import Settings
+
+if TYPE_CHECKING:
+    from porter.verify.tree import Compilation, Verdict
+
+Hipcc = Annotated[
+    Path | None,
+    typer.Option(
+        "--hipcc",
+        metavar="FILE",
+        help="The HIP compiler. [default: from ROCM_PATH, HIP_PATH or PATH]",
+    ),
+]
+Includes = Annotated[
+    list[Path] | None, typer.Option("-I", metavar="DIR", help="Compile with this include folder.")
+]
+Defines = Annotated[
+    list[str] | None, typer.Option("-D", metavar="NAME[=VALUE]", help="Compile with this macro.")
+]
+Flags = Annotated[
+    list[str] | None,
+    typer.Option("--flag", metavar="OPTION", help="Give hipcc an option, as in --flag=-std=c++20."),
+]
+Database = Annotated[
+    Path | None,
+    typer.Option(
+        "--compile-commands",
+        metavar="FILE",
+        help="Take options from this compile_commands.json. [default: the tree's own]",
+    ),
+]
+
+
+def command(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Ported files or folders.")
+    ],
+    arch: options.Arch = None,
+    hipcc: Hipcc = None,
+    includes: Includes = None,
+    defines: Defines = None,
+    flags: Flags = None,
+    database: Database = None,
+    timeout: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", min=0, help="Give up on a file after this; 0 for never."),
+    ] = 900,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option("--exclude", metavar="GLOB", help="Skip paths, as .gitignore names them."),
+    ] = None,
+    reports: options.Reports = None,
+    jobs: options.Jobs = None,
+    config: options.Config = None,
+    verbose: Annotated[
+        bool, typer.Option("-v", "--verbose", help="Print the commands that failed.")
+    ] = False,
+) -> None:
+    """Compile a ported tree with the real HIP compiler. Needs no GPU."""
+    from porter.verify.tree import verify_tree
+
+    settings = options.settings_for(paths, config, arch=arch, exclude=exclude, jobs=jobs)
+    wanted = wanted_for(reports or [], Wanted(content=False))
+    tree = discover(paths, settings.exclude)
+    how = compilation(hipcc, includes, defines, flags, database)._replace(timeout=timeout or None)
+    for folder, cause in tree.unreadable.items():
+        raise PorterError(f"cannot read {tree.root / folder}: {cause}")
+    verdict = verify_tree(tree, settings, how, terminal.ProgressLine("Compiled"))
+    if not verdict.units:
+        raise PorterError(f"there is no source file to compile in {tree.root}")
+    if reports:
+        write_reports(reports, _unchanged(tree, settings, wanted), verdict.findings)
+    terminal.print_findings(verdict.findings)
+    if verbose:
+        for job in verdict.failed.values():
+            terminal.say(terminal.printable(shlex.join(job.command)))
+    print_verdict(verdict, settings)
+    if verdict.findings:
+        terminal.print_counts(verdict.findings)
+    raise typer.Exit(terminal.exit_status(verdict.findings))
+
+
+def compilation(
+    hipcc: Path | None,
+    includes: list[Path] | None,
+    defines: list[str] | None,
+    flags: list[str] | None,
+    database: Path | None,
+) -> "Compilation":
+    """Checks the options before any work is done."""
+    from porter.toolchain import find_hipcc
+    from porter.verify.tree import Compilation
+
+    if database and not database.exists():
+        raise PorterError(f"--compile-commands {database}: no such file")
+    if "" in (defines or ()):
+        raise PorterError("-D needs a name, as in -DUSE_DOUBLE or -DBLOCK=256")
+    words = [f"-I{folder.resolve()}" for folder in includes or ()]
+    words += [f"-D{macro}" for macro in defines or ()]
+    return Compilation(find_hipcc(hipcc), [*words, *(flags or ())], database)
+
+
+def print_verdict(verdict: "Verdict", settings: Settings) -> None:
+    total, passed = len(verdict.units), len(verdict.units) - len(verdict.failed)
+    if total:
+        units = terminal.plural(total, "unit")
+        terminal.say(f"Compiled {passed:,} of {units} for {settings.arch}.")
+    else:
+        terminal.say("Nothing was verified: there is no source file to compile.")
+
+
+def _unchanged(tree: Tree, settings: Settings, wanted: Wanted) -> Port:
+    """What a report says of the files themselves: their languages, kernels and launches."""
+    port = port_tree(tree, settings, wanted)
+    files = [
+        file._replace(findings=[], changed=False, patch=b"", edit_count=0, replacements=())
+        for file in port.files
+        if not file.created
+    ]
+    return port._replace(files=files)

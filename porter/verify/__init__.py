@@ -1,0 +1,1 @@
+"""Compiling a ported tree with the real HIP compiler, and reading what it says."""

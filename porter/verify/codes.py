@@ -1,0 +1,21 @@
+"""Findings that come from the compiler."""
+
+from porter.model import Code
+
+COMPILE_ERROR = Code(
+    "compile-error",
+    "error",
+    "The HIP compiler rejects this code.",
+    "The port does not build until this is fixed. An error inside a ROCm or support header is shown"
+    " at the line of yours that led to it.",
+    "Follow the message. If the build passes options that porter did not find, give them with -I"
+    " and -D, or through compile_commands.json.",
+    '__global__ void k(int* p) { asm("wgmma.fence.sync.aligned;"); }',
+)
+COMPILER_FAILED = Code(
+    "compiler-failed",
+    "error",
+    "The HIP compiler crashed, ran out of time, or failed without naming an error.",
+    "The file was not checked, so it may not build.",
+    "Run the command that `porter verify -v` prints, to see all that the compiler says.",
+)

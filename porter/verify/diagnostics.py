@@ -1,0 +1,51 @@
+"""Reading errors out of what clang and its linker print."""
+
+import re
+from typing import NamedTuple
+
+_LOCATED = re.compile(r"(.+?):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note|remark): (.*)")
+_UNLOCATED = re.compile(r"(?:[^\s:]+: )?(?:fatal )?error: (?:<unknown>:0:0: )?(.*)")
+_INCLUDED_FROM = re.compile(r"In file included from (.+):(\d+):")
+_SAYS_NOTHING = re.compile(r"too many errors emitted|.*command failed (?:with exit code|due to)")
+
+
+class Place(NamedTuple):
+    """`column` counts bytes from 1, and is 0 where the compiler gives none."""
+
+    file: str
+    line: int
+    column: int = 0
+
+
+class Diagnostic(NamedTuple):
+    """`notes` explain the error; `includes` lead to its file, innermost first."""
+
+    message: str
+    place: Place | None
+    notes: list[Place]
+    includes: list[Place]
+
+
+def read_errors(output: str) -> list[Diagnostic]:
+    errors: list[Diagnostic] = []
+    notes: list[Place] = []
+    pending: list[Place] = []
+    # clang prints a file's include stack only when it differs from the last that it printed.
+    stacks: dict[str, list[Place]] = {}
+    for line in output.splitlines():
+        if included := _INCLUDED_FROM.fullmatch(line):
+            pending.insert(0, Place(included[1], int(included[2])))
+        elif located := _LOCATED.fullmatch(line):
+            file, number, column, kind, message = located.groups()
+            place = Place(file, int(number), int(column or 0))
+            stacks[file], pending = pending or stacks.get(file, []), []
+            if kind == "note":
+                notes.append(place)
+                continue
+            notes = []
+            if kind == "error":
+                errors.append(Diagnostic(message, place, notes, stacks[file]))
+        elif (unlocated := _UNLOCATED.fullmatch(line)) and not _SAYS_NOTHING.match(unlocated[1]):
+            notes = []
+            errors.append(Diagnostic(unlocated[1], None, notes, []))
+    return errors

@@ -1,0 +1,127 @@
+"""Verifying a tree on disk, or a port that has not been written."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from porter.discover import Tree
+from porter.engine.splice import Replacement
+from porter.engine.tree import Port, Progress, _cores
+from porter.index.project import Project
+from porter.model import Finding
+from porter.settings import Settings
+from porter.tables import load_tables
+from porter.verify.compiler import Job, Runner, jobs_for
+from porter.verify.findings import Problem, as_finding, problems_in, without_repeats
+from porter.verify.flags import SEPARATE_COMPILATION
+from porter.verify.units import find_units
+
+
+class Compilation(NamedTuple):
+    """How to compile. `flags` go to the compiler as they are."""
+
+    hipcc: Path
+    flags: Sequence[str] = ()
+    database: Path | None = None
+    timeout: float | None = 900
+
+
+class Verdict(NamedTuple):
+    """`failed` holds one failing command for each unit that has any."""
+
+    units: list[str]
+    failed: dict[str, Job]
+    findings: list[Finding]
+
+
+def verify_tree(
+    tree: Tree, settings: Settings, how: Compilation, progress: Progress | None = None
+) -> Verdict:
+    return verify_port(Port(tree, settings, []), how, progress)
+
+
+def verify_port(port: Port, how: Compilation, progress: Progress | None = None) -> Verdict:
+    """Findings refer to the original files. The port must hold its contents and replacements."""
+    with TemporaryDirectory(prefix="porter-verify-") as folder:
+        scratch = Path(folder).resolve()
+        tree = _as_ported(port, scratch)
+        how = how._replace(flags=[*how.flags, *_overlay(tree, scratch)])
+        units, failed, problems = _compile(tree, port.settings, how, scratch, progress)
+    original = _project(port.tree, port.settings)
+    edits = {file.path: file.replacements for file in port.files}
+    moved = (p._replace(offset=original_offset(p.offset, edits.get(p.path, ()))) for p in problems)
+    findings = {as_finding(problem, original.source(problem.path)) for problem in moved}
+    return Verdict(units, failed, sorted(findings))
+
+
+def original_offset(offset: int, replacements: Sequence[Replacement]) -> int:
+    """A place in new text maps to the start of what it replaced."""
+    shift = 0
+    for start, end, text, _ in replacements:
+        if offset < start + shift:
+            break
+        if offset < start + shift + len(text):
+            return start
+        shift += len(text) - (end - start)
+    return offset - shift
+
+
+def _project(tree: Tree, settings: Settings) -> Project:
+    paths = [*tree.selected, *tree.others, *tree.neighbours]
+    return Project(paths, tree.read, load_tables(settings.maps))
+
+
+def _as_ported(port: Port, scratch: Path) -> Tree:
+    tree = port.tree
+    contents = tree.in_memory | {file.path: file.content or b"" for file in port.changed}
+    if tree.in_memory:  # Standard input has no place on disk, and the compiler needs one.
+        tree = tree._replace(root=scratch)
+        for path in tree.in_memory:
+            (scratch / path).write_bytes(contents[path])
+    created = [file.path for file in port.changed if file.created]
+    return tree._replace(others=[*tree.others, *created], in_memory=contents)
+
+
+def _overlay(tree: Tree, scratch: Path) -> list[str]:
+    """Makes clang read the ported text in place of each changed file.
+
+    Unlike a copy of the tree, this keeps includes that leave the tree working.
+    """
+    files = []
+    for number, (path, content) in enumerate(tree.in_memory.items()):
+        copy = scratch / f"{number}.ported"
+        copy.write_bytes(content)
+        files.append(
+            {"type": "file", "name": str(tree.root / path), "external-contents": str(copy)}
+        )
+    description = {"version": 0, "use-external-names": False, "roots": files}
+    overlay = scratch / "overlay.json"
+    overlay.write_bytes(os.fsencode(json.dumps(description, ensure_ascii=False)))
+    return [f"-ivfsoverlay{overlay}"] if files else []
+
+
+def _compile(
+    tree: Tree, settings: Settings, how: Compilation, scratch: Path, progress: Progress | None
+) -> tuple[list[str], dict[str, Job], list[Problem]]:
+    project = _project(tree, settings)
+    units = find_units(tree, project, how.database)
+    flags = [flag for flag in how.flags if flag != str(SEPARATE_COMPILATION)]
+    if len(flags) < len(how.flags):
+        units = [unit._replace(options=[*unit.options, SEPARATE_COMPILATION]) for unit in units]
+    targets = [target.name for target in settings.targets]
+    jobs = [job for unit in units for job in jobs_for(unit, tree.root, how.hipcc, targets, flags)]
+    failed: dict[str, Job] = {}
+    found: list[tuple[str, Problem]] = []
+    done = set()
+    for result in Runner(scratch, how.timeout).run_all(jobs, settings.jobs or _cores()):
+        job = result.job
+        for problem in problems_in(result, project, tree.root):
+            failed.setdefault(job.unit.path, job)
+            found.append((job.side, problem))
+        done.add(job.unit.path)
+        if progress:
+            progress(len(done), len(units))
+    return [unit.path for unit in units], failed, list(without_repeats(found, targets))

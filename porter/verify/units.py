@@ -1,0 +1,87 @@
+"""Which files of a tree are compiled, as what, and with which options."""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from porter.discover import Tree
+from porter.index.detection import DEVICE_WORDS, detect
+from porter.index.ownership import Ownership
+from porter.index.project import Project
+from porter.index.scope import Scope
+from porter.languages import C_FAMILY, is_header, language_of_path
+from porter.support import is_support_header
+from porter.syntax.source import Source
+from porter.verify.build_files import options_from_build_files
+from porter.verify.database import find_database, read_database
+from porter.verify.flags import Option, is_cuda_toolkit
+
+Dialect = Literal["hip", "c++", "c"]
+
+
+class CompileUnit(NamedTuple):
+    path: str
+    dialect: Dialect
+    options: list[Option]
+
+
+def find_units(tree: Tree, project: Project, database: Path | None) -> list[CompileUnit]:
+    """Files that are only ever included are checked through the units that include them."""
+    found = find_database(tree.root, database)
+    may_have_moved = bool(database or (found and found.is_relative_to(tree.root)))
+    listed = read_database(found, tree.root, project.paths, may_have_moved) if found else {}
+    sources = [
+        path
+        for path in tree.selected
+        if language_of_path(path) in C_FAMILY
+        and not (is_support_header(path) or path.endswith(".in") or "CMakeFiles/" in path)
+    ]
+    scopes = (
+        Scope(project.source(path) or Source(path, ""), project)
+        for path in [path for path in sources if not is_header(path)] or sources
+    )
+    units = []
+    for scope in scopes:
+        path = scope.source.path
+        dialect = _dialect(scope)
+        is_unbuilt = dialect != "hip" and (bool(listed) or is_header(path))
+        if path not in listed and (is_unbuilt or _is_only_included(scope, tree)):
+            continue
+        built = (
+            listed[path] if path in listed else options_from_build_files(project, tree.root, path)
+        )
+        options = [option for option in built if not is_cuda_toolkit(option, tree.root)]
+        options += dict.fromkeys(_include_folders(scope, tree.root))
+        units.append(CompileUnit(path, dialect, options))
+    return units
+
+
+def _is_only_included(scope: Scope, tree: Tree) -> bool:
+    """Files that include each other, and a file that was named alone, are still compiled."""
+    included = {source.path for source in scope.visible}
+    return len(tree.selected) > 1 and any(path not in included for path in scope.includers)
+
+
+def _dialect(scope: Scope) -> Dialect:
+    path = scope.source.path
+    if path.endswith(".c") and DEVICE_WORDS.isdisjoint(scope.source.names):
+        return "hip" if scope.source.launches.whole else "c"
+    for source in scope.visible:
+        if detect(Ownership(Scope(source, scope.project))) != "cpp":
+            return "hip"
+    return "c++"
+
+
+def _include_folders(scope: Scope, root: Path) -> Iterator[Option]:
+    """The folders that hold the project's headers which the unit reaches, nearest first."""
+    for source in scope.visible:
+        for include in source.includes:
+            found = scope.project.resolve(source.path, include)
+            beside = posixpath.join(posixpath.dirname(source.path), include.header)
+            if not found or (not include.angled and found == posixpath.normpath(beside)):
+                continue
+            if f"/{found}".endswith(f"/{include.header}"):
+                folder = root / found.removesuffix(include.header)
+                # Last in the search, so that it hides neither a system header nor the build's -I.
+                yield Option("-idirafter", str(folder))
