@@ -1,6 +1,7 @@
 """Reading `compile_commands.json`, which may come from the CUDA build of the original tree."""
 
 import json
+import os
 import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -25,7 +26,7 @@ def find_database(root: Path, given: Path | None) -> Path | None:
         return given / NAME if given.is_dir() else given
     for folder in (root, *root.parents):
         candidates = [folder / NAME, *sorted(folder.glob(f"*build*/{NAME}"))]
-        if found := next(filter(Path.is_file, candidates), None):
+        if found := next(filter(os.path.isfile, candidates), None):
             return found
         if (folder / ".git").exists():
             break

@@ -112,8 +112,7 @@ def without_repeats(
         yield problem
 
 
-def as_finding(problem: Problem, source: Source | None) -> Finding:
-    source = source or Source(problem.path, "")
+def as_finding(problem: Problem, source: Source) -> Finding:
     word = _WORD.match(source.text, problem.offset)
     span = Span(problem.offset, word.end() if word else problem.offset)
     return locate(source, problem.code.at(span, problem.message))

@@ -50,7 +50,7 @@ SEPARATE_COMPILATION = Option("-fgpu-rdc")
 
 
 def read_options(words: Iterable[str], folder: Path) -> Iterator[Option]:
-    """All else is dropped, so a tree's build files cannot make the compiler load or write a file."""
+    """All else is dropped, so build files cannot make the compiler load a plug-in or write."""
     pending = list(words)[::-1]
 
     def next_word() -> str:

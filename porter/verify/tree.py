@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from porter.engine.tree import Port, Progress, _cores
 from porter.index.project import Project
 from porter.model import Finding
 from porter.settings import Settings
+from porter.syntax.source import Source
 from porter.tables import load_tables
 from porter.verify.compiler import Job, Runner, jobs_for
 from porter.verify.findings import Problem, as_finding, problems_in, without_repeats
@@ -52,19 +54,24 @@ def verify_port(port: Port, how: Compilation, progress: Progress | None = None) 
         units, failed, problems = _compile(tree, port.settings, how, scratch, progress)
     original = _project(port.tree, port.settings)
     edits = {file.path: file.replacements for file in port.files}
-    moved = (p._replace(offset=original_offset(p.offset, edits.get(p.path, ()))) for p in problems)
-    findings = {as_finding(problem, original.source(problem.path)) for problem in moved}
+    findings = set()
+    for problem in problems:
+        source = original.source(problem.path) or Source(problem.path, "")
+        offset = original_offset(problem.offset, source.text, edits.get(problem.path, ()))
+        findings.add(as_finding(problem._replace(offset=offset), source))
     return Verdict(units, failed, sorted(findings))
 
 
-def original_offset(offset: int, replacements: Sequence[Replacement]) -> int:
-    """A place in new text maps to the start of what it replaced."""
+def original_offset(offset: int, original: str, replacements: Sequence[Replacement]) -> int:
+    """A place in new text maps to the same word in what it replaced, or else to its start."""
     shift = 0
     for start, end, text, _ in replacements:
         if offset < start + shift:
             break
         if offset < start + shift + len(text):
-            return start
+            word = re.match(r"\w+", text[offset - start - shift :])
+            same = word and re.compile(rf"\b{word[0]}\b").search(original, start, end)
+            return same.start() if same else start
         shift += len(text) - (end - start)
     return offset - shift
 
