@@ -1,11 +1,13 @@
 """Reading errors out of what clang and its linker print."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 _LOCATED = re.compile(r"(.+?):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note|remark): (.*)")
 _UNLOCATED = re.compile(r"(?:[^\s:]+: )?(?:fatal )?error: (?:<unknown>:0:0: )?(.*)")
 _INCLUDED_FROM = re.compile(r"In file included from (.+):(\d+):")
+_INSTANTIATION = re.compile(r"(?:requested|required) here$|^called by ")
 _SAYS_NOTHING = re.compile(r"too many errors emitted|.*command failed (?:with exit code|due to)")
 
 
@@ -18,16 +20,18 @@ class Place(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
-    """`notes` explain the error; `includes` lead to its file, innermost first."""
+    """`uses` instantiate the code at fault and `includes` lead to its file, innermost first."""
 
     message: str
     place: Place | None
+    uses: list[Place]
     notes: list[Place]
     includes: list[Place]
 
 
 def read_errors(output: str) -> list[Diagnostic]:
     errors: list[Diagnostic] = []
+    uses: list[Place] = []
     notes: list[Place] = []
     pending: list[Place] = []
     # clang prints a file's include stack only when it differs from the last that it printed.
@@ -40,12 +44,16 @@ def read_errors(output: str) -> list[Diagnostic]:
             place = Place(file, int(number), int(column or 0))
             stacks[file], pending = pending or stacks.get(file, []), []
             if kind == "note":
-                notes.append(place)
+                (uses if _INSTANTIATION.search(message) else notes).append(place)
                 continue
-            notes = []
+            uses, notes = [], []
             if kind == "error":
-                errors.append(Diagnostic(message, place, notes, stacks[file]))
+                errors.append(Diagnostic(message, place, uses, notes, stacks[file]))
         elif (unlocated := _UNLOCATED.fullmatch(line)) and not _SAYS_NOTHING.match(unlocated[1]):
-            notes = []
-            errors.append(Diagnostic(unlocated[1], None, notes, []))
+            uses, notes = [], []
+            errors.append(Diagnostic(unlocated[1], None, uses, notes, []))
+    # clang prints the uses only with the first error of an instantiation.
+    for earlier, error in pairwise(errors):
+        if error.place and earlier.place and error.place.file == earlier.place.file:
+            error.uses.extend([] if error.uses else earlier.uses)
     return errors

@@ -51,7 +51,7 @@ def problems_in(result: Result, project: Project, root: Path) -> list[Problem]:
 
 
 def _problem(error: Diagnostic, unit: str, project: Project, root: Path) -> Problem:
-    places = [*filter(None, [error.place]), *error.notes, *error.includes]
+    places = [*filter(None, [error.place]), *error.uses, *error.notes, *error.includes]
     own = next(_own_places(places, project, root), None)
     message = error.message[:_LONGEST_MESSAGE].rstrip(". ")
     if error.place and (not own or own[0] != error.place):

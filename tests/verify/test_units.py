@@ -1,0 +1,124 @@
+"""Which files are compiled, and where their options come from."""
+
+import json
+
+import pytest
+
+from porter.discover import discover
+from porter.errors import PorterError
+from porter.index.project import Project
+from porter.tables import load_tables
+from porter.verify.units import find_units
+from tests.helpers import write_tree
+
+
+def units_of(folder, files, database=None):
+    tree = discover([write_tree(folder, files)])
+    project = Project([*tree.selected, *tree.others], tree.read, load_tables())
+    return {unit.path: unit for unit in find_units(tree, project, database)}
+
+
+def options_of(folder, files, unit="main.cu"):
+    options = units_of(folder, {unit: "", **files})[unit].options
+    return [str(option).replace(str(folder), "ROOT") for option in options]
+
+
+def test_units_and_their_dialects(tmp_path):
+    files = {
+        "main.cu": '#include "kernels.cu"\n// #include "alone.cu"\n',
+        "kernels.cu": "",
+        "alone.cu": "",
+        "ping.cu": '#include "pong.cu"\n',
+        "pong.cu": '#include "ping.cu"\n',
+        "uses_gpu.cpp": '#include "gpu.h"\n',
+        "gpu.h": "#include <hip/hip_runtime.h>\n",
+        "plain.cpp": "int x;\n",
+        "api.c": "#include <hip/hip_runtime_api.h>\n",
+        "kernel.c": "__global__ void k() {}\n",
+    }
+    assert {path: unit.dialect for path, unit in units_of(tmp_path, files).items()} == {
+        **dict.fromkeys("main.cu alone.cu ping.cu pong.cu uses_gpu.cpp kernel.c".split(), "hip"),
+        "plain.cpp": "c++",
+        "api.c": "c",
+    }
+
+
+def test_a_library_of_headers_is_compiled_from_its_outermost_ones(tmp_path):
+    files = {"all.cuh": '#include "part.cuh"\n', "part.cuh": "", "plain.h": ""}
+    assert list(units_of(tmp_path, files)) == ["all.cuh"]
+
+
+def test_makefile_options_are_those_of_a_plain_make(tmp_path):
+    makefile = """\
+include flags.mk
+DEBUG = no
+SIZE ?= 8
+SIZE ?= 9
+UNUSED_FLAGS = -DUNUSED
+CFLAGS := -std=c++20 $(shell touch ran) -Xcompiler -fopenmp,-Wall \\
+          -I $(INC) -DSIZE=$(SIZE) -fplugin=evil.so # -DCOMMENT
+ifeq ($(DEBUG),yes)
+  CFLAGS += -DDEBUG
+else
+  CFLAGS += -DNAME='"a b"'
+endif
+other.o: other.cu
+\t$(CC) -DOTHER -c $<
+%.o: %.cu
+\t$(CC) $(CFLAGS) -c $< -o $@
+"""
+    assert options_of(tmp_path, {"Makefile": makefile, "flags.mk": "INC = inc\n"}) == [
+        "-std=c++20",
+        "-fopenmp",
+        "-IROOT/inc",
+        "-DSIZE=8",
+        '-DNAME="a b"',
+    ]
+
+
+def test_makefile_variables_that_refer_to_each_other_end(tmp_path):
+    makefile = "include Makefile\nA = $(B) $(B) $(B)\nB = $(A) $(A)\nCFLAGS = -DX $(A)\n"
+    assert options_of(tmp_path, {"Makefile": makefile}) == ["-DX"]
+
+
+def test_cmake_options_come_from_the_units_target_and_outer_folders(tmp_path):
+    files = {
+        "CMakeLists.txt": "include_directories(${PROJECT_SOURCE_DIR}/inc)\nadd_definitions(-DALL)\n"
+        "if(WIN32)\n  add_definitions(-DWINDOWS)\nendif()\n",
+        "app/CMakeLists.txt": "add_executable(app main.cu)\nadd_executable(other other.cu)\n"
+        "target_compile_definitions(app PRIVATE N=2)\n"
+        "target_compile_definitions(other PRIVATE N=3)\nset(CMAKE_HIP_STANDARD 20)\n",
+    }
+    found = options_of(tmp_path, files, "app/main.cu")
+    assert found == ["-IROOT/inc", "-DALL", "-DN=2", "-std=c++20"]
+
+
+def test_nvcc_spellings_and_response_files_are_read(tmp_path):
+    write_tree(tmp_path, {"toolkit/include/cuda_runtime_api.h": ""})
+    words = "nvcc --options-file more.rsp -isystem=sys --define-macro A=1 -std c++14 -rdc=true"
+    words += f" -I{tmp_path}/toolkit/include -Xptxas -v -o main.o --use_fast_math -c main.cu"
+    entry = {"directory": "/old/place", "file": "main.cu", "arguments": words.split()}
+    files = {"compile_commands.json": json.dumps([entry]), "more.rsp": '-I"my inc"', "my inc/h": ""}
+    assert options_of(tmp_path / "port", files) == [
+        "-IROOT/my inc",
+        "-isystem/old/place/sys",
+        "-DA=1",
+        "-std=c++14",
+        "-fgpu-rdc",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{",
+        "{}",
+        "[1]",
+        '[{"file": "a.cu"}]',
+        '[{"file": "a", "command": "\'"}]',
+        pytest.param("[" * 10**5, id="deep"),
+    ],
+)
+def test_a_broken_database_is_named(tmp_path, text):
+    with pytest.raises(PorterError, match=r"compile_commands\.json"):
+        units_of(tmp_path, {"a.cu": "", "compile_commands.json": text})
