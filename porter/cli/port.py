@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from porter.cli import options
+from porter.cli import options, verify
 from porter.discover import Tree, discover
 from porter.engine.standalone import port_standalone
 from porter.engine.tree import Port, Wanted, port_tree
@@ -39,6 +39,14 @@ def command(
         bool,
         typer.Option("--overwrite", help="Let -o replace files in a folder that holds others."),
     ] = False,
+    compiles: Annotated[
+        bool, typer.Option("--verify", help="Also compile the port with the HIP compiler.")
+    ] = False,
+    hipcc: verify.Hipcc = None,
+    includes: verify.Includes = None,
+    defines: verify.Defines = None,
+    flags: verify.Flags = None,
+    database: verify.Database = None,
     reports: options.Reports = None,
     arch: options.Arch = None,
     warp: options.Warp = None,
@@ -70,6 +78,11 @@ def command(
     if not (output or in_place or patch):
         patch = _STANDARD
     wanted = wanted_for(reports, Wanted(content=bool(output or in_place), patch=bool(patch)))
+    compiling = (hipcc, includes, defines, flags, database)
+    if any(compiling) and not compiles:
+        raise PorterError("--hipcc, -I, -D, --flag and --compile-commands go with --verify")
+    if compilation := verify.compilation(*compiling) if compiles else None:
+        wanted = wanted._replace(content=True, replacements=True)
     products = [*reports, *filter(None, [patch])]
 
     if _STANDARD in (output, *paths):
@@ -80,7 +93,12 @@ def command(
         if output:
             check_destination(tree, paths, output)
         port = port_tree(tree, settings, wanted, terminal.ProgressLine("Ported"))
-    findings = port.findings
+    findings, verdict = port.findings, None
+    if compilation:
+        from porter.verify.tree import verify_port
+
+        verdict = verify_port(port, compilation, terminal.ProgressLine("Compiled"))
+        findings = sorted([*findings, *verdict.findings], key=lambda finding: finding[:3])
 
     failures = []
     if output and output != _STANDARD:
@@ -101,6 +119,8 @@ def command(
         raise PorterError(
             f"{count} could not be written; fix the cause and run the same command again"
         )
+    if verdict:
+        verify.print_verdict(verdict, settings)
     terminal.print_summary(port, findings, _outcome(output, in_place, patch), verbose)
     raise typer.Exit(terminal.exit_status(findings, settings.strict))
 
