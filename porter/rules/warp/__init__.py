@@ -1,0 +1,1 @@
+"""Rules for code that assumes 32-thread warps."""

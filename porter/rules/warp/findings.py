@@ -1,0 +1,162 @@
+"""One warning for each function that assumes 32-thread warps, and a note at each site in it."""
+
+import re
+from collections.abc import Iterator
+
+from porter import support
+from porter.languages import language_of_path
+from porter.model import Code, Outcome, Remark
+from porter.rules import Stage, rule
+from porter.unit import Unit
+from porter.warp.body import Body
+from porter.warp.builtins import builtin_uses, is_full_mask
+from porter.warp.platforms import wavefront_setting
+from porter.warp.sites import Kind, Site, find_sites
+
+_KEPT = (
+    "In CUDA files porter keeps warps at 32 threads, so nothing needs changing. In HIP files,"
+    " which porter never edits, "
+)
+WARP_SIZE_ASSUMED = Code(
+    "warp-size-assumed",
+    "warning",
+    "A function or macro assumes that a warp has 32 threads.",
+    "AMD's Instinct GPUs run 64 threads in a wavefront. Such code, when only renamed, compiles and"
+    " gives wrong answers.",
+    "The message says what porter did, and a note marks each site. Once you have read a function,"
+    " put `// porter: ignore[warp-size-assumed]` on its line.",
+    "for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d);",
+)
+WARP_SIZE_LITERAL = Code(
+    "warp-size-literal",
+    "note",
+    "A number or a constant stands for the size of a warp.",
+    "It disagrees with HIP's own `warpSize`, shuffles and ballots, which span 64 lanes on gfx9.",
+    _KEPT + "derive it from `warpSize`, or give each shuffle a width of 32.",
+    "int lane = threadIdx.x & 31;",
+)
+WARP_SIZE_QUERY = Code(
+    "warp-size-query",
+    "note",
+    "Device or host code asks for the warp size.",
+    "HIP answers 64 on gfx9, which disagrees with every 32 in the program.",
+    "Nothing: porter writes `porter::warp_size`, which is 32, in device and host code alike.",
+    "int rows_per_block = threads / prop.warpSize;",
+)
+WARP_INTRINSIC = Code(
+    "warp-intrinsic",
+    "note",
+    "A shuffle, vote, reduction or barrier works across a warp.",
+    "HIP's own span the whole wavefront, and its `_sync` forms need exact 64-bit masks.",
+    _KEPT + "use a 64-bit mask or the form without `_sync`.",
+    "v = __shfl_sync(0xffffffff, v, 0);",
+)
+WARP_LANE_MASK = Code(
+    "warp-lane-mask",
+    "note",
+    "A ballot or another mask of lanes is kept in 32 bits.",
+    "HIP's masks have 64 bits. Cut to 32, they give the upper half the lower half's votes.",
+    _KEPT + "keep it in `unsigned long long`, and use `__popcll` and `__ffsll`.",
+    "unsigned votes = __ballot_sync(0xffffffff, keep);",
+)
+WARP_SYNCHRONOUS = Code(
+    "warp-synchronous",
+    "note",
+    "Lanes pass values through shared memory with no barrier between the store and the load.",
+    "That holds only while the lanes run in step and the compiler keeps the accesses in order.",
+    "Nothing: porter puts `porter::lockstep()` after the store, which costs no instruction.",
+    "volatile float* s = shared;\ns[t] += s[t + 16];\ns[t] += s[t + 8];",
+)
+
+# For each kind of site: its code, its name in a list, and what porter does with it.
+_KINDS: dict[Kind, tuple[Code, str, str]] = {
+    "intrinsic": (WARP_INTRINSIC, "warp intrinsics", "porter keeps it to the caller's 32 lanes"),
+    "lane-mask": (WARP_LANE_MASK, "32-bit lane masks", "porter gives it the caller's 32 lanes"),
+    "builtin": (WARP_SIZE_QUERY, "`warpSize`", "porter makes it 32"),
+    "host-query": (WARP_SIZE_QUERY, "the device's warp size", "porter makes it 32"),
+    "constant": (WARP_SIZE_LITERAL, "warp-size constants", "it stays right, so leave it"),
+    "literal": (WARP_SIZE_LITERAL, "literal warp sizes", "it stays right, so leave it"),
+    "lockstep": (WARP_SYNCHRONOUS, "warp-synchronous memory", "porter orders the accesses"),
+}
+_NARROW = re.compile(
+    r"(?:\b(?:unsigned|int|uint|u?int32_t)\s+\w+\s*=|\b__(?:popc|ffs|clz|brev)\s*\("
+    r"|\(\s*(?:unsigned|unsigned\s+int|int|u?int32_t)\s*\))\s*$"
+)
+_LONGEST_QUOTE = 50
+
+
+@rule(stage=Stage.EARLY, languages=("cuda", "hip"))
+def warp_assumptions(unit: Unit) -> Iterator[Outcome]:
+    grouped = find_sites(unit)
+    is_hip = unit.language == "hip"
+    if not grouped or (is_hip and _is_ported(unit)):
+        return
+    follows_wavefront = is_hip or wavefront_setting(unit)
+    for body, sites in grouped.items():
+        if body and re.search(r"\bporter\s*::", body.code):
+            continue
+        if follows_wavefront:
+            yield from _left_alone(unit, body, [s for s in sites if _is_fixed_at_32(unit, s)])
+        else:
+            yield from _handled(unit, body, sites)
+
+
+def _is_ported(unit: Unit) -> bool:
+    """Whether HIP code has 32-thread warps: none of HIP's own wavefront-wide names disturbs them."""
+    if language_of_path(unit.path) == "hip":
+        return False
+    paths = (include.header for source in unit.scope.visible for include in source.includes)
+    has_support = any(path.endswith(support.header_path("warp")) for path in paths)
+    return has_support or not builtin_uses(unit)
+
+
+def _is_fixed_at_32(unit: Unit, site: Site) -> bool:
+    """Whether a site in code that follows the wavefront fails to follow it."""
+    source = unit.source
+    if site.kind == "lane-mask":
+        head = source.code[max(0, site.at.start - 80) : site.at.start]
+        return bool(_NARROW.search(head)) and "long" not in re.split(r"[;{}]", head)[-1]
+    if site.kind == "intrinsic" and unit.language == "hip":
+        call = source.call_at(site.at) if source.code_of(site.at).endswith("_sync") else None
+        mask = source.code_of(call.arguments[0]) if call and call.arguments else ""
+        return bool(mask) and is_full_mask(unit, mask) and unit.scope.evaluate(mask) != -1
+    return site.kind in ("constant", "literal")
+
+
+def _left_alone(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remark]:
+    if body and sites and _has_logic(body):
+        why = "porter does not edit HIP" if unit.language == "hip" else "it is left as it is"
+        yield WARP_SIZE_ASSUMED.at(
+            body.at,
+            f"`{body.name}` assumes 32-thread warps ({_listed(sites)}), but HIP's shuffles, ballots"
+            f" and `warpSize` span 64 lanes on gfx9, and {why}: derive these from `warpSize`, or"
+            " give each shuffle a width of 32",
+        )
+    for site in sites:
+        advice = "keep it in 64 bits" if site.kind in ("lane-mask", "intrinsic") else "check it"
+        yield _note(unit, site, f"a gfx9 wavefront has 64 lanes, so {advice}")
+
+
+def _handled(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remark]:
+    outcome = "porter keeps warps at 32 threads, two to a 64-lane wavefront, so it needs no change"
+    if body and _has_logic(body):
+        message = f"`{body.name}` assumes 32-thread warps ({_listed(sites)}); {outcome}"
+        yield WARP_SIZE_ASSUMED.at(body.at, message)
+    for site in sites:
+        yield _note(unit, site, _KINDS[site.kind][2])
+
+
+def _has_logic(body: Body) -> bool:
+    """A macro that only names a number is a constant, and gets no warning of its own."""
+    return bool(body.function) or body.unit.scope.evaluate(body.code) is None
+
+
+def _listed(sites: list[Site]) -> str:
+    return ", ".join(dict.fromkeys(_KINDS[site.kind][1] for site in sites))
+
+
+def _note(unit: Unit, site: Site, outcome: str) -> Remark:
+    quote = " ".join(unit.source.code_of(site.at).split())
+    if len(quote) > _LONGEST_QUOTE:
+        quote = quote[:_LONGEST_QUOTE] + "..."
+    return _KINDS[site.kind][0].at(site.at, f"`{quote}` {site.what}; {outcome}")

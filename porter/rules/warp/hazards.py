@@ -1,0 +1,81 @@
+"""What no rewrite fixes: code that needs the threads of one wavefront to make progress apart."""
+
+from collections.abc import Iterable, Iterator
+
+from porter.model import Code, Outcome
+from porter.rules import rule
+from porter.unit import Unit
+from porter.warp import hazards
+from porter.warp.body import Body, bodies_at
+from porter.warp.builtins import builtin_uses
+
+DIVERGENT_BARRIER = Code(
+    "divergent-barrier",
+    "warning",
+    "A block barrier stands in a branch that only some warps take.",
+    "NVIDIA's barriers pair up warps that wait in different branches. Two warps that share a 64-lane"
+    " wavefront run both branches in turn, so it passes too many barriers, or the wrong ones.",
+    "Move the barrier out of the branch, or split the threads at a multiple of 64.",
+    "if (warp == 0) { produce(); __syncthreads(); } else { __syncthreads(); consume(); }",
+)
+DIVERGENT_SHUFFLE = Code(
+    "divergent-shuffle",
+    "warning",
+    "Lanes of one warp are meant to meet at warp intrinsics in different branches.",
+    "That needs NVIDIA's independent thread scheduling. On AMD each branch runs with the other's"
+    " lanes switched off, so they neither give values nor wait.",
+    "Move the intrinsic out of the branches, and choose its operands inside them.",
+    "if (lane < 16) a = __shfl_xor_sync(~0u, v, 16); else b = __shfl_xor_sync(~0u, w, 16);",
+)
+SPIN_WAIT = Code(
+    "spin-wait",
+    "warning",
+    "A thread takes a lock, or spins until another thread writes to memory.",
+    "The threads of a wavefront share one program counter. If the thread that is waited for is in"
+    " the same wavefront, it never runs again and the kernel hangs.",
+    "Let one thread of each block wait and hold the rest at `__syncthreads()`, or use atomics that"
+    " need no lock. If the other thread is always in another wavefront, ignore this.",
+    "while (atomicCAS(lock, 0, 1) != 0) {}",
+)
+
+_WAIT_WORDS = ("volatile", "atomicCAS", "atomicExch", "atomicCAS_block", "atomicExch_block")
+_POLL_WORDS = ("atomicAdd", "atomicOr", "__ldcv", "__nanosleep")
+
+
+def _device_bodies(unit: Unit, names: Iterable[str]) -> list[Body]:
+    offsets = [at.start for name in names for at in unit.source.occurrences(name)]
+    return [body for body in bodies_at(unit, offsets) if not body.is_host]
+
+
+@rule(*hazards.BARRIERS, "this_thread_block", languages=("cuda", "hip"))
+def barriers(unit: Unit) -> Iterator[Outcome]:
+    for body in _device_bodies(unit, (*hazards.BARRIERS, "sync")):
+        for at in hazards.split_barriers(body):
+            yield DIVERGENT_BARRIER.at(
+                at,
+                "only some warps take the branch that holds this barrier, and two warps of a 64-lane"
+                " wavefront cannot wait apart: move it out, or split threads at a multiple of 64",
+            )
+
+
+@rule("else")
+def shuffles(unit: Unit) -> Iterator[Outcome]:
+    for body in bodies_at(unit, [at.start for at in builtin_uses(unit)]):
+        for at in hazards.split_shuffles(body):
+            yield DIVERGENT_SHUFFLE.at(
+                at,
+                "this call names every lane, but some lanes are in the other branch, which AMD runs"
+                " at another time: move it out of the branches",
+            )
+
+
+@rule(*_WAIT_WORDS, *_POLL_WORDS, languages=("cuda", "hip"))
+def waits(unit: Unit) -> Iterator[Outcome]:
+    for body in _device_bodies(unit, ("while", "for")):
+        for at, is_lock in hazards.waiting_loops(body):
+            what = "takes a lock" if is_lock else "waits for another thread"
+            yield SPIN_WAIT.at(
+                at,
+                f"this loop {what}, and hangs if the thread that would end it is in the same"
+                " wavefront: let one thread of the block wait, or use atomics that need no lock",
+            )

@@ -1,0 +1,86 @@
+"""The warp intrinsics and `warpSize`, where the project may have names of its own beside them."""
+
+from collections.abc import Iterator
+
+from porter.model import Change, Claim, Code, Edit, Outcome, Span, insertion
+from porter.rules import rule
+from porter.rules.names import apply_row
+from porter.syntax.outline import Function
+from porter.unit import Unit
+from porter.warp.builtins import builtin_uses, is_full_mask, is_shuffle, warp_names
+from porter.warp.platforms import wavefront_setting
+
+WARP_SIZE_CONFLICT = Code(
+    "warp-size-conflict",
+    "warning",
+    "The project already follows the wavefront on AMD, so porter did not impose 32-thread warps.",
+    "A branch for AMD alone, or PyTorch's `C10_WARP_SIZE`, sets 64 lanes. Shuffles of 32 lanes"
+    " beside that would give wrong answers, so the shared code spans the wavefront too.",
+    "Check that the code holds no other 32 and keeps lane masks in 64 bits. Or make the AMD value"
+    " 32 and port again.",
+    "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
+)
+
+_UNMASKED = ("__any_sync", "__all_sync", "__ballot_sync")
+
+
+@rule(*warp_names(), languages=("cuda", "cpp"))
+def warp_intrinsics(unit: Unit) -> Iterator[Outcome]:
+    """A header can look like plain C++ and hold no more than `#define LANES warpSize`."""
+    if unit.language == "cpp" and not unit.scope.compiled_by_nvcc:
+        return
+    source, uses = unit.source, builtin_uses(unit)
+    setting = wavefront_setting(unit)
+    warned = set()
+    for name in sorted(source.names & warp_names()):
+        row = unit.tables.name(name)
+        for at in source.occurrences(name):
+            if not row or not unit.is_free(at.start):
+                continue
+            function = source.function_at(at.start)
+            if at not in uses:
+                if not setting and function and _overloads_shuffle(function, at):
+                    yield _join_overloads(function, row.hip, row.needs)
+            elif not setting or name == "__syncwarp":
+                yield from apply_row(unit, row, at)
+            else:
+                yield from _span_wavefront(unit, name, at)
+                if function not in warned:
+                    warned.add(function)
+                    yield WARP_SIZE_CONFLICT.at(at, _conflict(name, setting))
+            if not source.follows(at.start, ".", "->"):
+                yield Claim(at)
+
+
+def _conflict(name: str, setting: str) -> str:
+    return (
+        f"`{setting}` already follows the wavefront on AMD, so `{name}` and the other warp code here"
+        " span 64 lanes on gfx9 too: check for other 32s and 32-bit masks. A `_sync` call that is"
+        " left needs a 64-bit mask, and HIP_ENABLE_WARP_SYNC_BUILTINS before ROCm 7"
+    )
+
+
+def _overloads_shuffle(function: Function, at: Span) -> bool:
+    return function.name_span == at and not function.scope and is_shuffle(function.name)
+
+
+def _join_overloads(function: Function, ported: str, needs: tuple[str, ...]) -> Change:
+    namespace, _, name = ported.rpartition("::")
+    edits = [
+        insertion(function.span.start, f"namespace {namespace} {{ "),
+        Edit(function.name_span, name),
+        insertion(function.span.end, " }"),
+    ]
+    return Change(function.name_span, f"This overload joins those of {ported}.", edits, needs)
+
+
+def _span_wavefront(unit: Unit, name: str, at: Span) -> Iterator[Change]:
+    """A call with CUDA's full mask becomes HIP's form for all lanes."""
+    source = unit.source
+    call = source.call_at(at)
+    if not call or len(call.arguments) < 2 or not name.endswith("_sync"):
+        return
+    mask, first = call.arguments[:2]
+    if (is_shuffle(name) or name in _UNMASKED) and is_full_mask(unit, source.code_of(mask)):
+        edits = [Edit(at, name.removesuffix("_sync")), Edit(Span(mask.start, first.start), "")]
+        yield Change(at, "Without a mask, this spans the whole wavefront.", edits)

@@ -1,0 +1,1 @@
+"""What code assumes about warps, and which of it can safely be widened."""

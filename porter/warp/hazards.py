@@ -1,0 +1,162 @@
+"""Code that needs threads, or whole warps, to make progress apart. A wavefront has one counter."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from porter.model import Span
+from porter.warp import nodes
+from porter.warp.body import Body, Role
+from porter.warp.builtins import is_full_mask
+from porter.warp.lockstep import VOLATILE
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+BARRIERS = ("__syncthreads", "__syncthreads_and", "__syncthreads_or", "__syncthreads_count")
+_BARRIER = re.compile(
+    r"\b__syncthreads\w*|\b(?:block|cta|blk|tb|thread_?[bB]lock)\s*\.\s*sync\b"
+    r"|\bsync\s*\(\s*(?:block|cta)\s*\)|\bthis_thread_block\s*\(\s*\)\s*\.\s*sync\b"
+)
+_MASKED = re.compile(r"\b__(?:(?:shfl|ballot|any|all|match|reduce)\w*_sync|syncwarp)\b")
+_WHILE = re.compile(r"\b(?:while|for(?=\s*\(\s*;))\b")
+_LOCKING = re.compile(r"\batomic(CAS|Exch)(?:_block|_system)?\s*(?=\()")
+_POLL = re.compile(r"\batomic(?:Add|Or)\w*\([^;]*?,0[uUlL]*\)|\b__ldcv\(|\.load\(|\bvolatile")
+_WAITING = re.compile(r"(?:[{};]|__threadfence\w*\(\)|__nanosleep\([^;]*\)|continue)*")
+_PER_THREAD = Role.THREAD | Role.LANE | Role.WARP
+
+
+def split_barriers(body: Body) -> Iterator[Span]:
+    """Block barriers in a branch that some warps take while others go to another barrier."""
+    barriers = list(body.find(_BARRIER))
+    for at in barriers if len(barriers) > 1 or "asm" in body.names else ():
+        if any(_splits_warps(body, n, at, barriers) for n in nodes.ancestors(body.node_at(at))):
+            yield at
+
+
+def _splits_warps(body: Body, branch: "Node", at: Span, barriers: list[Span]) -> bool:
+    if branch.type not in ("if_statement", "switch_statement"):
+        return False
+    condition = nodes.child(branch, "condition")
+    if at.start < condition.end_byte or not body.role(condition) & _PER_THREAD:
+        return False
+    if branch.type == "switch_statement" or _is_per_warp(body, condition):
+        return True
+    arms = (branch.child_by_field_name(field) for field in ("consequence", "alternative"))
+    return all(arm and any(map(nodes.span(arm).holds, barriers)) for arm in arms)
+
+
+def _is_per_warp(body: Body, condition: "Node") -> bool:
+    """Whether the condition tests the warp's number, or the thread's against whole warps."""
+    test = nodes.unbracketed(condition)
+    if body.role(test) & _PER_THREAD == Role.WARP:
+        return True
+    if nodes.operator(test) not in ("<", ">=") or body.role(test) != Role.THREAD:
+        return False
+    bound = body.number(nodes.child(test, "right"))
+    return bound is not None and bound % 64 == 32
+
+
+def split_shuffles(body: Body) -> Iterator[Span]:
+    """Full-warp intrinsics in both arms of a branch that lanes of one warp take differently."""
+    places = list(body.find(_MASKED))
+    if len(places) < 2 or "else" not in body.names:
+        return
+    full = [at for at in places if _names_every_lane(body, at)]
+    for at in full:
+        for guard, is_first_arm in nodes.guards(body.node_at(at)):
+            other = guard.child_by_field_name("alternative")
+            paired = is_first_arm and other and any(map(nodes.span(other).holds, full))
+            if paired and _splits_lanes(body, nodes.unbracketed(nodes.child(guard, "condition"))):
+                yield at
+                break
+
+
+def _names_every_lane(body: Body, at: Span) -> bool:
+    call = body.source.call_at(at)
+    if not call or not call.arguments:
+        return bool(call)
+    return is_full_mask(body.unit, body.source.code_of(call.arguments[0]))
+
+
+def _splits_lanes(body: Body, test: "Node") -> bool:
+    role = body.role(test)
+    if Role.LANE in role:
+        return True
+    numbers = [body.number(n) for n in nodes.descendants(test) if n.type == "number_literal"]
+    return role == Role.THREAD and any(n and n < 31 for n in numbers)
+
+
+def waiting_loops(body: Body) -> Iterator[tuple[Span, bool]]:
+    """Each loop that waits for another thread, and whether it takes a lock."""
+    for at in body.find(_WHILE):
+        loop = body.node_at(at).parent
+        if not loop or loop.type not in nodes.LOOPS or _runs_once_a_block(loop):
+            continue
+        if _takes_lock(body, loop):
+            yield at, True
+        elif _spins(body, loop):
+            yield at, False
+
+
+def _runs_once_a_block(loop: "Node") -> bool:
+    """One thread that waits for another block holds up nobody whom it needs."""
+    leader = re.compile(
+        r"(?:^|[(&])(?:(?:threadIdx\.x|tid|\w+\.thread_rank\(\))==0|!threadIdx\.x)\b"
+    )
+    conditions = (
+        nodes.compact(nodes.child(g, "condition")) for g, then in nodes.guards(loop) if then
+    )
+    return any(leader.search(test) and "||" not in test for test in conditions)
+
+
+def _takes_lock(body: Body, loop: "Node") -> bool:
+    """Swapping in a constant takes a lock. A retry loop or a hash table swaps in a computed value."""
+    source = body.source
+    for match in _LOCKING.finditer(source.code, loop.start_byte, loop.end_byte):
+        at = Span(match.start(), match.start() + len(match[0].rstrip()))
+        call = source.call_at(at)
+        inner = next((n for n in nodes.ancestors(body.node_at(at)) if n.type in nodes.LOOPS), None)
+        if not call or len(call.arguments) < 2 or inner != loop:
+            continue
+        if source.follows(at.start, ";", "{", "}") or _moves_on(body, loop, call.arguments[0]):
+            continue
+        values = [source.code_of(argument) for argument in call.arguments[1:]]
+        is_constant = (
+            v in ("true", "false") or body.unit.scope.evaluate(v) is not None for v in values
+        )
+        if all(is_constant) or _WAITING.fullmatch(nodes.compact(nodes.child(loop, "body"))):
+            return True
+    return False
+
+
+def _moves_on(body: Body, loop: "Node", address: Span) -> bool:
+    """Whether the loop changes the address that it tries, as one that probes a table does."""
+    names = "|".join(re.findall(r"[A-Za-z_]\w*", body.source.code_of(address))) or "$^"
+    changed = rf"\b(?:{names})\s*(?:[-+^]?=(?!=)|\+\+|--)|(?:\+\+|--)\s*(?:{names})\b"
+    return bool(re.search(rf"(?<![*\w]){changed}", nodes.text(loop)))
+
+
+def _spins(body: Body, loop: "Node") -> bool:
+    """Whether the loop does nothing but read memory that only another thread can change."""
+    test = nodes.compact(loop.child_by_field_name("condition"))
+    work = nodes.compact(nodes.child(loop, "body"))
+    if reread := re.fullmatch(r"\{?(?:[\w]+?)=([^;]+);(.*)", work):
+        test, work = test + ";" + reread[1], reread[2]
+    elif leave := re.fullmatch(r"\{?if\(([^;]+)\)\{?break;(.*)", work):
+        test, work = test + ";" + leave[1], leave[2]
+    if not _WAITING.fullmatch(work) or re.search(r"\+\+|--|[-+]=", test):
+        return False
+    if reread and re.search(rf"\b{re.escape(reread[0].partition('=')[0].strip('{'))}\b", reread[1]):
+        return False
+    return bool(_POLL.search(test)) or not _volatile_names(body).isdisjoint(
+        re.findall(r"\w+", test)
+    )
+
+
+def _volatile_names(body: Body) -> set[str]:
+    """Those of the function, and those that the file declares outside any."""
+    source = body.source
+    places = source.occurrences("volatile")
+    near = (at for at in places if body.span.holds(at) or not source.function_at(at.start))
+    return {match[1] for at in near if (match := VOLATILE.match(source.code, at.start))}

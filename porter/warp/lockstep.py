@@ -1,0 +1,121 @@
+"""Warp-synchronous code: lanes pass values through shared memory with no barrier between."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from porter.model import Span
+from porter.unit import Unit
+from porter.warp import nodes
+from porter.warp.body import Body, Role, bodies_at
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+VOLATILE = re.compile(r"\bvolatile\b[\w\s:<>*&]*?(\w+)\s*(?=[\[=,);])")
+_SHARED = re.compile(r"\b__shared__\b[\w\s:<>*]*?(\w+)\s*\[")
+_BARRIER = re.compile(r"sync|barrier|lockstep", re.IGNORECASE)
+_STORE = re.compile(r"\s*(?:[-+*/|&^]|<<|>>)?=(?!=)")
+_FIRST_WARP = re.compile(r"<\s*(?:32|warpSize|WARP_SIZE)\s*\)")
+
+
+class _Access(NamedTuple):
+    at: Span
+    index: str
+    is_store: bool
+
+
+def lockstep_candidates(unit: Unit) -> list[Body]:
+    source = unit.source
+    offsets = [at.start for at in source.occurrences("volatile")]
+    if "__shared__" in source.names:
+        offsets += [match.start() for match in _FIRST_WARP.finditer(source.code)]
+    return bodies_at(unit, offsets)
+
+
+def unordered_stores(body: Body) -> list["Node"]:
+    """The statements that store what another lane reads next, with nothing to order the two."""
+    found = {}
+    for name, is_volatile in _arrays(body):
+        accesses = list(_accesses(body, name))
+        if len({access.index for access in accesses}) < 2:
+            continue
+        for store in (access for access in accesses if access.is_store):
+            statement = _statement(body.node_at(store.at))
+            if not statement or not (is_volatile or _is_in_first_warp(body, statement)):
+                continue
+            if _is_read_next(body, statement, store, accesses):
+                found[statement.start_byte] = statement
+    return [found[start] for start in sorted(found)]
+
+
+def _arrays(body: Body) -> Iterator[tuple[str, bool]]:
+    """Volatile arrays that are, or may be, in shared memory; then the other shared arrays."""
+    if not body.function or body.is_host:
+        return
+    shared = {match[1] for match in _SHARED.finditer(body.code)}
+    volatile = set()
+    if "volatile" in body.names:
+        is_kernel = body.unit.space(body.function) == "kernel"
+        for at in body.find(VOLATILE, 1):
+            name = body.source.code_of(at)
+            if body.function.parameters.holds(at):
+                is_shared = not is_kernel
+            else:
+                is_shared = name in shared or not _is_kernel_argument(body, name, is_kernel)
+            if is_shared:
+                volatile.add(name)
+    yield from ((name, True) for name in sorted(volatile))
+    if _FIRST_WARP.search(body.code):
+        yield from ((name, False) for name in sorted(shared - volatile))
+
+
+def _is_kernel_argument(body: Body, name: str, is_kernel: bool) -> bool:
+    assert body.function
+    parameters = set(re.findall(r"(\w+)\s*(?:,|$)", body.source.code_of(body.function.parameters)))
+    bases = (re.match(r"&?(\w*)", nodes.compact(nodes.bare(v))) for v in body.values_of(name))
+    return is_kernel and any(base and base[1] in parameters for base in bases)
+
+
+def _accesses(body: Body, name: str) -> Iterator[_Access]:
+    source = body.source
+    for at in body.find(re.compile(rf"(?<![\w.]){re.escape(name)}(?=\s*\[)")):
+        end = at.end
+        while source.precedes(end, "[") and (
+            close := source.brackets.closing(source.skip_space(end))
+        ):
+            end = close + 1
+        if source.word_before(at.start) in ("", "return", "else"):
+            index = "".join(source.code[at.end : end].split())
+            yield _Access(at, index, bool(_STORE.match(source.code, end)))
+
+
+def _statement(node: "Node") -> "Node | None":
+    statement = next((n for n in nodes.ancestors(node) if n.type.endswith("statement")), None)
+    is_plain = statement and statement.type == "expression_statement" and not statement.has_error
+    return statement if is_plain else None
+
+
+def _is_in_first_warp(body: Body, statement: "Node") -> bool:
+    conditions = (
+        nodes.child(guard, "condition") for guard, then in nodes.guards(statement) if then
+    )
+    return any(
+        _FIRST_WARP.search(nodes.text(condition)) and body.role(condition) == Role.THREAD
+        for condition in conditions
+    )
+
+
+def _is_read_next(body: Body, statement: "Node", store: _Access, accesses: list[_Access]) -> bool:
+    """Whether another entry is read before the next barrier, here or on the loop's next turn."""
+    code, start, end = body.source.statements, statement.end_byte, body.span.end
+    barrier = _BARRIER.search(code, start, end)
+    stretches = [Span(start, barrier.start() if barrier else end)]
+    loop = next((n for n in nodes.ancestors(statement) if n.type in nodes.LOOPS), None)
+    if loop and not _BARRIER.search(code, loop.start_byte, loop.end_byte):
+        stretches.append(nodes.span(loop))
+    return any(
+        not access.is_store and access.index != store.index and stretch.holds(access.at)
+        for stretch in stretches
+        for access in accesses
+    )
