@@ -10,19 +10,22 @@ from porter.model import Finding
 from porter.output.writing import write_product
 
 # Each is a module of this package with a function `render(summary) -> str`.
-_FORMATS = {".json": "json_report"}
+_FORMATS = {".json": "json_report", ".sarif": "sarif", ".html": "html", ".md": "markdown"}
 
 
 def wanted_for(reports: Sequence[Path], wanted: Wanted) -> Wanted:
     """Adds what the reports need to `wanted`. Refuses an unknown suffix before any work."""
     for path in reports:
         if path.suffix.lower() not in _FORMATS:
-            raise PorterError(f"--report {path}: the name must end in {', '.join(_FORMATS)}")
+            raise PorterError(f"--report {path}: the name must end in .json, .sarif, .html or .md")
+        if path.is_dir():
+            raise PorterError(f"--report {path} is a folder; name a file")
     if not reports:
         return wanted
     from porter.reports import describe
 
-    return wanted._replace(describe=describe.describe)
+    shows_changes = any(path.suffix.lower() == ".html" for path in reports)
+    return wanted._replace(describe=describe.with_diff if shows_changes else describe.plain)
 
 
 def write_reports(reports: Sequence[Path], port: Port, findings: Sequence[Finding]) -> None:

@@ -1,5 +1,6 @@
 """What every view says about a tree as a whole."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,8 +8,9 @@ from typing import NamedTuple
 from porter.engine.tree import FilePort, Port
 from porter.inventory.records import CuteItem, GpuFunction, Inventory, LaunchRecord
 from porter.model import Finding, Severity
+from porter.output.terminal import plural
 from porter.reports.describe import Description
-from porter.tables.mapping import libraries
+from porter.tables import libraries, load_tables
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 LANGUAGE_TITLES = {
@@ -51,11 +53,22 @@ class Cause(NamedTuple):
     def files(self) -> int:
         return len({finding.path for finding in self.findings})
 
+    @property
+    def kinds(self) -> list[list[Finding]]:
+        """Findings whose messages differ only in names and numbers, the largest group first."""
+        groups: dict[str, list[Finding]] = {}
+        for finding in self.findings:
+            groups.setdefault(re.sub(r"`[^`]*`|\d+", "", finding.message), []).append(finding)
+        return sorted(groups.values(), key=len, reverse=True)
+
 
 class LibraryUse(NamedTuple):
+    """`by_hand` says that porter maps none of the library to its counterpart."""
+
     name: str
     title: str
     counterpart: str | None
+    by_hand: bool
     uses: int
     files: int
 
@@ -109,11 +122,30 @@ class Summary:
                 uses[name] += count
                 files[name] += 1
         known = libraries()
+        mapped = {row.library for row in load_tables().headers.values() if row.status != "none"}
         return [
-            LibraryUse(name, known[name].title, known[name].counterpart or None, count, files[name])
+            LibraryUse(
+                name,
+                known[name].title,
+                known[name].counterpart or None,
+                name not in mapped,
+                count,
+                files[name],
+            )
             for name, count in uses.most_common()
             if name in known
         ]
+
+    @property
+    def verdict(self) -> str:
+        sites = self.sites
+        if not sites.total:
+            return "Nothing to port."
+        return (
+            f"{sites.automatic:,} of {plural(sites.total, 'site')} port by themselves"
+            f" ({sites.percent_automatic:g}%); {sites.review:,} to review,"
+            f" {sites.manual:,} to port by hand."
+        )
 
     def functions(self, kernels: bool) -> Iterator[tuple[str, GpuFunction]]:
         for file in self.files:
@@ -127,3 +159,12 @@ class Summary:
     def cute_items(self, kind: str) -> Iterator[tuple[str, CuteItem]]:
         for file in self.files:
             yield from ((file.path, i) for i in inventory_of(file).cute_items if i.kind == kind)
+
+
+def porter_version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("porter")
+    except PackageNotFoundError:
+        return "unknown"

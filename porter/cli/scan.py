@@ -1,0 +1,53 @@
+"""`porter scan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from porter.cli import options
+from porter.discover import discover
+from porter.engine.tree import Wanted, port_tree
+from porter.output import terminal
+from porter.reports import describe, wanted_for, write_reports
+from porter.reports.summary import Summary
+from porter.reports.text import scan_text
+
+
+def command(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    reports: options.Reports = None,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="Leave out the list of kernels and launches.")
+    ] = False,
+    arch: options.Arch = None,
+    warp: options.Warp = None,
+    launch: options.Launch = None,
+    exclude: options.Exclude = None,
+    maps: options.Maps = None,
+    strict: options.Strict = None,
+    jobs: options.Jobs = None,
+    config: options.Config = None,
+    verbose: Annotated[
+        bool, typer.Option("-v", "--verbose", help="List every finding, and notes too.")
+    ] = False,
+) -> None:
+    """Say what a tree holds and what porting it will take. Changes nothing."""
+    settings = options.settings_for(
+        paths,
+        config,
+        arch=arch,
+        warp=warp,
+        launch=launch,
+        exclude=exclude,
+        maps=maps,
+        strict=strict,
+        jobs=jobs,
+    )
+    wanted = wanted_for(reports or [], Wanted(content=False, describe=describe.plain))
+    tree = discover(paths, settings.exclude)
+    port = port_tree(tree, settings, wanted, terminal.ProgressLine("Scanned"))
+    findings = port.findings
+    write_reports(reports or [], port, findings)
+    terminal.emit(scan_text(Summary(port, findings), not summary, verbose).encode())
+    raise typer.Exit(terminal.exit_status(findings, settings.strict))
