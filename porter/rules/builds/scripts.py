@@ -8,7 +8,8 @@ from porter.rules import rule
 from porter.unit import Unit
 
 _CUDA_WORD = (
-    r"nvcc|NVCC|cuda|CUDA|nvidia|\.cu\b|sm_|gencode|-Xcompiler|fast.math|-l(?:cu|nv|npp|nccl)"
+    r"nvcc|NVCC|cuda|CUDA|nvidia|\.cu\b|x[ =]cu\b|sm_|gencode|-Xcompiler|fast.math"
+    r"|-l(?:cu|nv|npp|nccl|ineinfo)|-Xptxas|rregcount|-rdc|-dc |--expt|-lambda|-arch[ =]"
     r"|nvc\+\+|nvfortran|nvprof|ncu|nsys|cuobjdump|compute-sanitizer"
 )
 

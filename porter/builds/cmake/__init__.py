@@ -1,0 +1,1 @@
+"""Porting CMake: the CUDA language, FindCUDAToolkit and the old FindCUDA."""
