@@ -1,0 +1,1 @@
+"""Device intrinsics that a row of mappings/names/intrinsics.tsv cannot port alone."""

@@ -1,0 +1,53 @@
+"""Intrinsics whose result is signed in CUDA and unsigned in HIP, or the other way round."""
+
+import re
+from collections.abc import Iterator
+
+from porter.model import Change, Outcome, insertion
+from porter.rules import Stage, rule
+from porter.syntax.source import Call, Source
+from porter.unit import Unit
+
+_OVERLOADED = r"\b(?:min|max|abs)\s*\(|\bauto\b"
+# For each: CUDA's result type, and what in a statement makes its sign matter.
+_COUNT = ("int", re.compile(rf"(?<!-)-(?![->=])|{_OVERLOADED}"))
+_PRODUCT = (
+    "unsigned",
+    re.compile(rf"/|%|(?<![-<])[<>](?!<)|\b(?:float|double|long|size_t|u?int64_t)\b|{_OVERLOADED}"),
+)
+_RESULTS = {"__popc": _COUNT, "__popcll": _COUNT, "__umul24": _PRODUCT}
+# Sums and products that are cut to 32 bits come out the same with either sign.
+_WRAPS = re.compile(
+    r"\s*(?:(?:const|unsigned|int|uint|u?int32_t)\s+)+\w+\s*=(?:[\w\s+*&|^.\[\]()-]|->)*"
+)
+_NOT_WRAPPING = re.compile(rf"\b(?:float|double)\b|\d\.|\.\d|{_OVERLOADED}")
+_REACH = 300
+
+
+@rule(*_RESULTS, stage=Stage.LATE)
+def result_types(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for call in unit.calls(_RESULTS):
+        name = source.code_of(call.name)
+        result, matters = _RESULTS[name]
+        statement = _statement_around(source, call)
+        if (
+            not matters.search(statement)
+            or (_WRAPS.fullmatch(statement) and not _NOT_WRAPPING.search(statement))
+            or source.follows(call.name.start, f"({result})", "::")
+            or source.word_before(call.name.start) not in ("", "return")
+        ):
+            continue
+        reason = f"{name} returns {result} in CUDA, and has the other sign in HIP."
+        yield Change(call.name, reason, [insertion(call.name.start, f"({result})")])
+
+
+def _statement_around(source: Source, call: Call) -> str:
+    """The statement, with `x` in place of the call."""
+    start, end = call.span
+    directive = source.directive_at(start)
+    code = source.code if directive else source.statements
+    first, last = directive.rest if directive else (0, len(code))
+    before = re.split(r"[;{}]", code[max(first, start - _REACH) : start])[-1]
+    after = re.split(r"[;{}]", code[end : min(last, end + _REACH)])[0]
+    return f"{before}x{after}"
