@@ -12,7 +12,7 @@ from porter.index.project import Project
 from porter.index.scope import Scope
 from porter.model import Change, Claim, Edit, Outcome, Span, replace
 from porter.rules import Stage, rule
-from porter.rules.groups.qualifiers import qualifier_of
+from porter.rules.groups.qualifiers import alias_defined_by, names_namespace, qualifier_of
 from porter.rules.names import remark_on
 from porter.syntax.directives import Include
 from porter.syntax.source import Source
@@ -30,7 +30,7 @@ _needs_by_project: WeakKeyDictionary[Project, dict[str, frozenset[str]]] = WeakK
 @rule(NAMESPACE, stage=Stage.EARLY)
 def namespace(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if unit.scope.project.tables.name(f"{NAMESPACE}::"):
+    if unit.tables.name(f"{NAMESPACE}::"):
         return  # the user's own table says where the namespace goes
     needs = sorted(_program_needs(unit.scope))
     for include in _library_includes(source, unit.project):
@@ -49,7 +49,8 @@ def missing_names(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     rows = [row for row in _rows(unit.tables) if not row.hip and _word(row) in source.names]
     sources = list(unit.scope.mentioning(NAMESPACE)) if rows else []
-    aliases = {_alias(home, at) for home in sources for at in _namespace_uses(home)}
+    aliases = {alias_defined_by(home, at) for home in sources for at in _namespace_uses(home)}
+    aliases.add(NAMESPACE)
     for row in rows if sources else ():
         for at in unit.uses(_word(row)):
             qualifier = qualifier_of(source, at)
@@ -58,34 +59,11 @@ def missing_names(unit: Unit) -> Iterator[Outcome]:
                 yield remark
 
 
-def _alias(source: Source, at: Span) -> str:
-    """The name that a use of the namespace gives it, as in `namespace cg = cooperative_groups`."""
-    before = source.skip_space_back(at.start)
-    if source.code.endswith("::", 0, before):
-        before = source.skip_space_back(before - 2)
-    if source.code.endswith("=", 0, before):
-        return source.word_before(before - 1)
-    macro = source.macro_at(at.start)
-    return source.word_before(before) if macro and macro.text.strip() == NAMESPACE else NAMESPACE
-
-
 def _namespace_uses(source: Source) -> Iterator[Span]:
     for at in source.occurrences(NAMESPACE):
-        directive = source.directive_at(at.start)
-        if (directive and directive.name != "define") or qualifier_of(source, at):
-            continue
-        if (
-            source.precedes(at.end, "::")
-            or source.word_before(at.start) == "namespace"
-            or (_alias(source, at) != NAMESPACE
-            and _is_alias_definition(source, at))
-        ):
+        is_namespace = source.precedes(at.end, "::") or names_namespace(source, at)
+        if is_namespace and not qualifier_of(source, at):
             yield at
-
-
-def _is_alias_definition(source: Source, at: Span) -> bool:
-    head = source.code[max(0, at.start - 120) : at.start].rpartition(";")[2]
-    return "namespace" in head or "define" in head
 
 
 def _include_line(source: Source, include: Include) -> Span:
