@@ -8,7 +8,7 @@ A piece depends on each earlier piece of its topic whose name it mentions, and o
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -121,9 +121,14 @@ def render_headers(needs: Iterable[str], existing: Callable[[str], str | None]) 
     return headers
 
 
-def render_inline(needs: Iterable[str], runtime_compiled: bool) -> str:
-    """The needed pieces as text to paste into code that cannot include a header of ours."""
-    pieces = pieces_for(needs)
+def render_inline(needs: Iterable[str], runtime_compiled: bool, present: Set[str]) -> str:
+    """The needed pieces as text to paste into code that cannot include a header of ours.
+
+    `present` holds the names in that code, which show the pieces that it already has.
+    """
+    pieces = [piece for piece in pieces_for(needs) if piece.guard not in present]
+    if not pieces:
+        return ""
     directives = [
         line
         for topic in dict.fromkeys(piece.topic for piece in pieces)

@@ -58,9 +58,10 @@ class Unit:
 
     @cached_property
     def _frozen(self) -> bytearray:
-        marks = bytearray(len(self.source.text) + 1)
-        one_platform = self.source.one_platform if self.language in C_FAMILY else []
-        for start, end in (*self.pragmas.off, *one_platform):
+        source = self.source
+        marks = bytearray(len(source.text) + 1)
+        settled = source.one_platform + source.pasted_support if self.language in C_FAMILY else []
+        for start, end in (*self.pragmas.off, *settled):
             marks[start:end] = b"\1" * (end - start)
         return marks
 

@@ -1,6 +1,5 @@
 """The command line: one module a command, each a thin shell over the engine."""
 
-import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -19,10 +18,10 @@ def main() -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        # Python flushes standard output again at exit, which would print the same error.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"porter: error: {place}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2)
 
 
 def _dispatch(arguments: list[str]) -> None:

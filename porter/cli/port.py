@@ -11,9 +11,11 @@ from porter.discover import Tree, discover
 from porter.engine.standalone import port_standalone
 from porter.engine.tree import Port, Wanted, port_tree
 from porter.errors import PorterError
+from porter.languages import language_of_path
 from porter.limits import MAX_FILE_BYTES
 from porter.output import terminal
-from porter.output.writing import check_destination, write_copy, write_in_place, write_product
+from porter.output.in_place import finish_interrupted, write_in_place
+from porter.output.writing import check_destination, write_copy, write_product
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
 
@@ -92,6 +94,8 @@ def command(
         _refuse_overwriting_sources(tree, products)
         if output:
             check_destination(tree, paths, output)
+        if in_place and finish_interrupted(tree):
+            tree = discover(paths, settings.exclude)
         port = port_tree(tree, settings, wanted, terminal.ProgressLine("Ported"))
     findings, verdict = port.findings, None
     if compilation:
@@ -140,8 +144,6 @@ def _port_one_text(
 
 
 def _refuse_overwriting_sources(tree: Tree, products: list[Path]) -> None:
-    from porter.languages import language_of_path
-
     for product in products:
         if language_of_path(product.name) and product.resolve().is_relative_to(tree.root):
             raise PorterError(f"{product} is named like a source file; give the patch another name")

@@ -31,9 +31,10 @@ def include_changes(unit: Unit, changes: list[Change]) -> Iterator[Change]:
             continue
         else:
             at = _after_system_includes(unit, at)
-        text = (
-            f"#include {name}\n" if name else support.render_inline(pieces, unit.runtime_compiled)
-        )
+        if name:
+            text = f"#include {name}\n"
+        elif not (text := support.render_inline(pieces, unit.runtime_compiled, unit.source.names)):
+            continue
         if at and unit.source.text[at - 1] != "\n":
             text = "\n" + text
         yield Change(Span(at, at), _reason(name), [insertion(at, text)])

@@ -44,9 +44,10 @@ def detect(ownership: Ownership) -> Language | None:
 @per_source
 def _shared_names(source: Source) -> frozenset[str]:
     """The names outside branches that are meant for one platform."""
-    if not source.one_platform:
+    settled = source.one_platform + source.pasted_support
+    if not settled:
         return source.names
-    return frozenset(words(blank(source.code, [*source.one_platform])))
+    return frozenset(words(blank(source.code, [*settled])))
 
 
 def _shared_headers(source: Source) -> list[Include]:

@@ -12,6 +12,7 @@ from porter.errors import PorterError
 from porter.model import Finding
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
+_CLOSED_PIPE = 141
 _QUIET_SECONDS = 0.5
 _LONGEST_SOURCE_LINE = 160
 _MOST_CODES_SHOWN = 8
@@ -110,8 +111,9 @@ def emit(product: bytes) -> None:
     try:
         sys.stdout.buffer.write(product)
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        # Python flushes standard output again at exit, which would print the same error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
         raise PorterError(f"cannot write to standard output: {error.strerror}") from error

@@ -1,41 +1,55 @@
-"""Writing a port to disk. Each file is replaced in one step, so it is wholly old or wholly new."""
+"""Writing files and ported copies. Each file appears in one step, so it is never half-written."""
 
 import contextlib
-import errno
 import os
 import shutil
 import stat
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 from porter.discover import SCRATCH_SUFFIX, Tree
-from porter.engine.tree import FilePort, Port
+from porter.engine.tree import Port
 from porter.errors import PorterError
-from porter.languages import C_FAMILY
 from porter.support import is_support_header
 
 
-def write_atomically(path: Path, content: bytes, like: Path | None = None) -> None:
-    """The new file takes the mode and owner of `like`, or else of the file that it replaces."""
-    # One scratch name a folder and file: a rerun overwrites what a killed run left.
-    scratch = path.with_name(f".{path.name[:80]}{SCRATCH_SUFFIX}")
-    model = like or path
+def scratch_path(path: Path) -> Path:
+    """Always the same for one file, so that a rerun replaces what a killed run left."""
+    checksum = zlib.crc32(os.fsencode(path.name))
+    return path.with_name(f".{path.name[:50]}.{checksum:x}{SCRATCH_SUFFIX}")
+
+
+@contextlib.contextmanager
+def _fresh_scratch(path: Path) -> Iterator[Path]:
+    scratch = scratch_path(path)
     try:
         scratch.unlink(missing_ok=True)
-        with scratch.open("xb") as file:
-            file.write(content)
-        with contextlib.suppress(FileNotFoundError):
-            status = model.stat()
-            if not like and hasattr(os, "chown"):
-                with contextlib.suppress(OSError):
-                    os.chown(scratch, status.st_uid, status.st_gid)
-            scratch.chmod(stat.S_IMODE(status.st_mode))
-        scratch.replace(path)
+        yield scratch
     except BaseException:
         with contextlib.suppress(OSError):
             scratch.unlink()
         raise
+
+
+def write_scratch(path: Path, content: bytes, like: Path | None = None) -> Path:
+    """Writes beside `path`, with the mode of `like`, or else the mode and owner of `path`."""
+    with _fresh_scratch(path) as scratch:
+        with scratch.open("xb") as file:
+            file.write(content)
+        with contextlib.suppress(FileNotFoundError):
+            status = (like or path).stat()
+            if not like and hasattr(os, "chown"):
+                with contextlib.suppress(OSError):
+                    os.chown(scratch, status.st_uid, status.st_gid)
+            scratch.chmod(stat.S_IMODE(status.st_mode))
+    return scratch
+
+
+def write_atomically(path: Path, content: bytes, like: Path | None = None) -> None:
+    with _fresh_scratch(path):
+        write_scratch(path, content, like).replace(path)
 
 
 def write_product(path: Path, content: bytes) -> None:
@@ -50,35 +64,6 @@ def write_product(path: Path, content: bytes) -> None:
         raise
     except OSError as error:
         raise PorterError(f"cannot write {path}: {error.strerror}") from error
-
-
-def write_in_place(port: Port) -> list[str]:
-    """Returns a message for each file that could not be written; the others still are."""
-    failures = []
-    has_headers = True
-    for file in sorted(port.changed, key=_writing_order):
-        path = port.tree.root / file.path
-        if file.pieces and not has_headers:
-            failures.append(f"{path} was left as it is: it needs the support headers")
-        elif failure := _attempt(path, partial(replace_file, path, file.content or b"")):
-            failures.append(failure)
-            has_headers = has_headers and not is_support_header(file.path)
-    return failures
-
-
-def _writing_order(file: FilePort) -> tuple[bool, bool]:
-    """Support headers first, since a rerun does not learn from ported files what they need.
-
-    Build files come next, while the sources that they were judged by are as they were.
-    """
-    return not is_support_header(file.path), file.language in C_FAMILY
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    path.parent.mkdir(exist_ok=True)
-    write_atomically(path, content)
 
 
 def check_destination(tree: Tree, paths: list[Path], folder: Path) -> None:
@@ -154,14 +139,9 @@ def _copy_file(original: Path, copy: Path, content: bytes | None) -> None:
     if content is not None:
         write_atomically(copy, content, like=original)
         return
-    scratch = copy.with_name(f".{copy.name[:80]}{SCRATCH_SUFFIX}")
-    try:
+    with _fresh_scratch(copy) as scratch:
         shutil.copy2(original, scratch)
         scratch.replace(copy)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            scratch.unlink()
-        raise
 
 
 def _copy_link(tree: Tree, path: str, folder: Path) -> None:

@@ -11,8 +11,9 @@ _NOT_CODE = re.compile(
     | '(?:[^'\\\n]|\\.[^'\n]{0,8})'
     | '(?<!\w')[^'\\\n]{2,8}'
     | \\\r?\n
-    | \#[ \t]*+(?:include\w*+[ \t]*+<[^>\n]*+>|(?:error|warning)\b(?:[^\n\\/]++|\\\r?\n|\\|/(?![/*]))*+)
-    )""",  # noqa: E501
+    | \#[ \t]*+include\w*+(?:[ \t]|/\*[^\n]{0,200}?\*/)*+<[^>\n]*+>
+    | \#[ \t]*+(?:error|warning)\b(?:[^\n\\/]++|\\\r?\n|\\|/(?![/*]))*+
+    )""",
     re.VERBOSE,
 )
 _DIRECTIVE_NAME = re.compile(r"#[ \t]*\w+[ \t]*")
@@ -38,7 +39,7 @@ def _hollow(part: str) -> str:
     name = _DIRECTIVE_NAME.match(part)
     assert name
     if "include" in name[0]:
-        return f"{name[0]}<".ljust(len(part) - 1) + ">"
+        return (name[0].ljust(part.rindex("<")) + "<").ljust(len(part) - 1) + ">"
     return name[0].ljust(len(part))
 
 

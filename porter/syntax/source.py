@@ -195,6 +195,15 @@ class Source:
             return one_platform_spans(self.conditionals)
         return []
 
+    @cached_property
+    def pasted_support(self) -> list[Span]:
+        """The support pieces that an earlier port pasted in."""
+        if "#ifndef PORTER_" not in self.code:
+            return []
+        firsts = (conditional[0] for conditional in self.conditionals)
+        guarded = (b for b in firsts if b.condition.startswith("!defined(PORTER_"))
+        return [branch.body for branch in guarded if branch != self.include_guard]
+
     def directive_at(self, offset: int) -> Directive | None:
         after = bisect_right(self.directives, offset, key=lambda directive: directive.span.start)
         return (

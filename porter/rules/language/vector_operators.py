@@ -58,8 +58,8 @@ def vector_operators(unit: Unit) -> Iterator[Outcome]:
         elif not is_elementwise and _has_body(unit.source, operator) and _takes_scalar(operator):
             yield VECTOR_OPERATOR.at(
                 operator.keyword,
-                f"with a scalar of another type, HIP's element-wise `{operator.sign}` is chosen over"
-                " this one; check that each use passes exactly the type that it names",
+                f"with a scalar of another type, HIP's element-wise `{operator.sign}` is chosen"
+                " over this one; check that each use passes exactly the type that it names",
             )
 
 
@@ -104,7 +104,10 @@ def _rank(unit: Unit, name: str, at: Span, depth: int = 0) -> int:
 
 @per_source
 def _aliased(source: Source, name: str) -> list[str]:
-    pattern = rf"typedef\s+(\w+)\s+{name}\s*;|using\s+{name}\s*=\s*(\w+)\s*;|define\s+{name}[ \t]+(\w+)\s*\n"
+    pattern = (
+        rf"typedef\s+(\w+)\s+{name}\s*;|using\s+{name}\s*=\s*(\w+)\s*;"
+        rf"|define\s+{name}[ \t]+(\w+)\s*\n"
+    )
     return ["".join(groups) for groups in re.findall(pattern, source.code)]
 
 

@@ -90,10 +90,9 @@ def _initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterato
             yield Change(group[0], f"HIP's {name} needs braces of its own.", edits)
     elif not dimensions and texts and texts[0].startswith("."):
         yield _designated(unit, items, rank, reason)
-    elif (
-        not dimensions and 0 < len(items) < rank and (len(items) > 1 or _is_scalar(unit, items[0]))
-    ):
-        if not any("," in unit.scope.expand(text) for text in texts if text.isidentifier()):
+    elif not dimensions and 0 < len(items) < rank:
+        hides_more = any("," in unit.scope.expand(text) for text in texts if text.isidentifier())
+        if not hides_more and (len(items) > 1 or _is_scalar(unit, items[0])):
             yield Change(items[0], reason, [insertion(items[-1].end, ", 0" * (rank - len(items)))])
 
 

@@ -1,0 +1,2 @@
+reduce: reduce.cu
+	nvcc -O2 -arch=sm_80 -o $@ $<
