@@ -30,16 +30,22 @@ class RuntimeFunction(NamedTuple):
     name: str
     result: str
     parameters: list[str]  # as C++ declares them
-    cross_lane: bool
+
+    @property
+    def offered(self) -> int | None:
+        """Which argument the lanes exchange before the call. See runtime/cross_lane.cpp."""
+        return next((i for i, p in enumerate(self.parameters) if p.endswith(" offered")), None)
+
+    @property
+    def cross_lane(self) -> bool:
+        return self.offered is not None or "u32 site" in self.parameters
 
 
 @cache
 def runtime_functions() -> dict[str, RuntimeFunction]:
     """All that the runtime's sources mark with INTRINSIC."""
     return {
-        name: RuntimeFunction(
-            name, result, [p.strip() for p in parameters.split(",") if p], "u32 site" in parameters
-        )
+        name: RuntimeFunction(name, result, [p.strip() for p in parameters.split(",") if p])
         for source in sorted(SOURCES.glob("*.cpp"))
         for result, name, parameters in _SIGNATURE.findall(source.read_text("utf-8"))
     }
@@ -71,14 +77,8 @@ def rewrite_intrinsic(call: Call, out: Emitter) -> bool:
         return True
     if name.startswith(_IDENTITIES):
         out.define(call.result, call.arguments[0])
-    elif (function := runtime_function(name)) and _fits(call, function):
-        arguments = [
-            out.reinterpret(argument, _ir_type(parameter), signed=parameter.startswith("i"))
-            for argument, parameter in zip(call.arguments, function.parameters, strict=True)
-        ]
-        result = out.call(_ir_type(function.result), function.name, arguments)
-        if call.result:
-            out.define(call.result, out.reinterpret(result, call.type))
+    elif function := runtime_function(name):
+        _call_runtime(call, function, out)
     elif name.startswith(_GPU_ONLY):
         out.unsupported(call, name)
     elif name.startswith(
@@ -90,11 +90,25 @@ def rewrite_intrinsic(call: Call, out: Emitter) -> bool:
     return True
 
 
-def _fits(call: Call, function: RuntimeFunction) -> bool:
-    return len(call.arguments) == len(function.parameters) and all(
-        0 < bit_width(argument.type) <= bit_width(_ir_type(parameter))
-        for argument, parameter in zip(call.arguments, function.parameters, strict=True)
-    )
+def _call_runtime(call: Call, function: RuntimeFunction, out: Emitter) -> None:
+    given = call.arguments if function.offered is None else call.arguments[1:]  # after the site
+    types = [_ir_type(parameter) for parameter in function.parameters]
+    if len(given) != len(types) or not all(
+        0 < bit_width(value.type) <= bit_width(type_)
+        for value, type_ in zip(given, types, strict=True)
+    ):
+        out.unsupported(call, call.callee[1:])
+        return
+    arguments = [
+        out.reinterpret(value, type_, signed=parameter.startswith("i"))
+        for value, type_, parameter in zip(given, types, function.parameters, strict=True)
+    ]
+    if function.offered is not None:
+        operand = out.reinterpret(arguments[function.offered], "i64")
+        out.call("void", "porter_offer", [call.arguments[0], operand])
+    result = out.call(_ir_type(function.result), function.name, arguments)
+    if call.result:
+        out.define(call.result, out.reinterpret(result, call.type))
 
 
 def _ir_type(cpp: str) -> str:

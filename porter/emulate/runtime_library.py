@@ -3,16 +3,17 @@
 import fcntl
 import hashlib
 import os
-import platform
+import re
 from pathlib import Path
 
-from porter.emulate.compiler import Compiler
+from porter.emulate.compiler import NATIVE_CPU, Compiler
 
 SOURCES = Path(__file__).parent / "runtime"
 # A fortified longjmp refuses to change stacks.
 _FLAGS = (
     "-std=gnu++17",
     "-O2",
+    NATIVE_CPU,
     "-fPIE",
     "-w",
     "-U_FORTIFY_SOURCE",
@@ -52,10 +53,17 @@ def compile_runtime(compiler: Compiler, scratch: Path, output: Path, *flags: str
 
 
 def _fingerprint(compiler: Compiler) -> str:
-    digest = hashlib.sha256(repr((_FLAGS, platform.machine(), compiler.include_folders)).encode())
+    digest = hashlib.sha256(repr((_FLAGS, _cpu_features(), compiler.include_folders)).encode())
     for path in sorted(SOURCES.iterdir()):
         digest.update(path.read_bytes())
     for path in (compiler.clang, Path(compiler.include_folders[0], "hip/hip_runtime_api.h")):
         status = path.stat()
         digest.update(repr((path, status.st_size, status.st_mtime_ns)).encode())
     return digest.hexdigest()[:16]
+
+
+def _cpu_features() -> list[str]:
+    """Machines with different CPUs may share one home folder."""
+    description = Path("/proc/cpuinfo")
+    text = description.read_text() if description.exists() else ""
+    return re.findall(r"^(?:flags|Features|isa|cpu)\s*:.*", text, re.MULTILINE)[:1]

@@ -22,6 +22,7 @@ def assert_all_pass(executable, count):
         ("lanes.hip", "gfx942,gfx1100,gfx90a", 31),
         ("arithmetic.hip", "gfx942,gfx1100", 64),
         ("primitives.hip", "gfx942,gfx1100", 5),
+        ("float8.hip", "gfx942,gfx1200", 4),
     ],
 )
 def test_checks_pass(built, name, arch, count):

@@ -1,4 +1,7 @@
-// Operations between the lanes of a wavefront. A first parameter named `site` marks them.
+// Operations between the lanes of a wavefront. A parameter's name marks them for intrinsics.py:
+//   offered  the lanes have met, and each one's argument is among the wavefront's operands;
+//   site     the function itself waits, at this site.
+// The first kind is quicker, because no return follows the switch between fibers.
 #include <algorithm>
 
 #include "failure.h"
@@ -12,6 +15,7 @@ constexpr u64 kStale = u64{0x0101010101010101} * kJunk;
 constexpr u32 kNoLane = kMaxLanes;
 
 const Wave& exchange(u32 site, u64 value) { return wait_at(site, Wait::Converge, value); }
+const Wave& own_wave() { return *running.lane->wave; }
 u32 wrap(u32 lane) { return lane & (porter_program.wavefront - 1); }
 
 // The lane that `lane` reads under a DPP control word.
@@ -49,8 +53,8 @@ u32 swizzle_source(u32 pattern, u32 lane) {
   return half | (((lane & keep) | (pattern >> 5 & 31)) ^ (pattern >> 10 & 31));
 }
 
-u64 permute_row(u32 site, u64 old, u64 value, u64 selectors, u32 other_row, bool fetch_inactive, bool zero) {
-  const Wave& wave = exchange(site, value);
+u64 permute_row(u64 old, u64 selectors, u32 other_row, bool fetch_inactive, bool zero) {
+  const Wave& wave = own_wave();
   const u32 lane = running.lane->index;
   const u32 source = ((lane & ~15u) ^ other_row) | (selectors >> 4 * (lane & 15) & 15);
   if (wave.is_active(source)) return wave.operands[source];
@@ -59,16 +63,17 @@ u64 permute_row(u32 site, u64 old, u64 value, u64 selectors, u32 other_row, bool
 
 }  // namespace
 
-INTRINSIC u64 porter_ballot(u32 site, u32 vote) { return exchange(site, vote).ballot; }
+INTRINSIC u64 porter_ballot(u32 offered) { return own_wave().ballot; }
 
-INTRINSIC u64 porter_readfirstlane(u32 site, u64 value) {
-  const Wave& wave = exchange(site, value);
+INTRINSIC u64 porter_readfirstlane(u64 offered) {
+  const Wave& wave = own_wave();
   return wave.operands[__builtin_ctzll(wave.active)];
 }
 
 // The lane number is a scalar operand, so the first active lane's counts for all.
 INTRINSIC u64 porter_readlane(u32 site, u64 value, u32 lane) {
-  const u32 source = wrap(porter_readfirstlane(site, lane));
+  exchange(site, lane);
+  const u32 source = wrap(porter_readfirstlane(lane));
   const Wave& wave = exchange(site, value);
   return wave.is_active(source) ? wave.operands[source] : kStale;
 }
@@ -78,8 +83,8 @@ INTRINSIC u64 porter_writelane(u64 value, u32 lane, u64 old) {
 }
 
 // An inactive lane reads as 0.
-INTRINSIC u32 porter_ds_bpermute(u32 site, u32 address, u32 value) {
-  return exchange(site, value).operands[wrap(address / 4)];
+INTRINSIC u32 porter_ds_bpermute(u32 address, u32 offered) {
+  return own_wave().operands[wrap(address / 4)];
 }
 
 INTRINSIC u32 porter_ds_permute(u32 site, u32 address, u32 value) {
@@ -89,39 +94,36 @@ INTRINSIC u32 porter_ds_permute(u32 site, u32 address, u32 value) {
   return 0;
 }
 
-INTRINSIC u32 porter_ds_swizzle(u32 site, u32 value, u32 pattern) {
-  const Wave& wave = exchange(site, value);
-  return wave.operands[swizzle_source(pattern & 0xffff, running.lane->index)];
+INTRINSIC u32 porter_ds_swizzle(u32 offered, u32 pattern) {
+  return own_wave().operands[swizzle_source(pattern & 0xffff, running.lane->index)];
 }
 
-INTRINSIC u64 porter_update_dpp(u32 site, u64 old, u64 value, u32 control, u32 rows, u32 banks, u32 zero) {
-  const Wave& wave = exchange(site, value);
+INTRINSIC u64 porter_update_dpp(u64 old, u64 offered, u32 control, u32 rows, u32 banks, u32 zero) {
+  const Wave& wave = own_wave();
   const u32 lane = running.lane->index, source = dpp_source(control, lane);
   if (!(rows >> lane / 16 & 1) || !(banks >> lane / 4 % 4 & 1)) return old;
   return wave.is_active(source) ? wave.operands[source] : zero ? 0 : old;
 }
 
-INTRINSIC u64 porter_mov_dpp(u32 site, u64 value, u32 control, u32 rows, u32 banks, u32 zero) {
-  return porter_update_dpp(site, kStale, value, control, rows, banks, zero);
+INTRINSIC u64 porter_mov_dpp(u64 offered, u32 control, u32 rows, u32 banks, u32 zero) {
+  return porter_update_dpp(kStale, offered, control, rows, banks, zero);
 }
 
-INTRINSIC u64 porter_mov_dpp8(u32 site, u64 value, u32 selectors) {
-  const Wave& wave = exchange(site, value);
+INTRINSIC u64 porter_mov_dpp8(u64 offered, u32 selectors) {
   const u32 lane = running.lane->index;
-  return wave.operands[(lane & ~7u) | (selectors >> 3 * (lane & 7) & 7)];
+  return own_wave().operands[(lane & ~7u) | (selectors >> 3 * (lane & 7) & 7)];
 }
 
-INTRINSIC u64 porter_permlane16(u32 site, u64 old, u64 value, u32 low, u32 high, u32 fetch_inactive, u32 zero) {
-  return permute_row(site, old, value, u64{high} << 32 | low, 0, fetch_inactive, zero);
+INTRINSIC u64 porter_permlane16(u64 old, u64 offered, u32 low, u32 high, u32 fetch_inactive, u32 zero) {
+  return permute_row(old, u64{high} << 32 | low, 0, fetch_inactive, zero);
 }
 
-INTRINSIC u64 porter_permlanex16(u32 site, u64 old, u64 value, u32 low, u32 high, u32 fetch_inactive, u32 zero) {
-  return permute_row(site, old, value, u64{high} << 32 | low, 16, fetch_inactive, zero);
+INTRINSIC u64 porter_permlanex16(u64 old, u64 offered, u32 low, u32 high, u32 fetch_inactive, u32 zero) {
+  return permute_row(old, u64{high} << 32 | low, 16, fetch_inactive, zero);
 }
 
-INTRINSIC u64 porter_permlane64(u32 site, u64 value) {
-  const Wave& wave = exchange(site, value);
-  return wave.operands[wrap(running.lane->index ^ 32)];
+INTRINSIC u64 porter_permlane64(u64 offered) {
+  return own_wave().operands[wrap(running.lane->index ^ 32)];
 }
 
 INTRINSIC u32 porter_wave_reduce_umax(u32 site, u32 value, u32) {
@@ -137,7 +139,7 @@ INTRINSIC u32 porter_wave_reduce_umin(u32 site, u32 value, u32 strategy) {
 INTRINSIC u64 porter_icmp(u32 site, i64 a, i64 b, u32 predicate) {
   const u64 x = a, y = b;
   const bool results[] = {a == b, a != b, x > y, x >= y, x < y, x <= y, a > b, a >= b, a < b, a <= b};
-  return porter_ballot(site, results[(predicate - 32) % 10]);
+  return exchange(site, results[(predicate - 32) % 10]).ballot;
 }
 
 }  // namespace porter

@@ -9,8 +9,9 @@
 namespace porter {
 
 Fiber new_fiber(void (*entry)()) {
-  constexpr u64 kStackBytes = 512 << 10;  // a GPU thread gets at most 256 KiB
-  // Stacks that all began at the same offset in a page would compete for the same cache sets.
+  // A GPU thread gets at most 256 KiB. The odd page and the stagger keep the stacks from competing
+  // for the same sets of the TLB and the cache.
+  constexpr u64 kStackBytes = (512 + 4) << 10;
   static u64 count = 0;
   u64 stagger = count++ % 31 * 128;
   Fiber fiber = {nullptr, {map_guarded(kStackBytes), kStackBytes - stagger}};
@@ -22,6 +23,7 @@ Fiber new_fiber(void (*entry)()) {
 #if defined(__x86_64__) && !defined(PORTER_PORTABLE_FIBERS)
 
 // A short cut for the commonest host. Every other one takes the portable code below.
+// It ends with a jump since the CPU would predict a `ret` to go back to the fiber that called.
 asm(R"(
   .text
   .globl porter_switch
@@ -30,12 +32,12 @@ porter_switch:
   mov %rsp, (%rdi)
   mov %rsi, %rsp
   pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp
-  ret
+  pop %rax; jmp *%rax
 )");
 
 void restart_fiber(Fiber& fiber, void (*entry)()) {
   void** top = reinterpret_cast<void**>(fiber.stack.start + fiber.stack.size);
-  top[-2] = reinterpret_cast<void*>(entry);  // where `ret` goes, after six registers
+  top[-2] = reinterpret_cast<void*>(entry);  // where the jump goes, after six registers
   fiber.context = top - 8;
 }
 

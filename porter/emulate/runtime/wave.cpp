@@ -124,6 +124,7 @@ Wave& wait_at(u32 site, Wait wait, u64 operand) {
 }
 
 INTRINSIC void porter_converge(u32 site) { wait_at(site, Wait::Converge); }
+INTRINSIC void porter_offer(u32 site, u64 operand) { wait_at(site, Wait::Converge, operand); }
 INTRINSIC void porter_poll(u32 site) { wait_at(site, Wait::Poll); }
 
 INTRINSIC void porter_enter_call(u32 site) {
