@@ -8,11 +8,13 @@ from pathlib import Path
 from porter.resources import MAPPINGS
 from porter.tables import load_tables
 from tools.mapping_generator.api_page import render_api_page
+from tools.mapping_generator.enums import Enums
 from tools.mapping_generator.headers import Rocm, merge_releases, read_toolkit
 from tools.mapping_generator.output import write_names, write_table
 from tools.mapping_generator.peer import compare
-from tools.mapping_generator.rows import derive_rows, equal_enumerators
+from tools.mapping_generator.rows import derive_rows
 from tools.mapping_generator.signatures import missing_members
+from tools.mapping_generator.thrust import thrust_headers
 
 API_PAGE = MAPPINGS.parent / "docs/supported-apis.md"
 
@@ -21,7 +23,12 @@ def write_tables(toolkits: list[list[Path]], rocm: Rocm) -> None:
     cuda = merge_releases([read_toolkit(folders) for folders in toolkits])
     rows = derive_rows(cuda, rocm)
     write_names(rows.values())
-    write_table(MAPPINGS / "enumerators.tsv", ("hip", "equals"), equal_enumerators(rows, rocm))
+    enums = Enums(cuda, rows, rocm)
+    write_table(MAPPINGS / "enums/aliases.tsv", ("hip", "equals"), enums.aliases())
+    write_table(MAPPINGS / "enums/merged.tsv", ("cuda", "merged_with"), enums.merged())
+    write_table(MAPPINGS / "enums/renumbered.tsv", ("type", "example"), enums.renumbered())
+    columns = ("header", "declares", "brings")
+    write_table(MAPPINGS / "thrust_headers.tsv", columns, thrust_headers(rocm))
     members = missing_members(cuda, rows, rocm)
     write_table(MAPPINGS / "members-toolkit.tsv", ("type", "member"), members)
     print(f"{len(rows)} rows")

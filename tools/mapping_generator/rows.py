@@ -1,7 +1,6 @@
 """Turning matched declarations and the curated tables into rows."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from porter.resources import table_rows
@@ -74,16 +73,3 @@ def _with_other_parameters(cuda: Declarations, rows: Rows, rocm: Rocm) -> Rows:
             advice = f"The nearest in ROCm 6.4 takes other arguments: {row.hip}({theirs})."
             changed[row.cuda] = row._replace(hip="", status="none", advice=advice)
     return changed
-
-
-def equal_enumerators(rows: Rows, rocm: Rocm) -> list[tuple[str, str]]:
-    """Each target that has the value of another in its enum, with the first of their names."""
-    by_value = defaultdict(set)
-    for row in rows.values():
-        if row.hip in rocm.oldest and "::" not in row.hip:
-            target = rocm.oldest.resolved(row.hip)
-            if target.canonical and target.value is not None:
-                by_value[target.canonical, target.value].add(row.hip)
-    return sorted(
-        (name, min(names)) for names in by_value.values() for name in names - {min(names)}
-    )

@@ -55,6 +55,8 @@ def _fits(unit: Unit, form: CallForm, call: Call) -> bool:
     if form.when.startswith("sees:"):
         seen = re.compile(form.when.removeprefix("sees:"))
         return any(any(map(seen.fullmatch, source.names)) for source in unit.scope.visible)
+    if form.when == "device":
+        return unit.space_at(call.name.start) in ("kernel", "device")
     return not form.when or unit.path.endswith(f".{form.when}")
 
 

@@ -23,6 +23,9 @@ _TYPE = "CUdeviceptr"
 _REASON = "hipDeviceptr_t is a void*, so offsets need a byte pointer."
 _OPERATOR = re.compile(r"\s*(\+=|-=|\+(?!\+)|-(?![->])|%(?!=)|&(?!&)|\|(?!\|)|[\^/]|>>|\+\+|--)")
 _CAST_OPERAND = re.compile(r"\s*&?[\w.]+(?:->\w+|\[[^\[\]]*\])*\s*(?:\+(?![+=])|-(?![->=]))")
+_COPY = re.compile(r"(?<![=!<>+*/%&|^-])=\s*([A-Za-z_]\w*)\s*;")
+_STORE_THROUGH_CAST = re.compile(rf"\s*\*[^=]*\b{_TYPE}\s*\*\s*[)>][^=]*")
+_INTEGERS = ("size_t", "uintptr_t", "uint64_t", "long")
 _ADDS = re.compile(r"[\w)\]]\s*[+-]$")
 
 
@@ -37,11 +40,33 @@ def device_pointers(unit: Unit) -> Iterator[Outcome]:
         is_cast = source.follows(cast.start, "(") and source.precedes(cast.end, ")")
         if is_cast and _CAST_OPERAND.match(source.code, source.skip_space(cast.end) + 1):
             yield replace(cast, "char*", _REASON)
+    yield from _conversions(unit)
     names = {home.code_of(at) for home in homes for at in declared_as(home, _TYPE)}
     for name in sorted(names & source.names):
         for at in source.occurrences(name):
             if operand := _operand(unit, at):
                 yield from _adapt(source, operand)
+
+
+def _conversions(unit: Unit) -> Iterator[Outcome]:
+    """Plain assignments between a `CUdeviceptr` and an integer variable."""
+    source = unit.source
+
+    def has_type(at: Span | None, *types: str) -> bool:
+        return bool(at and any(indirections(unit, at, name) == 0 for name in types))
+
+    for match in _COPY.finditer(source.code):
+        value = Span(*match.span(1))
+        written = variable_before(source, match.start())
+        target = written[0] if written and not written[1] else None
+        line = source.code[source.line_at(match.start()).start : match.start()]
+        if has_type(target, _TYPE) or _STORE_THROUGH_CAST.fullmatch(line):
+            cast = "(hipDeviceptr_t)" if has_type(value, *_INTEGERS) else ""
+        else:
+            cast = "(size_t)" if has_type(value, _TYPE) and has_type(target, *_INTEGERS) else ""
+        if cast:
+            reason = "hipDeviceptr_t is a void*, not an integer."
+            yield Change(value, reason, [insertion(value.start, cast)])
 
 
 def _operand(unit: Unit, at: Span) -> Span | None:

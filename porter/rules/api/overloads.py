@@ -24,6 +24,8 @@ _DRIVER_TYPES = ("CUresult", "CUdevice_attribute", "CUlimit", "CUarray", "CUmemo
 _NAME_AND_DEFAULT = re.compile(
     r"(?<=[\w*&>])(?:\s+|(?<=[*&]))(?!const\b)\w+\s*(?:=.*)?$", re.DOTALL
 )
+# True wherever HIP's types are declared.
+_RUNTIME_GUARD = re.compile(r"defined[\s(]*__(?:DRIVER_TYPES|CUDA_RUNTIME_API)_H__[\s)]*")
 _TYPE_WORD = re.compile(r"\w+|[*&]")
 
 
@@ -87,7 +89,10 @@ def _switch_off(
 ) -> Iterator[Outcome]:
     name, (line, _) = source.code_of(function.name_span), home.position(twin.span.start)
     message = f"in HIP, this `{name}` has the same parameters as the one at {home.path}:{line}"
-    conditions = [branch.body for _, branch in home.branches_at(twin.span.start)]
+    around = (branch for _, branch in home.branches_at(twin.span.start))
+    conditions = [
+        branch.body for branch in around if not _RUNTIME_GUARD.fullmatch(branch.condition)
+    ]
     lines = Span(
         source.line_at(function.span.start).start, source.line_at(function.span.end - 1).end
     )

@@ -43,7 +43,7 @@ class Label(NamedTuple):
 
 @cache
 def _equal_values() -> dict[str, str]:
-    return {row["hip"]: row["equals"] for row in table_rows("enumerators")}
+    return {row["hip"]: row["equals"] for row in table_rows("enums/aliases")}
 
 
 @rule("switch")

@@ -46,3 +46,15 @@ def test_a_closed_block_does_not_hide_the_parameter():
 
 def test_bit_operations_are_an_error():
     assert ported("p = p & ~255;")[1] == ["device-pointer-arithmetic"]
+
+
+@pytest.mark.parametrize(
+    ("cuda", "hip"),
+    [
+        ("size_t a = p;", "size_t a = (size_t)p;"),
+        ("size_t a = 8; p = a;", "size_t a = 8; p = (hipDeviceptr_t)a;"),
+        ("auto a = p; s.at = p;", "auto a = p; s.at = p;"),
+    ],
+)
+def test_conversions_with_integers(cuda, hip):
+    assert ported(cuda) == (hip, [])

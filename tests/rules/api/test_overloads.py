@@ -32,3 +32,8 @@ def test_it_stays_when_the_other_may_be_absent():
 def test_overloads_that_still_differ_stay(code):
     ported = port(code)
     assert ("#if 0" in ported.text, ported.codes()) == (False, [])
+
+
+def test_a_test_for_the_runtime_header_is_always_true():
+    code = f"#ifdef __DRIVER_TYPES_H__\n{RUNTIME}#endif\n#ifdef WITH_DRIVER\n{DRIVER}#endif\n"
+    assert "#ifdef WITH_DRIVER\n#if 0" in port(code).text

@@ -1,0 +1,22 @@
+"""Calls of the runtime API from device code, which only CUDA's device runtime allows."""
+
+from collections.abc import Iterator
+
+from porter.model import Outcome
+from porter.rules import Stage, rule
+from porter.rules.language.device_launches import DYNAMIC_PARALLELISM
+from porter.unit import Unit
+
+
+# After the call forms, which give a few of these a device version.
+@rule("__global__", "__device__", stage=Stage.NORMAL + 1)
+def device_side_calls(unit: Unit) -> Iterator[Outcome]:
+    rows = (unit.tables.name(name) for name in unit.source.names if name.startswith("cuda"))
+    names = [row.cuda for row in rows if row and row.library == "runtime" and row.status != "none"]
+    for call in unit.calls(name for name in names if not name.endswith("_t")):
+        if unit.space_at(call.name.start) in ("kernel", "device"):
+            name = unit.source.code_of(call.name)
+            message = (
+                f"HIP has no device runtime, so only the host can call `{name}`; move it there"
+            )
+            yield DYNAMIC_PARALLELISM.at(call.name, message)
