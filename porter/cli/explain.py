@@ -1,6 +1,7 @@
 """`porter explain`: a name's or a header's mapping, or a finding's page."""
 
 import re
+import sys
 import textwrap
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +33,8 @@ def command(
     ] = None,
 ) -> None:
     """Show a CUDA name's mapping, or a finding's page."""
-    print(explain(topic, load_tables(tuple(maps or ()))))
+    page = explain(topic, load_tables(tuple(maps or ())))
+    sys.stdout.buffer.write(f"{page}\n".encode())
 
 
 def explain(topic: str, tables: Tables) -> str:

@@ -87,16 +87,18 @@ class Tables:
         return "|".join(f"(?:{row['pattern']})" for row in table_rows("prefixes"))
 
     @cached_property
-    def _unsupported(self) -> re.Pattern[str]:
-        return re.compile(self.unsupported_pattern)
+    def _unsupported_starts(self) -> tuple[str, ...]:
+        return tuple(start for row in table_rows("prefixes") for start in row["starts"].split())
 
     def unsupported(self, identifier: str) -> Mapping | None:
         """A `none` mapping for a name that has no row and belongs to such a library."""
-        if identifier in self.names or not self._unsupported.fullmatch(identifier):
+        if not identifier.startswith(self._unsupported_starts) or identifier in self.names:
             return None
-        rows = table_rows("prefixes")
-        library = next(row["library"] for row in rows if re.fullmatch(row["pattern"], identifier))
-        return Mapping(identifier, "", library, "none", libraries()[library].advice)
+        for row in table_rows("prefixes"):
+            starts, library = tuple(row["starts"].split()), row["library"]
+            if identifier.startswith(starts) and re.fullmatch(row["pattern"], identifier):
+                return Mapping(identifier, "", library, "none", libraries()[library].advice)
+        return None
 
 
 @cache

@@ -41,8 +41,6 @@ def read_user_table(path: Path) -> list[Mapping]:
                     raise _BadRow(f"'{mapping.cuda}' has another mapping on line {line}. Keep one.")
         except _BadRow as error:
             raise PorterError(f"{path}:{number}: {error}") from None
-    if not found:
-        raise PorterError(f"{path}: the table has no rows. {_FORMAT}")
     return [mapping for _, mapping in found.values()]
 
 

@@ -64,7 +64,6 @@ def test_every_column(tmp_path):
         ("cuda,hip,advice\na,b,slow, so avoid\n", ":2: the row has more than 3 cells"),
         ("a\tb\t\t\t\tg.h\n", ":1: cannot include 'g.h'"),
         ('a,b,,same,"open\nc,d\n', ":1: "),
-        ("# nothing\n", ": the table has no rows"),
         (b"PK\x03\x04\0\0", ": this is not UTF-8 text"),
     ],
 )
@@ -73,6 +72,10 @@ def test_errors_name_the_line_and_the_cause(tmp_path, content, message):
     with pytest.raises(PorterError) as raised:
         read_user_table(path)
     assert f"{path}{message}" in str(raised.value)
+
+
+def test_a_table_may_have_no_rows_yet(tmp_path):
+    assert read_user_table(saved(tmp_path, "# to do\ncuda\thip\n")) == []
 
 
 def test_missing_table(tmp_path):

@@ -37,7 +37,7 @@ def failing_calls(
     """Each signature, of any CUDA release, that the row's HIP function cannot be called with."""
     prelude = includes([*rocm.headers]) + "template <class T> using Same = T;\n"
     probes: list[tuple[Mapping, Signature]] = []
-    lines = []
+    lines: list[str] = []
     for row in rows.values():
         plain = row.status in ("same", "differs") and row.hip in rocm.oldest and "::" not in row.hip
         for signature in cuda[row.cuda].signatures if plain and row.cuda in cuda else ():
