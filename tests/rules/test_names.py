@@ -67,6 +67,12 @@ def test_projects_own_switch_is_reported_once():
     ported = port("#ifdef USE_ROCM\nhipStream_t s;\n#else\ncudaStream_t s;\n#endif\n" * 2)
     assert ported.lines("platform-switch") == [1]
     assert "cudaStream_t s;" in ported.text
+    assert ported.text.count("#define USE_ROCM 1") == 1
+
+
+def test_switch_for_an_extra_back_end_is_not_turned_on():
+    ported = port("#ifdef USE_HIP\nint hip_backend;\n#endif\ncudaStream_t s;\n")
+    assert "#define" not in ported.text
 
 
 def test_name_with_no_equivalent_is_an_error_with_advice():

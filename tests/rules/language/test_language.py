@@ -73,3 +73,14 @@ def test_textures_are_errors_only_where_they_are_missing():
 def test_launch_from_device_code_is_an_error():
     text = "__global__ void a() {\nb<<<1, 64>>>(); }\nvoid host() { b<<<1, 64>>>(); }"
     assert port(text).lines("dynamic-parallelism") == [2]
+
+
+def test_device_call_across_units_needs_rdc():
+    files = {
+        "a.cu": "__device__ int f(int);\n__global__ void k(int* p) { *p = f(1); }",
+        "b.cu": "__device__ int f(int x) { return x; }",
+    }
+    assert port(files).codes("error") == ["separate-compilation"]
+    built = port({**files, "Makefile": "a.o: a.cu\n\tnvcc -dc a.cu\n"})
+    assert (built.codes("error"), built.lines("separate-compilation")) == ([], [2])
+    assert port({"a.cu": files["a.cu"] + files["b.cu"], "b.cu": files["b.cu"]}).codes() == []
