@@ -4,6 +4,7 @@ import os
 import re
 import select
 import shutil
+import signal
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -80,6 +81,8 @@ def command(
         *(flag or ()),
     ]
     compiler = inspect_hipcc(find_hipcc(hipcc), targets[0].name)
+    # Unwinding stops the program and removes its folder.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with TemporaryDirectory(prefix="porter-run-") as folder:
         programs = build(compiler, sources, flags, targets, Path(folder))
         if len(targets) == 1:
@@ -107,13 +110,13 @@ def _run_and_compare(
 
     runs = []
     with TemporaryFile() as given:
-        if _input_is_waiting():  # each run gets a copy
+        if replay := _input_is_waiting():  # each run gets a copy
             shutil.copyfileobj(sys.stdin.buffer, given)
         for target, program in programs.items():
             print(f"porter: {_label(target)}", file=sys.stderr, flush=True)
             given.seek(0)
             with TemporaryFile() as printed:
-                status = execute(program, arguments, timeout, given, printed)
+                status = execute(program, arguments, timeout, given if replay else None, printed)
                 printed.seek(0)
                 runs.append(Run(target, status, printed.read()))
             sys.stdout.buffer.write(runs[-1].output)

@@ -32,7 +32,8 @@ def rewrite_instruction(instruction: str, out: Emitter) -> None:
         if call.assembly is not None:
             rewrite_assembly(call, out)
         elif not (call.callee.startswith("@llvm.") and rewrite_intrinsic(call, out)):
-            out.lines.append(_unaligned(_ATTRIBUTE_GROUP.sub("", instruction)))
+            plain = _ATTRIBUTE_GROUP.sub("", instruction)
+            out.lines.append(_unaligned(plain) if call.callee.startswith("@llvm.mem") else plain)
     elif instruction == "unreachable":
         out.lines += ["call void @porter_unreachable()", instruction]
     elif instruction.startswith("fence "):

@@ -15,8 +15,9 @@ from porter.emulate.shared_memory import (
 )
 from porter.targets import Target
 
+_ONLY_DEREFERENCED = re.compile(r"ptr addrspace\(1\) .*(?:nocapture|captures\(none\))")
 _SYMBOL = "{ ptr, ptr, i64, i64 }"
-_KERNEL = "{ ptr, ptr, ptr, i32, i32, i32, i32 }"
+_KERNEL = "{ ptr, ptr, ptr, i32, i32, i32, i32, i32, i64 }"
 _SPAN = "{ ptr, i64 }"
 
 
@@ -36,6 +37,8 @@ class SymbolTable:
         self, kernel: ir.Function, attributes: str, shared: list[Placement], synchronises: bool
     ) -> None:
         symbol = self._next_symbol()
+        parameters = kernel.parameters()
+        pointers = [i for i, text in enumerate(parameters[:63]) if _ONLY_DEREFERENCED.match(text)]
         bounds = re.search(r'"amdgpu-flat-work-group-size"="\d+,(\d+)"', attributes)
         spans = ", ".join(
             f"{_SPAN} {{ ptr {pointer(start)}, i64 {size} }}" for start, size in shared
@@ -43,7 +46,7 @@ class SymbolTable:
         fields = (
             f"ptr @{symbol}.name, ptr @{symbol}.entry, ptr @{symbol}.shared, i32 {len(shared)}, "
             f"i32 {sum(size for _, size in shared)}, i32 {bounds[1] if bounds else 1024}, "
-            f"i32 {int(synchronises)}"
+            f"i32 {int(synchronises)}, i32 {len(parameters)}, i64 {sum(1 << i for i in pointers)}"
         )
         self.lines += [
             *_entry(f"{symbol}.entry", kernel),

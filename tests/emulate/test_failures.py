@@ -18,6 +18,8 @@ def executable(built):
         ("overruns", Failure.MEMORY_FAULT, ["overruns(int*)", "0 bytes past the end", "1024"]),
         ("null", Failure.MEMORY_FAULT, ["memory fault in kernel writes(int*)", "null pointer"]),
         ("freed", Failure.MEMORY_FAULT, ["writes(int*)", "has been freed"]),
+        ("host_pointer", Failure.MEMORY_FAULT, ["writes(int*)", "points to host memory"]),
+        ("locks_in_a_large_grid", Failure.DEADLOCK, ["locks(int*)", "no room to start: 920"]),
         ("recurses", Failure.MEMORY_FAULT, ["recurses(int*)", "thread's stack"]),
         ("locks", Failure.DEADLOCK, ["deadlock in kernel locks(int*)", "own wavefront: 1;"]),
         ("waits_past_barrier", Failure.DEADLOCK, ["waits_past_barrier", "at a barrier: 128"]),
@@ -39,7 +41,7 @@ def test_a_loop_that_changes_memory_for_ever_times_out(executable, capfd):
     assert "time-out in kernel counts(int*)" in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("case", ["skips_assembly", "polls_and_ends"])
+@pytest.mark.parametrize("case", ["skips_assembly", "unused_host_pointer", "polls_and_ends"])
 def test_what_only_looks_like_a_failure_finishes(executable, capfd, case):
     assert execute(executable, [case], timeout=120) == 0
     assert capfd.readouterr() == ("started\nfinished\n", "")
@@ -49,3 +51,8 @@ def test_barriers_in_two_branches_of_a_wavefront_get_one_warning(executable, cap
     assert execute(executable, ["splits_barrier"], timeout=120) == 0
     (warning,) = capfd.readouterr().err.splitlines()
     assert "splits_barrier(int*): threads of one wavefront reach __syncthreads()" in warning
+
+
+def test_a_write_into_an_allocations_padding_gets_a_warning(executable, capfd):
+    assert execute(executable, ["small_overrun"], timeout=120) == 0
+    assert "writes(int*): something wrote just past the end" in capfd.readouterr().err

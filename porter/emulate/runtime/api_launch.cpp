@@ -52,6 +52,21 @@ const Kernel* find_kernel(const void* function) {
   return symbol && !symbol->size ? static_cast<const Kernel*>(symbol->address) : nullptr;
 }
 
+void run_guarded(Launch launch) {
+  const Kernel& kernel = *launch.kernel;
+  std::vector<void*> arguments(launch.arguments, launch.arguments + kernel.argument_count);
+  void* pointers[64];
+  for (u32 i = 0; i < std::size(pointers); i++) {
+    if (!(kernel.dereferenced >> i & 1)) continue;
+    pointers[i] = as_seen_by_device(*static_cast<void**>(arguments[i]));
+    arguments[i] = &pointers[i];
+  }
+  launch.arguments = arguments.data();
+  run_grid(launch);
+  if (const Allocation* overrun = find_overrun())
+    warn(kernel.name, "something wrote just past the end of an allocation of %zu bytes", size_t{overrun->size});
+}
+
 // Many programs never look at a launch's error, so it is also printed.
 hipError_t launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, bool cooperative) {
   DeviceLock lock;
@@ -73,7 +88,7 @@ hipError_t launch(const void* function, dim3 grid, dim3 block, void** arguments,
          shared + kernel->shared_bytes, porter_program.shared_limit);
     return error(hipErrorInvalidValue);
   }
-  run_grid({kernel, arguments, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, static_cast<u32>(shared), cooperative});
+  run_guarded({kernel, arguments, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, static_cast<u32>(shared), cooperative});
   return hipSuccess;
 }
 

@@ -1,12 +1,15 @@
 #include "memory.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <string>
 
 #include "failure.h"
 #include "machine.h"
@@ -18,6 +21,8 @@ constexpr u64 kGapBytes = 1 << 20;
 constexpr u64 kAlignment = 256;
 // Past this many, allocations come from malloc, so that the process keeps some mappings to spare.
 constexpr size_t kMaxGuarded = 8192;
+// Past this many, looking at their padding after each launch would take too long.
+constexpr size_t kMaxWatched = 1024;
 
 // Never destroyed: the program's own destructors may still free memory.
 std::map<const char*, Allocation>& allocations() {
@@ -32,6 +37,22 @@ size_t freed_count = 0;
 u64 round_up(u64 size, u64 unit) { return (size + unit - 1) / unit * unit; }
 u64 whole_pages(u64 size) { return round_up(size, sysconf(_SC_PAGESIZE)); }
 u64 padding_before(u64 size) { return whole_pages(size) - round_up(size, kAlignment); }
+
+// Stands for host memory.
+Span forbidden = {nullptr, u64{1} << 32};
+
+bool is_near_allocation(const char* address) {
+  auto after = allocations().upper_bound(address + whole_pages(1));
+  if (after == allocations().begin()) return false;
+  const Allocation& before = std::prev(after)->second;
+  return address <= before.start + round_up(before.size, kAlignment);
+}
+
+bool is_readable(void* address) {
+  char byte;
+  const iovec to = {&byte, 1}, from = {address, 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+}
 
 }  // namespace
 
@@ -88,12 +109,39 @@ std::vector<Span> device_memory() {
   return spans;
 }
 
+void* as_seen_by_device(void* pointer) {
+  Dl_info image;  // the program's image holds the device's code and constants too
+  if (!pointer || is_near_allocation(static_cast<char*>(pointer)) || dladdr(pointer, &image) || !is_readable(pointer))
+    return pointer;
+  if (!forbidden.start) {
+    void* reserved = mmap(nullptr, forbidden.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (reserved == MAP_FAILED) return pointer;
+    forbidden.start = static_cast<char*>(reserved);
+  }
+  return forbidden.start + kGapBytes;
+}
+
+const Allocation* find_overrun() {
+  static const std::string junk(kAlignment, static_cast<char>(kJunk));
+  if (allocations().size() > kMaxWatched) return nullptr;
+  for (auto& [start, allocation] : allocations()) {
+    char* end = allocation.start + allocation.size;
+    const u64 padding = round_up(allocation.size, kAlignment) - allocation.size;
+    if (!allocation.guarded || memcmp(end, junk.data(), padding) == 0) continue;
+    memset(end, kJunk, padding);
+    return &allocation;
+  }
+  return nullptr;
+}
+
 void describe_address(const char* address, char* text, size_t size) {
   auto within = [&](const char* start, u64 length) { return static_cast<u64>(address - start) < length; };
   auto say = [&](const char* format, size_t first = 0, size_t second = 0) {
     snprintf(text, size, format, first, second);
   };
   if (within(nullptr, 1 << 16)) return say("is a null pointer, or near one");
+  if (forbidden.start && within(forbidden.start, forbidden.size))
+    return say("stands for an argument that points to host memory: use hipMalloc, hipMallocManaged or hipHostMalloc");
   const char* stack = running.lane->fiber.stack.start;
   if (stack && within(stack - kGapBytes, kGapBytes)) return say("is past the end of the thread's stack");
   for (Span old : freed)

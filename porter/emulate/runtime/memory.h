@@ -30,6 +30,13 @@ const Allocation* find_allocation(const void* address);
 
 std::vector<Span> device_memory();
 
+// A GPU cannot reach the host's heap and stack. For a pointer into them this gives an address that
+// faults; any other pointer comes back as it is.
+void* as_seen_by_device(void* pointer);
+
+// An allocation whose padding has been written to since the last call, or null.
+const Allocation* find_overrun();
+
 // Says where a faulting address lies, such as "is 4 bytes past the end of ...".
 void describe_address(const char* address, char* text, size_t size);
 

@@ -29,6 +29,8 @@ struct Kernel {
   u32 shared_bytes;
   u32 max_threads;
   u32 synchronises;  // 0: no thread ever waits for another
+  u32 argument_count;
+  u64 dereferenced;  // a bit for each argument that is a pointer and is used only to reach memory
 };
 
 struct Symbol {

@@ -10,6 +10,7 @@ __global__ void asserts(int*) { assert(threadIdx.x != 70); }
 __global__ void aborts(int*) { if (blockIdx.x == 1) abort(); }
 __global__ void overruns(int* memory) { memory[256 + threadIdx.x] = 1; }
 __global__ void writes(int* memory) { *memory = 1; }
+__global__ void keeps(int** memory, int* kept, int* skipped) { *memory = kept; if (threadIdx.x) *skipped = 1; }
 
 __device__ __noinline__ int deeper(int* previous) {
   int local[64] = {*previous};
@@ -67,6 +68,10 @@ int main(int, char** argv) {
   CASE(polls_and_ends) CASE(splits_barrier) CASE(assembles) CASE(interrupts) CASE(counts_lanes)
   if (is("skips_assembly")) assembles<<<1, 1>>>(memory);
   if (is("null")) writes<<<1, 1>>>(nullptr);
+  if (is("host_pointer")) writes<<<1, 1>>>(new int);
+  if (is("unused_host_pointer")) keeps<<<1, 1>>>((int**)memory, new int, new int);
+  if (is("small_overrun")) hipMalloc(&memory, 40), writes<<<1, 1>>>(memory + 10);
+  if (is("locks_in_a_large_grid")) locks<<<1000, 256>>>(memory);
   if (is("freed")) hipFree(memory), writes<<<1, 1>>>(memory);
   if (is("library")) hipIpcCloseMemHandle(memory);
   if (is("host_crash")) *(volatile int*)argv[2] = 1;
