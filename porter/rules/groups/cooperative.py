@@ -14,6 +14,7 @@ from porter.model import Change, Claim, Edit, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.rules.groups.qualifiers import alias_defined_by, names_namespace, qualifier_of
 from porter.rules.names import remark_on
+from porter.support import is_support_header
 from porter.syntax.directives import Include
 from porter.syntax.source import Source
 from porter.tables import Mapping, Tables
@@ -22,16 +23,17 @@ from porter.unit import Unit
 NAMESPACE = "cooperative_groups"
 _BASE = f"{NAMESPACE}:thread_group"
 _REASON = "HIP's cooperative groups lack parts of CUDA's, and their masks span a whole wavefront."
-_OTHER_LIBRARIES = frozenset({"std", "thrust", "cub", "hipcub", "cuda"})
+_OTHER_LIBRARIES = frozenset({"std", "thrust", "cub", "hipcub", "cuda", "porter"})
 
 _needs_by_project: WeakKeyDictionary[Project, dict[str, frozenset[str]]] = WeakKeyDictionary()
 
 
-@rule(NAMESPACE, stage=Stage.EARLY)
+@rule(stage=Stage.EARLY)
 def namespace(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if unit.tables.name(f"{NAMESPACE}::"):
-        return  # the user's own table says where the namespace goes
+    # An include's name is no word of the code, so it cannot be a trigger.
+    if NAMESPACE not in source.text or unit.tables.name(f"{NAMESPACE}::"):
+        return  # A row for the namespace is the user's own choice.
     needs = sorted(_program_needs(unit.scope))
     for include in _library_includes(source, unit.project):
         if needs and include.header == f"{NAMESPACE}.h":
@@ -104,7 +106,7 @@ def _neighbourhood(scope: Scope) -> Iterator[Source]:
         fresh = [other for other in project.included(path) if other not in seen]
         seen.update(fresh)
         paths += fresh
-    return filter(None, map(project.source, paths))
+    return filter(None, (project.source(path) for path in paths if not is_support_header(path)))
 
 
 def _pieces_used(source: Source, project: Project) -> Iterator[str]:

@@ -127,7 +127,7 @@ def _hides_cub(declaration: Declaration) -> bool:
 def _template_arguments(source: Source, name: Span) -> list[Span]:
     start = source.skip_space(name.end)
     end = source.brackets.closing_angle(start) if source.code.startswith("<", start) else None
-    return source.brackets.split(Span(start + 1, end)) if end else []
+    return source.brackets.split(Span(start + 1, end), declarations=True) if end else []
 
 
 def _with_qualifier(source: Source, at: Span) -> Span:

@@ -65,6 +65,7 @@ __global__ void arrangements() {
   cub::StoreDirectWarpStriped(self, target, items);
   __syncthreads();
   CHECK(target[self * 3] == self * 3);
+  __syncthreads();
   cub::LoadDirectWarpStriped(self, source, items, 300, -1);
   Exchange(exchange).WarpStripedToBlocked(items, items);
   CHECK(items[1] == (self < 75 ? self * 4 + 1 : -1));

@@ -1,0 +1,72 @@
+"""The support headers, run against scalar models and compiled by each compiler."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from porter import support
+from tests.helpers import port, porter, write_tree
+
+PROGRAMS = Path(__file__).parent / "programs"
+TOPICS = ("cooperative_groups", "cub", "libcudacxx", "wmma")
+
+
+def ported(name, folder):
+    result = port({file: (PROGRAMS / file).read_text() for file in (name, "check.h")})
+    assert result.codes("error") == []
+    return result.write(folder) / name
+
+
+@pytest.mark.parametrize(
+    ("name", "kernels"), [("groups.cu", 8), ("libcudacxx.cu", 9), ("cub_warps.cu", 2)]
+)
+def test_results_are_cudas_at_both_wavefront_sizes(hip_sdk, tmp_path, name, kernels):
+    run = porter("run", ported(name, tmp_path), "--arch", "gfx942,gfx1100")
+    assert (run.returncode, run.stdout.count("PASS")) == (0, 2 * kernels), run.stdout + run.stderr
+
+
+def build(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+def write_units(folder, topics, host_code=""):
+    needs = [f"{t}:{piece.names[0]}" for t in topics for piece in support.load_topic(t).pieces]
+    headers = support.render_headers(needs, lambda _: None)
+    includes = "".join(f'#include "{path}"\n' for path in headers)
+    main = f"{includes}int main() {{ {host_code} }}\n"
+    write_tree(folder, headers | {"a.cu": main, "b.cu": includes})
+
+
+def test_groups_compile_with_rocm_7(hip_sdk, tmp_path):
+    unit = ported("groups.cu", tmp_path)
+    build(tmp_path, "hipcc-7", "-std=c++17", "-fsyntax-only", "--cuda-device-only", unit)
+
+
+def test_headers_link_from_several_units_under_users_macros(hip_sdk, tmp_path):
+    write_units(tmp_path, [topic for topic in TOPICS if topic != "cub"])
+    macros = [f"-D{name}=16" for name in "MNK"]
+    build(tmp_path, "hipcc", "-std=c++17", "-fgpu-rdc", *macros, "a.cu", "b.cu")
+
+
+def test_a_host_compiler_can_include_them_and_use_atomics(hip_sdk, tmp_path):
+    write_units(tmp_path, TOPICS, "porter::cuda::atomic<float> a{1}; a += 2; return a != 3;")
+    options = ["-std=c++17", "-D__HIP_PLATFORM_AMD__", f"-I{hip_sdk}/include"]
+    build(tmp_path, "g++", *options, "-x", "c++", "a.cu")
+    build(tmp_path, tmp_path / "a.out")
+
+
+def test_under_nvcc_they_pass_through_to_nvidias_libraries(nvcc, tmp_path):
+    write_units(tmp_path, TOPICS)
+    uses = """
+namespace cg = porter::cooperative_groups;
+__global__ void k(int* p, porter::cuda::atomic<int>* a) {
+  cooperative_groups::thread_block_tile<8> tile = cg::tiled_partition<8>(cg::this_thread_block());
+  *a += cg::reduce(tile, porter::ShuffleUp<32>(*p, 1, 0, ~0u), cg::plus<int>());
+  cuda::pipeline<cuda::thread_scope_thread> pipe = porter::cuda::make_pipeline();
+  nvcuda::wmma::layout_t layout = porter::nvcuda::wmma::mem_row_major;
+}
+"""
+    (tmp_path / "c.cu").write_text('#include "b.cu"\n' + uses)
+    build(tmp_path, nvcc, "-std=c++17", "-arch=sm_80", "-ptx", "c.cu")
