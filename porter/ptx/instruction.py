@@ -152,7 +152,9 @@ class _Renderer:
         if spec.endswith(".part"):
             field = self._selector(index)
             whole = self._scalar(written, wanted, field != "0, 32")
-            return whole if field == "0, 32" else f"porter::ptx_part<{wanted.cpp}>({whole}, {field})"
+            return (
+                whole if field == "0, 32" else f"porter::ptx_part<{wanted.cpp}>({whole}, {field})"
+            )
         return text
 
     def _scalar(self, written: str, wanted: Type, implicit: bool) -> str:

@@ -1,0 +1,126 @@
+"""Every row that computes something, ported and run against the model of the PTX manual."""
+
+import math
+from array import array
+
+import pytest
+
+from porter.ptx import table
+from tests.helpers import port, porter
+from tests.ptx.manual import as_type, find_model, is_float, width
+from tests.ptx.manual_floats import decode
+from tests.ptx.trials import GROUP_SIZES, THREADS, WORDS, forms, make_trial, opcode, program
+from tests.ptx.trials import register_bits as bits_of
+
+# These move data or have no result. test_programs.py runs them, and checks that it has each.
+IN_PROGRAMS = frozenset(
+    "ld ldu st cvta cp prefetch prefetchu createpolicy membar fence nanosleep trap brkpt pmevent"
+    " griddepcontrol setmaxnreg".split()
+)
+_MOVES_BITS = ("mov", "selp", "slct", "copysign")
+
+
+def is_modelled(row):
+    names = row.slots[0].choices.keys()
+    return bool(row.cpp) and names.isdisjoint(IN_PROGRAMS) and bool(row.result or "red" in names)
+
+
+def is_valid(op):
+    """Rows accept more than PTX does; the manual gives these no meaning."""
+    if op.name in ("atom", "red"):
+        return not {"shared", "shared::cta", "const", "L2::cache_hint"} & {*op.modifiers}
+    unsigned_test = {"lo", "ls", "hi", "hs"} & {*op.modifiers} and op.name.startswith(("set", "vset"))
+    return not (unsigned_test and op.types[-1][0] != "u")
+
+
+def trials_of(row):
+    if "atom" in row.pattern or row.pattern.startswith("red "):
+        row_without_hints = row._replace(slots=tuple(s for s in row.slots if s.name not in ("hint", "space")))
+        ops = forms(row_without_hints)
+    else:
+        ops = forms(row)
+    trials = []
+    for op in filter(is_valid, ops):
+        trials.append(make_trial(op, row))
+    return trials
+
+
+ROWS = [row for row in table.rows() if is_modelled(row)]
+
+
+@pytest.fixture(scope="module")
+def outcomes(hip_sdk, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("instructions")
+    trials = [trial for row in ROWS for trial in trials_of(row)]
+    ported = port(program(trials))
+    assert [f.message for f in ported.findings if f.severity == "error"] == []
+    ported.write(folder)
+    data = array("Q")
+    for trial in trials:
+        for thread in range(THREADS):
+            data.extend([*(column[thread] for column in trial.inputs), *[0] * WORDS][:WORDS])
+    (folder / "data").write_bytes(data.tobytes())
+    run = porter("run", folder / "main.cu", "--", folder / "data")
+    assert run.returncode == 0, run.stderr[-3000:]
+    data, size = array("Q", (folder / "data").read_bytes()), THREADS * WORDS
+    return [(trial, data[i * size : (i + 1) * size]) for i, trial in enumerate(trials)]
+
+
+def expected(trial, thread):
+    op, function = trial.op, find_model(trial.op)[1]
+    columns = zip(trial.inputs, trial.sources, strict=True)
+    if size := GROUP_SIZES.get(op.name):
+        first = thread // size * size
+        groups = ([as_type(x, name) for x in column[first : first + size]] for column, name in columns)
+        result = function(op, thread % size, *groups)
+    else:
+        result = function(op, *(as_type(column[thread], name) for column, name in columns))
+    return result if isinstance(result, tuple) else (result, 0)
+
+
+def agree(trial, want, got):
+    name, op = trial.result, trial.op
+    if want is None or want % 2 ** min(bits_of(name), 1 if name == "pred" else 64) == got % 2 ** bits_of(name):
+        return True
+    if not is_float(name) or op.name in _MOVES_BITS or name == "tf32":
+        return False
+    one = name.removesuffix("x2")
+    halves = range(0, width(name), width(one))
+    return all(floats_agree(op, one, want >> at, got >> at) for at in halves)
+
+
+def floats_agree(op, name, want, got):
+    want, got = (bits % 2 ** width(name) for bits in (want, got))
+    a, b = decode(want, name), decode(got, name)
+    if math.isnan(a) or math.isnan(b):
+        return math.isnan(a) and math.isnan(b)
+    if op.name in ("min", "max"):  # the emulator's CPU does not order the two zeros
+        return a == b
+    if op.name in ("sin", "cos"):
+        return abs(a - b) < 2**-20
+    return abs(want - got) <= (2 if "approx" in op else 0)
+
+
+def test_every_row_is_tried_and_is_the_row_that_its_forms_find():
+    for row in ROWS:
+        trials = trials_of(row)
+        counts = range(len(row.sources), len(row.sources) + 2)
+        found = [table.find(opcode(trial.op), count) for trial in trials for count in counts]
+        assert row in [match.row for match in found if match], row.pattern
+
+
+def test_results_match_the_manual(outcomes):
+    wrong = []
+    for trial, data in outcomes:
+        for thread in range(THREADS):
+            memory, _, _, first, second = data[thread * WORDS : (thread + 1) * WORDS]
+            want = expected(trial, thread)
+            if trial.op.name in ("atom", "red"):
+                right = agree(trial, want[1], memory) and (trial.op.name == "red" or agree(trial, want[0], first))
+            else:
+                right = agree(trial, want[0], first) and want[1] == second % 2**32
+            if not right:
+                sources = [hex(column[thread]) for column in trial.inputs]
+                wrong.append(f"{opcode(trial.op)} {trial.op.selectors} {sources}: {want} is not {first:#x}, {second}")
+                break
+    assert not wrong, "\n".join(wrong)
