@@ -11,7 +11,7 @@ from porter.ptx.values import Value, assignment, cast, literal, read
 
 REGISTER = re.compile(rf"%\d{{1,4}}|{NAME}")
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\$(\d|[A-Za-z]+\d?)")
-_TYPED_CALL = re.compile(r"porter::ptx_\w+(?:<[^()]*>)?$")
+_TYPED_CALL = re.compile(r"porter::ptx_[\w$]+(?:<[^()]*>)?$")
 _ADDRESS = re.compile(rf"\[ ?({REGISTER.pattern}|\d\w*) ?(?:\+|(?=-)|(?=\]))(.*)\]")
 _SELECTED = re.compile(r"(.*)\.([bh])(\d{1,4})")
 _WRAPPERS = {"ftz": "porter::ptx_ftz", "sat": "porter::ptx_sat"}
@@ -166,7 +166,8 @@ class _Renderer:
                 raise Untranslatable(f"`{written}` has no equivalent on AMD. {special.advice}")
             if special.advice:
                 self.warnings.append(f"`{written}` differs on AMD. {special.advice}")
-            value = Value(special.cpp, types()[special.type])
+            is_bracketed = implicit and special.cpp.startswith("(")
+            value = Value(special.cpp[1:-1] if is_bracketed else special.cpp, types()[special.type])
         if value:
             return read(value, wanted, implicit)
         if (constant := literal(written, wanted)) is None:

@@ -212,11 +212,11 @@ class _Translator:
 
     def evaluates_once(self, code: str) -> bool:
         """Whether `code`, which has the expressions in it, does what copying them would."""
-        if self.tied or code.startswith("if ") or code.count("\0") and "?" in code:
+        if self.tied or code.startswith("if "):
             return False
         return all(
             (index not in self.written or operand.mode)
-            and (code.count(f"\0{index}\0") == 1 or self._is_pure(operand))
+            and (self._is_pure(operand) or (code.count(f"\0{index}\0") == 1 and "?" not in code))
             for index, operand in enumerate(self.asm.operands)
         )
 

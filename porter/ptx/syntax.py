@@ -16,7 +16,8 @@ _STATEMENT = re.compile(
     | (?P<open>\{{)
     | (?P<close>\}})
     | (?P<label>{NAME}\s*+:(?!:))
-    | (?P<head>(?:\.(?:visible|extern|weak)\s++){{0,3}}\.(?:entry|func)\b(?:[^{{;/]++|{_COMMENT}|/)*+)
+    | (?P<head>(?:\.(?:visible|extern|weak)\s++){{0,3}}\.(?:entry|func)\b
+               (?:[^{{;/]++|{_COMMENT}|/)*+)
     | (?P<line>\.(?:{_ENDS_WITH_LINE})\b(?:[^\n"/{{}}]++|{_STRING}|/(?![/*]))*+)
     | (?P<directive>\.(?:[^;"/]++|{_STRING}|{_COMMENT}|/)*+)
     | (?P<instruction>(?:[^;/{{}}]++|{_COMMENT}|/|\{{[^{{}};]*+\}})++)

@@ -31,7 +31,7 @@ def cast(text: str, cpp: str) -> str:
 
 
 def read(value: Value, wanted: Type, implicit: bool = False) -> str:
-    """`value` as a `wanted`. With `implicit`, the context converts integers and needs no brackets."""
+    """`value` as a `wanted`. An `implicit` context converts integers and needs no brackets."""
     text, held = value.text, value.type
     _check(held, wanted)
     if held.is_float != wanted.is_float:

@@ -230,7 +230,8 @@ def holds(op, a, b):
 
 
 def number(op, bits, name):
-    flush = "ftz" in op and (name == "f32" or (name != "f64" and op.name != "cvt"))
+    is_half = width(name) == 16 and op.name != "cvt"
+    flush = "ftz" in op and (name == "f32" or op.name in ("rcp", "rsqrt") or is_half)
     return decode(bits, name, flush) if is_float(name) else bits
 
 
@@ -281,7 +282,6 @@ float_model("add", 2)(lambda op, a, b: fused(a, 1.0, b, op))
 float_model("sub", 2)(lambda op, a, b: fused(a, 1.0, -b, op))
 float_model("mul", 2)(lambda op, a, b: fused(a, b, None, op))
 float_model("fma mad", 3)(lambda op, a, b, c: fused(a, b, c, op))
-float_model("rcp", 1)(lambda op, a: quotient(1.0, a))
 float_model("sqrt", 1)(lambda op, a: root(a))
 float_model("rsqrt", 1)(lambda op, a: quotient(1.0, float(root(a))))
 float_model("abs", 1)(lambda op, a: abs(a))
@@ -291,10 +291,20 @@ float_model("ex2", 1)(guarded(math.exp2, lambda a: math.inf))
 float_model("lg2", 1)(guarded(math.log2, lambda a: math.nan if a else -math.inf))
 float_model("sin", 1)(guarded(math.sin, lambda a: math.nan))
 float_model("cos", 1)(guarded(math.cos, lambda a: math.nan))
-model("copysign", "T T T")(lambda op, a, b: (a >> op.bits - 1 << op.bits - 1) | b % 2 ** (op.bits - 1))
-float_model("div", 2)(
-    lambda op, a, b: a * math.copysign(0, b) if "approx" in op and abs(b) > 2**126 else quotient(a, b)
+model("copysign", "T T T")(
+    lambda op, a, b: (a >> op.bits - 1 << op.bits - 1) | b % 2 ** (op.bits - 1)
 )
+float_model("div", 2)(
+    lambda op, a, b: (
+        a * math.copysign(0, b) if "approx" in op and abs(b) > 2**126 else quotient(a, b)
+    )
+)
+
+
+@float_model("rcp", 1)
+def _(op, a):
+    flushes = "approx" in op and "ftz" in op and 2**1022 < abs(a) < math.inf
+    return math.copysign(0, a) if flushes else quotient(1.0, a)
 
 
 @float_model("min max", 2)
@@ -395,7 +405,10 @@ def _(op, a, b, c):
 @model(" ".join(name + lanes for name in [*VIDEO, "vset"] for lanes in "24"), "u32 u32 u32 u32")
 def _(op, a, b, c):
     lanes, (to, *kinds) = int(op.name[-1]), ("u32", *op.types)[-3:]
-    bits, defaults = 32 // lanes, ("h10", "h10", "h32") if lanes == 2 else ("b3210", "b3210", "b7654")
+    bits, defaults = (
+        32 // lanes,
+        ("h10", "h10", "h32") if lanes == 2 else ("b3210", "b3210", "b7654"),
+    )
     mask, *picks = ((s or d)[:0:-1] for s, d in zip(op.selectors, defaults, strict=True))
     left, right = (
         [(elements(a, kind[0], bits) + elements(b, kind[0], bits))[int(i)] for i in pick]
@@ -437,7 +450,9 @@ def _(op, old, b, c=None):
 def _(op, lane, a, b, c):
     b, limit, segment = b[lane] & 31, c[lane] & 31, c[lane] >> 8 & 31
     last, first = lane & segment | limit & ~segment, lane & segment
-    source = op.pick({"up": lane - b, "down": lane + b, "bfly": lane ^ b, "idx": first | b & ~segment})
+    source = op.pick(
+        {"up": lane - b, "down": lane + b, "bfly": lane ^ b, "idx": first | b & ~segment}
+    )
     valid = source >= last if "up" in op else source <= last
     return a[source if valid else lane], valid
 

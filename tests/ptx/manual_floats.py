@@ -67,7 +67,10 @@ def fused(a, b, c, modifiers):
     exact = Fraction(a) * Fraction(b) + Fraction(c or 0)
     if exact:
         return exact
-    signs = {math.copysign(1, a) * math.copysign(1, b), *([] if c is None else [math.copysign(1, c)])}
+    signs = {
+        math.copysign(1, a) * math.copysign(1, b),
+        *([] if c is None else [math.copysign(1, c)]),
+    }
     return -0.0 if signs == {-1} or (len(signs) == 2 and "rm" in modifiers) else 0.0
 
 

@@ -9,42 +9,18 @@ from porter.ptx import table
 from tests.helpers import port, porter
 from tests.ptx.manual import as_type, find_model, is_float, width
 from tests.ptx.manual_floats import decode
-from tests.ptx.trials import GROUP_SIZES, THREADS, WORDS, forms, make_trial, opcode, program
-from tests.ptx.trials import register_bits as bits_of
-
-# These move data or have no result. test_programs.py runs them, and checks that it has each.
-IN_PROGRAMS = frozenset(
-    "ld ldu st cvta cp prefetch prefetchu createpolicy membar fence nanosleep trap brkpt pmevent"
-    " griddepcontrol setmaxnreg".split()
+from tests.ptx.trials import (
+    GROUP_SIZES,
+    THREADS,
+    WORDS,
+    is_modelled,
+    opcode,
+    program,
+    register_bits,
+    trials_of,
 )
+
 _MOVES_BITS = ("mov", "selp", "slct", "copysign")
-
-
-def is_modelled(row):
-    names = row.slots[0].choices.keys()
-    return bool(row.cpp) and names.isdisjoint(IN_PROGRAMS) and bool(row.result or "red" in names)
-
-
-def is_valid(op):
-    """Rows accept more than PTX does; the manual gives these no meaning."""
-    if op.name in ("atom", "red"):
-        return not {"shared", "shared::cta", "const", "L2::cache_hint"} & {*op.modifiers}
-    unsigned_test = {"lo", "ls", "hi", "hs"} & {*op.modifiers} and op.name.startswith(("set", "vset"))
-    return not (unsigned_test and op.types[-1][0] != "u")
-
-
-def trials_of(row):
-    if "atom" in row.pattern or row.pattern.startswith("red "):
-        row_without_hints = row._replace(slots=tuple(s for s in row.slots if s.name not in ("hint", "space")))
-        ops = forms(row_without_hints)
-    else:
-        ops = forms(row)
-    trials = []
-    for op in filter(is_valid, ops):
-        trials.append(make_trial(op, row))
-    return trials
-
-
 ROWS = [row for row in table.rows() if is_modelled(row)]
 
 
@@ -71,7 +47,9 @@ def expected(trial, thread):
     columns = zip(trial.inputs, trial.sources, strict=True)
     if size := GROUP_SIZES.get(op.name):
         first = thread // size * size
-        groups = ([as_type(x, name) for x in column[first : first + size]] for column, name in columns)
+        groups = (
+            [as_type(x, name) for x in column[first : first + size]] for column, name in columns
+        )
         result = function(op, thread % size, *groups)
     else:
         result = function(op, *(as_type(column[thread], name) for column, name in columns))
@@ -80,7 +58,8 @@ def expected(trial, thread):
 
 def agree(trial, want, got):
     name, op = trial.result, trial.op
-    if want is None or want % 2 ** min(bits_of(name), 1 if name == "pred" else 64) == got % 2 ** bits_of(name):
+    size = 2 ** register_bits(name)
+    if want is None or want % (2 if name == "pred" else size) == got % size:
         return True
     if not is_float(name) or op.name in _MOVES_BITS or name == "tf32":
         return False
@@ -116,11 +95,15 @@ def test_results_match_the_manual(outcomes):
             memory, _, _, first, second = data[thread * WORDS : (thread + 1) * WORDS]
             want = expected(trial, thread)
             if trial.op.name in ("atom", "red"):
-                right = agree(trial, want[1], memory) and (trial.op.name == "red" or agree(trial, want[0], first))
+                right = agree(trial, want[1], memory) and (
+                    trial.op.name == "red" or agree(trial, want[0], first)
+                )
             else:
                 right = agree(trial, want[0], first) and want[1] == second % 2**32
             if not right:
                 sources = [hex(column[thread]) for column in trial.inputs]
-                wrong.append(f"{opcode(trial.op)} {trial.op.selectors} {sources}: {want} is not {first:#x}, {second}")
+                wrong.append(
+                    f"{opcode(trial.op)} {trial.op.selectors} {sources}: {want} is not {first:#x}, {second}"
+                )
                 break
     assert not wrong, "\n".join(wrong)

@@ -12,6 +12,8 @@ THREADS = 128
 WORDS = 5
 GROUP_SIZES = dict.fromkeys(["shfl", "vote", "match", "redux", "activemask", "elect"], 32)
 GROUP_SIZES |= {"bar": THREADS, "barrier": THREADS}
+# These move data or have no result, so programs/statements.cu tries them.
+_IN_PROGRAMS = frozenset("ld st cvta createpolicy".split())
 _TRIALS_A_KERNEL = 25
 _MOST_FORMS = 6
 _INTEGERS = {
@@ -31,6 +33,22 @@ class Trial(NamedTuple):
     sources: list
     inputs: list
     code: str
+
+
+def is_modelled(row):
+    names = row.slots[0].choices.keys()
+    return bool(row.cpp) and names.isdisjoint(_IN_PROGRAMS) and bool(row.result or "red" in names)
+
+
+def trials_of(row):
+    plain = row._replace(slots=tuple(s for s in row.slots if s.name not in ("hint", "space")))
+    return [make_trial(op, row) for op in forms(plain) if is_defined(op)]
+
+
+def is_defined(op):
+    """Rows accept `lo` and its kin for any type; PTX has them for unsigned ones."""
+    is_test = op.name.startswith(("set", "vset")) and op.modifiers[0] in ("lo", "ls", "hi", "hs")
+    return not is_test or all(name[0] == "u" for name in op.types[op.name == "set" :])
 
 
 def forms(row):
@@ -56,7 +74,9 @@ def with_selectors(op, chance):
     if not re.fullmatch(r"v(?!ote)\w+", op.name):
         return op
     if op.name[-1] in "24":
-        masks, picks = ("h0 h1 h10", "h01 h23 h20") if op.name[-1] == "2" else ("b0 b31 b210", "b0123 b7250")
+        masks, picks = (
+            ("h0 h1 h10", "h01 h23 h20") if op.name[-1] == "2" else ("b0 b31 b210", "b0123 b7250")
+        )
     else:
         picks = "b0 b1 b3 h0 h1"
         masks = "" if op.name == "vmad" or {"add", "min", "max"} & {*op.modifiers} else picks
@@ -77,9 +97,14 @@ def sample(name, op, chance):
         near = encode(chance.choice(_NUMBERS) if kind == 2 else chance.uniform(0, 9), name)
         return (chance.choice(edges) if kind == 1 else near) | chance.getrandbits(1) << (e + m)
     if kind == 1:
-        return (chance.choice([0, 1, -1]) + chance.choice([0, 2 ** chance.randrange(bits)])) % 2**bits
+        return (
+            chance.choice([0, 1, -1]) + chance.choice([0, 2 ** chance.randrange(bits)])
+        ) % 2**bits
     if kind == 2:
-        return chance.choice([0, 1, -1, 31, 32, 33, 63, 64, 2 ** (bits - 1), 2 ** (bits - 1) - 1]) % 2**bits
+        return (
+            chance.choice([0, 1, -1, 31, 32, 33, 63, 64, 2 ** (bits - 1), 2 ** (bits - 1) - 1])
+            % 2**bits
+        )
     return chance.getrandbits(min(bits, 6) if kind == 3 else bits)
 
 
@@ -125,7 +150,11 @@ def _code(op, row, result, sources, inputs, chance):
         else:
             passed.append(f'"{constraint}"(get<{cpp}>(data, {index}))')
         if op.name in ("addc", "subc", "madc") and name == "pred":
-            setter = f"sub.cc.u32 t, 0, {register}" if op.name == "subc" else f"add.cc.u32 t, {register}, -1"
+            setter = (
+                f"sub.cc.u32 t, 0, {register}"
+                if op.name == "subc"
+                else f"add.cc.u32 t, {register}, -1"
+            )
             before.append(f".reg .u32 t; {setter};")
         elif name == "pred":
             before.append(f".reg .pred c{index}; setp.ne.u32 c{index}, {register}, 0;")
@@ -139,7 +168,9 @@ def _code(op, row, result, sources, inputs, chance):
         target += "|q"
         before, after = [*before, ".reg .pred q;"], [*after, "selp.u32 %1, 1, 0, q;"]
     if "cc" in op:
-        after.append("subc.u32 %1, 0, 0; and.b32 %1, %1, 1;" if "sub" in op.name else "addc.u32 %1, 0, 0;")
+        after.append(
+            "subc.u32 %1, 0, 0; and.b32 %1, %1, 1;" if "sub" in op.name else "addc.u32 %1, 0, 0;"
+        )
     operands = [target] * (op.name != "red") + ["0"] * op.name.startswith("bar") + operands
     operands += ["0xffffffff"] * ("sync" in op)
     for index, selector in enumerate(op.selectors):
