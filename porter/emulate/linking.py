@@ -46,7 +46,8 @@ def link(modules: dict[int, ir.Module], relocatable: bool) -> list[str]:
     missing = []
     for unit, module in modules.items():
         undefined = undefined_symbols(module)
-        missing += [name for name in undefined if name not in exported]
+        declared = module.variables | module.declarations
+        missing += [n for n in undefined if n not in exported and "extern_weak " not in declared[n]]
         owners = dict.fromkeys([*module.variables, *module.functions, *undefined], unit)
         owners |= {name: exported[name] for name in undefined if name in exported}
         for name, text in list(module.variables.items()):  # an inline variable exists once

@@ -107,7 +107,7 @@ def _host_variable(text: str) -> str:
     pieces[::2] = [_VARIABLE_TAIL.sub("", flatten_pointers(piece)) for piece in pieces[::2]]
     head, kind, rest = re.split(r"\b(global|constant|alias) ", "".join(pieces), maxsplit=1)
     if linking.is_declaration(text):
-        return f"external hidden global {rest}"
+        return f"{head.split()[0]} global {rest}"
     if "externally_initialized" in head:  # the host writes to __constant__ variables
         kind = "global"
     return f"hidden {kind} {rest}"
