@@ -23,6 +23,8 @@ class Project:
 
     def __init__(self, paths: Iterable[str], read: Reader, tables: Tables) -> None:
         self.paths = frozenset(paths)
+        # The files that are written. The others are only read for what they declare.
+        self.ported = self.paths
         self.read = read
         self.tables = tables
         self._sources: dict[str, Source | None] = {}
