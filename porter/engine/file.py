@@ -1,6 +1,7 @@
 """Porting one file: run the rules, then splice their edits."""
 
 import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from porter import support
@@ -8,6 +9,7 @@ from porter.engine.codes import INTERNAL_ERROR, LIMIT_EXCEEDED
 from porter.engine.includes import include_changes
 from porter.engine.splice import Overlap, Replacement, removed_spans, resolve, splice
 from porter.errors import PorterError
+from porter.index.optional_code import OptionalCode
 from porter.index.project import Project
 from porter.languages import C_FAMILY, Language, language_of_path
 from porter.limits import MAX_NESTING
@@ -115,9 +117,20 @@ def _run_rules(unit: Unit) -> UnitPort:
         language,
         changes,
         resolve(source.text, changes, source.newline) if changes else [],
-        sorted(set(remarks)),
+        sorted(set(_soften_optional(unit, remarks))),
         frozenset(() if unit.embedded else needs),
     )
+
+
+def _soften_optional(unit: Unit, remarks: list[Remark]) -> Iterator[Remark]:
+    """An error in code that an ordinary build leaves out does not stop that build."""
+    optional = OptionalCode(unit.scope)
+    for remark in remarks:
+        is_judged = remark.severity == "error" and unit.language in C_FAMILY
+        if is_judged and (condition := optional.condition_at(remark.at.start)):
+            message = f"{remark.message} (an error only when {condition} is compiled)"
+            remark = remark._replace(severity="warning", message=message)
+        yield remark
 
 
 def locate(source: Source, remark: Remark) -> Finding:

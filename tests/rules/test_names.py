@@ -103,3 +103,17 @@ def test_pasted_prefix_changes_only_when_every_name_agrees():
     assert "cuda##x" in split.text
     assert split.codes("error") == ["token-pasting"]
     assert port("#define V(x) current##x\n#define W(cuda) cuda##x\n").codes() == []
+
+
+def test_error_in_code_that_the_build_leaves_out_is_a_warning():
+    files = {
+        "a.cu": '#ifdef WITH_DNN\n#include "dnn.h"\ncudnnHandle_t a;\n#endif\n',
+        "dnn.h": "cudnnHandle_t b;",
+    }
+    ported = port(files)
+    assert [f.severity for f in ported.findings] == ["warning", "warning"]
+    assert "only when `#ifdef WITH_DNN` is compiled" in ported.findings[0].message
+    assert (
+        port({**files, "Makefile": "FLAGS = -DWITH_DNN\n"}).codes("error") == ["no-equivalent"] * 2
+    )
+    assert port("#ifndef NO_DNN\ncudnnHandle_t a;\n#endif\n").codes("error") == ["no-equivalent"]

@@ -1,9 +1,9 @@
 """Device functions that one unit calls and another defines."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
+from porter.index.build_files import build_mentions
 from porter.languages import is_header, language_of_path
 from porter.model import Code, Outcome
 from porter.rules import rule
@@ -22,9 +22,8 @@ SEPARATE_COMPILATION = Code(
 )
 
 _ASKS_FOR_IT = (
-    rb"(?i)\s--?(?:dc|rdc|device-c|relocatable-device-code|fgpu-rdc)\b|SEPARABLE_COMPILATION"
+    r"(?i)\s--?(?:dc|rdc|device-c|relocatable-device-code|fgpu-rdc)\b|SEPARABLE_COMPILATION"
 )
-_BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "CMakeLists.txt")
 
 
 @per_source
@@ -52,7 +51,7 @@ def separate_compilation(unit: Unit) -> Iterator[Outcome]:
             calls = (at for at in source.occurrences(name) if at != function.name_span)
             at = next((at for at in calls if unit.space_at(at.start) in ("kernel", "device")), None)
             if at and unit.is_free(at.start) and (definer := _definer(unit, name)):
-                is_handled = _build_asks_for_it(unit)
+                is_handled = build_mentions(unit.project, unit.path, _ASKS_FOR_IT)
                 yield SEPARATE_COMPILATION.at(
                     at,
                     f"`{name}` is defined in {definer}, so this unit compiles only with -fgpu-rdc"
@@ -77,12 +76,3 @@ def _definer(unit: Unit, name: str) -> str | None:
                 if other and name in _names(other, True):
                     return path
     return None
-
-
-def _build_asks_for_it(unit: Unit) -> bool:
-    parts = unit.path.split("/")
-    paths = (
-        "/".join([*parts[:depth], name]) for depth in range(len(parts)) for name in _BUILD_FILES
-    )
-    texts = (unit.project.read(path) for path in paths if path in unit.project.paths)
-    return any(re.search(_ASKS_FOR_IT, text or b"") for text in texts)
