@@ -186,7 +186,7 @@ class _Reader:
 
     def _head(self) -> list[tuple[str, Span]]:
         """The tokens up to and with the declared name, but for specifiers and attributes."""
-        tokens = []
+        tokens: list[tuple[str, Span]] = []
         while True:
             self._skip_attributes()
             match = _TOKEN.match(self.code, self.at, self.limit)

@@ -10,7 +10,7 @@ from porter.inventory.launches import wavefronts
 from porter.reports import wording
 from porter.reports.describe import Description
 from porter.reports.diff import Diff, added_text
-from porter.reports.summary import LANGUAGE_TITLES, Summary, porter_version
+from porter.reports.summary import LANGUAGE_TITLES, Summary
 from porter.resources import TEMPLATES, templates
 
 _SUPPORT_REASON = "Support code for what HIP lacks. It holds only the parts that this port uses."
@@ -26,7 +26,6 @@ def render(summary: Summary) -> str:
     template = templates().get_template("reports/report.html.j2")
     return template.render(
         summary=summary,
-        version=porter_version(),
         style=asset("report.css"),
         script="\n".join(map(asset, _SCRIPTS)),
         data=data,

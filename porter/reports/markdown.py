@@ -1,10 +1,9 @@
 """A Markdown report, short enough for a pull request's description or comment."""
 
-import re
-
 from porter.codes import all_codes
-from porter.output.terminal import plural, printable
+from porter.output.terminal import plural
 from porter.reports import wording
+from porter.reports.markup import code_span, in_cell, prose
 from porter.reports.summary import LANGUAGE_TITLES, Summary
 from porter.resources import templates
 
@@ -24,24 +23,9 @@ def render(summary: Summary) -> str:
             plural=plural,
             code=code_span,
             prose=prose,
+            cell=in_cell,
             most=most,
         )
         if len(text) <= _MOST_CHARACTERS:
             break
     return text
-
-
-def code_span(text: str) -> str:
-    """Users' text as a code span, in which nothing is markup, safe in a table's cell."""
-    text = printable(text).replace("|", "\\|")
-    fence = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
-    padding = " " * ("`" in text)
-    return f"{fence}{padding}{text}{padding}{fence}" if text else ""
-
-
-def prose(message: str) -> str:
-    """A message with its `code` kept as code, and all else escaped."""
-    parts = re.split(r"`([^`]+)`", message)
-    parts[1::2] = map(code_span, parts[1::2])
-    parts[::2] = (re.sub(r"[\\`*_\[\]<>|&~$#@!]", r"\\\g<0>", printable(p)) for p in parts[::2])
-    return "".join(parts)

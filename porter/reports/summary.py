@@ -91,7 +91,7 @@ class Summary:
 
     @property
     def languages(self) -> list[tuple[str, int]]:
-        return Counter(file.language or "" for file in self.files if file.language).most_common()
+        return Counter(str(file.language) for file in self.files if file.language).most_common()
 
     @property
     def sites(self) -> Sites:

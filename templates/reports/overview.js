@@ -72,10 +72,13 @@ function overviewView() {
     el(
       ".column",
       card("How much ports by itself", siteChart()),
-      card("Files", chartOr(report.languages.map((row) => [...row, "plain"]), "None.")),
       card("Library uses", chartOr(libraries, "None.")),
     ),
-    el(".column", card("Findings by cause", chartOr(causes, "No findings."))),
+    el(
+      ".column",
+      card("Findings by cause", chartOr(causes, "No findings.")),
+      card("Files", chartOr(report.languages.map((row) => [...row, "plain"]), "None.")),
+    ),
   );
 }
 

@@ -1,0 +1,55 @@
+from tests.helpers import porter, read_tree, write_tree
+
+FILES = {
+    "a.cu": """\
+#include <cuda_runtime.h>
+#include <cublas_v2.h>
+constexpr int N = 96;
+__device__ int twice(int x) { return 2 * x; }
+__global__ void __launch_bounds__(N) fill(float* out, int n) { __shared__ float4 tile[N]; }
+void run(int n) {
+  fill<<<1, N>>>(0, n);
+  fill<<<1, n>>>(0, n);
+  nvmlInit();
+  cudnnCreate(0);
+  cudnnDestroy(0);
+}
+""",
+    "util.cpp": "int util() { return 1; }\n",
+}
+
+
+def test_it_says_what_the_port_will_take_and_changes_nothing(tmp_path):
+    before = read_tree(write_tree(tmp_path, FILES))
+    done = porter("scan", tmp_path)
+    assert (done.returncode, done.stderr, read_tree(tmp_path)) == (1, "", before)
+    lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
+    for expected in (
+        "1 CUDA 1 to change",
+        "1 C/C++",
+        "cuBLAS 1 use in 1 file -> hipBLAS",
+        "cuDNN 2 uses in 1 file -> MIOpen (by hand)",
+        "2 port by themselves (40%)",
+        "no-equivalent: 3 errors in 1 file",
+        "4 device twice(x)",
+        "5 kernel fill(out, n); launch bounds 96; shared memory 1,536 bytes",
+        "7 launch fill: 96 threads/block, 2 wavefronts; shared memory 1,536 bytes",
+        "8 launch fill: unknown threads/block; shared memory 1,536 bytes",
+    ):
+        assert expected in lines
+    assert [line[:11] for line in lines if " x a.cu" in line] == ["2 x a.cu:10", "1 x a.cu:9:"]
+    assert "partial-wavefront" not in done.stdout
+
+
+def test_options(tmp_path):
+    write_tree(tmp_path, FILES)
+    assert "3 wavefronts" in porter("scan", tmp_path, "--arch", "gfx1100").stdout
+    short = porter("scan", tmp_path, "--summary", "-v").stdout
+    assert "fill(out, n)" not in short and "a.cu:7:13: a block of 96 threads" in short
+    done = porter("scan", tmp_path, "--exclude", "a.cu")
+    assert done.returncode == 0 and "Nothing to port." in done.stdout
+
+
+def test_a_missing_path(tmp_path):
+    done = porter("scan", tmp_path / "absent")
+    assert (done.returncode, done.stdout) == (2, "") and "absent" in done.stderr
