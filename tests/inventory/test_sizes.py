@@ -40,9 +40,17 @@ def shared(body, before=""):
         ("const int T = 64;", "for (int T = 0; T < n; T++) { g(); } k<<<1, T>>>();", 64),
         ("const int T = 64;\nvoid other() { const int T = 8; }", "k<<<1, T>>>();", 64),
         ("enum { A = 31, B, C };", "k<<<1, C>>>();", 33),
-        ("namespace a { const int N = 1; } namespace b { const int N = 2; }", "k<<<1, b::N>>>();", 2),
+        (
+            "namespace a { const int N = 1; } namespace b { const int N = 2; }",
+            "k<<<1, b::N>>>();",
+            2,
+        ),
         ("struct C { static constexpr int N = 96; };", "k<<<1, C::N>>>();", 96),
-        ("constexpr int up(int a, int b) { return (a + b - 1) / b * b; }", "k<<<1, up(70, 32)>>>();", 96),
+        (
+            "constexpr int up(int a, int b) { return (a + b - 1) / b * b; }",
+            "k<<<1, up(70, 32)>>>();",
+            96,
+        ),
         ("int half_of(int a);", "int t = 96; half_of(t); k<<<1, t>>>();", 96),
         ("#define CEIL(a, b) (((a) + (b) - 1) / (b))", "int t = 96; k<<<CEIL(n, t), t>>>();", 96),
         ("", "k<<<1, std::min(1024, 3 * 32)>>>();", 96),
@@ -51,7 +59,7 @@ def shared(body, before=""):
         ("", "cudaLaunchKernel((void*)k, 1, 96, nullptr, 0, 0);", 96),
         ("", "#if 0\nint t = 1;\n#else\nint t = 2;\n#endif\nk<<<1, t>>>();", 2),
     ],
-)  # fmt: skip
+)
 def test_threads(before, body, expected):
     assert threads(body, before) == [expected]
 
@@ -154,9 +162,8 @@ def test_the_compiler_agrees_on_every_size(hip_sdk, tmp_path):
         lines.append(f"void f{len(lines)}() {{ {declaration}; static_assert({total} == {size}); }}")
     for name, layout in builtin_layouts().items():
         name = name.replace("__nv_", "__hip_").replace("nv_", "__hip_").replace("cu", "hip", 1)
-        lines.append(
-            f"static_assert(sizeof({name}) == {layout.size} && alignof({name}) == {layout.alignment});"
-        )
+        lines.append(f"static_assert(sizeof({name}) == {layout.size});")
+        lines.append(f"static_assert(alignof({name}) == {layout.alignment});")
     (tmp_path / "sizes.hip").write_text("\n".join(lines))
     command = ["hipcc", "--offload-arch=gfx942", "--cuda-host-only", "-fsyntax-only", "-std=c++17"]
     done = subprocess.run([*command, "-w", tmp_path / "sizes.hip"], capture_output=True, text=True)

@@ -41,7 +41,7 @@ class Editor:
         return types.Position(before.count("\n"), units(before.rpartition("\n")[2], self.codec))
 
     def offset(self, text, position):
-        lines = re.findall(r".*\n|.+", text) + [""]
+        lines = [*re.findall(r".*\n|.+", text), ""]
         width = len("a".encode(self.codec))
         head = lines[position.line].encode(self.codec)[: position.character * width]
         return len("".join(lines[: position.line])) + len(head.decode(self.codec))

@@ -126,7 +126,8 @@ async def test_navigation_keeps_programs_apart(editor):
         files = {
             "api.h": "__global__ void step(int* x);\n",
             "step.cu": '#include "api.h"\n\n__global__ void step(int* x) {}\n',
-            "main.cu": '#include "api.h"\nvoid f() { step<<<1, 64>>>(0); }\nvoid g(int step) { step++; }\n',
+            "main.cu": '#include "api.h"\nvoid f() { step<<<1, 64>>>(0); }\n'
+            "void g(int step) { step++; }\n",
         }
         write_tree(editor.root / program, files)
     await editor.open("b/main.cu")
