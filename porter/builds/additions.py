@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from porter.builds import codes, flags
-from porter.builds.dialects import HIP_ARCH, ROCM_PATH, Dialect
+from porter.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.builds.libraries import is_rocm_library
 from porter.builds.script import Statement
 from porter.builds.variables import Build, Call, extends
@@ -20,8 +20,10 @@ _DEVICE_LINK = frozenset({"-dlink", "--device-link"})
 _ROOT_FOLDER = r"(?i)-{}.*(?:cuda|rocm|hip)"
 _GPU_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.M)
 _MOST_SOURCES = 200
-# What gcc accepts in C with a warning, and clang refuses.
-_OLD_C = "-Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion"
+# The warnings are for what gcc accepts in C and clang refuses.
+_AS_C = "-x c -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion"
+_C_STANDARD = "-std=gnu17"
+_WHY_C = "nvcc hands C files to the C compiler, without the options that are for C++."
 
 
 class Additions:
@@ -50,6 +52,7 @@ class Additions:
                 is_own = shared is None or option.startswith(("-fgpu-rdc", "-L", "-x "))
                 offset = shared if shared is not None and not is_own else after_compiler
                 added.setdefault(offset, {})[option] = reason
+        yield from self._built_in_c_rule()
         for offset, options in added.items():
             if options:
                 edit = insertion(offset, "".join(f" {option}" for option in options))
@@ -104,13 +107,28 @@ class Additions:
             )
             yield codes.UNTRANSLATED.at(command.words[call.head].span, message)
             return
-        reason = "nvcc hands C files to the C compiler, without the options that are for C++."
-        options[f"-x c {_OLD_C}"] = reason
+        options[_AS_C] = _WHY_C
         if self._includes_gpu_headers(call):
-            options[f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"] = reason
+            options[f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"] = _WHY_C
         if any("++" in word and re.match(r"--?std\b|c\+\+", word) for word in call.words):
             end = max(w.end for w in command.words if not re.match(r"\d?>", w.text))
-            yield Change(Span(end, end), reason, [insertion(end, " -std=gnu17")])
+            yield Change(Span(end, end), _WHY_C, [insertion(end, f" {_C_STANDARD}")])
+
+    def _built_in_c_rule(self) -> Iterator[Change]:
+        """Make's own rule for C files runs `$(CC)`, and has no recipe that could be edited."""
+        build, text = self.build, self.unit.source.text
+        is_set_here = any(value.path == self.unit.path for value in build.values.get("CC", ()))
+        if self.dialect != MAKE or not is_set_here or "nvcc" not in build.compilers("$(CC)"):
+            return
+        if any(source.endswith(".c") for call in build.calls for source in call.sources):
+            return
+        named = (word.text for s in build.statements for word in (*s.words, *s.inputs))
+        stems = {name[:-2] for name in named if name.endswith((".o", ".c")) and "$" not in name}
+        objects = {stem for stem in stems if f"{stem}.o" in text or ".c=.o" in text}
+        if any(self._files(f"{s}.c") and not self._files(f"{s}.cu") for s in objects if "%" not in s):
+            recipe = f"$(CC) {_AS_C} $(CFLAGS) $(CPPFLAGS) -c $< -o $@ {_C_STANDARD}"
+            rule = "\n" * (not text.endswith("\n")) + f"\n%.o: %.c\n\t{recipe}\n"
+            yield Change(Span(len(text), len(text)), _WHY_C, [insertion(len(text), rule)])
 
     def _flags_variable(self, call: Call) -> int | None:
         """The end of an assignment that this command always sees, and only commands like it."""

@@ -18,6 +18,10 @@ from porter.model import Change, Edit, Outcome, Span, insertion, replace
 from porter.unit import Unit
 
 _NVCC = re.compile(r"(?:^[@+-]*[\"']?|/|:-)(nvcc)(?:\.exe)?[\"'}]*$")
+_PREFIXED_FOR_HOST = re.compile(
+    r"\$\(addprefix\s+(?:-Xcompiler|--compiler-options)[\s=]*,\s*(.*)\)", re.S
+)
+_ALTERS_FILES = re.compile(r"[@+-]*(?:rm|rmdir|mv|unlink|ln|chown|chmod|\$\(RM\))")
 _LOOKS_UP = re.compile(r"[@+-]*(?:which|where|command|type|hash|test|\[|realpath|readlink)")
 
 
@@ -28,6 +32,10 @@ def port_script(unit: Unit, parse: Parse, dialect: Dialect) -> Iterator[Outcome]
     if porter.builds_for_both():
         message = "this file already chooses between nvcc and hipcc, and was left alone; use hipcc"
         yield codes.UNTRANSLATED.at(porter.nvcc_words[0].span, message)
+        return
+    if command := porter.alters_toolkit():
+        message = "this changes the CUDA installation, so the file was left alone; port it by hand"
+        yield codes.UNTRANSLATED.at(command.span, message)
         return
     outcomes = [*findings(script.statements, build, porter.architectures)]
     if porter.concerns_cuda():
@@ -87,6 +95,19 @@ class _ScriptPorter:
         return bool(self.nvcc_words) and any(
             re.search(r"(?:^|/)hipcc$", word.text) for word in words if "hipcc" in word.text
         )
+
+    def alters_toolkit(self) -> Statement | None:
+        """A port must never turn `rm -rf $CUDA_HOME` on ROCm."""
+        for command in self.build.statements:
+            texts = [text for text in command.texts if text != "sudo"]
+            if command.kind == "command" and texts and _ALTERS_FILES.fullmatch(texts[0]):
+                for word in self.build.expand(texts[-1:] if "ln" in texts[0] else texts).words:
+                    if "\0" in toolkit.in_rocm(word, "\0", self._marked_root)[0]:
+                        return command if command.path == self.path else self.statements[0]
+        return None
+
+    def _marked_root(self, reference: str) -> str | None:
+        return self._root(reference) and "\0"
 
     def runs_nvcc(self) -> bool:
         """Also if another file, which may be ported already, says what `$(NVCC)` is."""
@@ -180,9 +201,13 @@ class _ScriptPorter:
                 others = present.difference(texts[rewrite.first : rewrite.stop])
                 fresh = (word for word in rewrite.words if word not in others)
                 options = (self._option(statement, rewrite, word) for word in fresh)
-                new[rewrite.first, rewrite.stop] = " ".join(filter(None, options))
+                written = " ".join(filter(None, options))
+                is_repeat = written == "-lamdhip64" == new.get((rewrite.first - 1, rewrite.first))
+                new[rewrite.first, rewrite.stop] = "" if is_repeat else written
         for index, word in enumerate(words):
-            if index not in done and not _holds_statements(statement, word):
+            if prefixed := _PREFIXED_FOR_HOST.fullmatch(word.text):
+                yield _unwrapped(word, prefixed)
+            elif index not in done and not _holds_statements(statement, word):
                 text, lost = self._word(statement, index, for_nvcc, for_host)
                 if text != word.text:
                     new[index, index + 1] = text
@@ -224,8 +249,6 @@ class _ScriptPorter:
             text, lost = toolkit.in_rocm(text, self.rocm, self._root)
         if self._names_nvcc(statement, word):
             text = _NVCC.sub(lambda match: match[0].replace("nvcc", "hipcc"), text)
-        elif text == "-Xcompiler" and statement.name == "addprefix":
-            text = ""
         elif text.startswith("-DCMAKE_CUDA_ARCHITECTURES="):
             text = f'-DCMAKE_HIP_ARCHITECTURES="{self.targets.replace(",", ";")}"'
         elif text == "-O0" and for_nvcc and not for_host and self._is_unported:
@@ -258,7 +281,7 @@ class _ScriptPorter:
             return False
         values = self.build.values.get(sole_reference(folder) or "", ())
         for path in (folder, *(text for value in values for text in value.texts)):
-            moved = toolkit.in_rocm(path, "\0", lambda text: self._root(text) and "\0")[0]
+            moved = toolkit.in_rocm(path, "\0", self._marked_root)[0]
             if re.fullmatch(r'"?\0"?/include/?"?', moved) or (
                 path != folder and f"{self.rocm}/include" == path and "CUDA" in folder
             ):
@@ -275,6 +298,11 @@ class _ScriptPorter:
             others = (other.text for other in statement.words if other != word)
             return "/" in word.text or any(self.build.compilers(t) - {"host"} for t in others)
         return "/" not in word.text or bool(re.search(r"(?:bin|[)}])\"?/nvcc", word.text))
+
+
+def _unwrapped(word: Word, prefixed: re.Match[str]) -> Change:
+    head, tail = Span(word.start, word.start + prefixed.start(1)), Span(word.end - 1, word.end)
+    return Change(head, "hipcc takes host options as they are.", [Edit(head, ""), Edit(tail, "")])
 
 
 def _holds_statements(statement: Statement, word: Word) -> bool:

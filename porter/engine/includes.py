@@ -29,6 +29,8 @@ def include_changes(unit: Unit, changes: list[Change]) -> Iterator[Change]:
                 continue
         elif _is_included(unit, name, uses[name]):
             continue
+        elif unit.runtime_compiled and name == "<hip/hip_fp16.h>":
+            continue  # hipRTC has halves built in
         else:
             at = _after_system_includes(unit, at)
         if name:

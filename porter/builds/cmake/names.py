@@ -53,6 +53,9 @@ def port_names(draft: Draft, scope: Scope) -> None:
             _variables(draft, index, scope)
         if draft.name != "message":
             _libraries(draft, index, scope)
+    for index in range(len(draft.texts) - 1, 0, -1):
+        if draft.texts[index] == draft.texts[index - 1] == "hip::host" != draft.command.values[index]:
+            draft.texts[index] = ""
     values = draft.values
     if "CMAKE_HIP_COMPILER_ID" in " ".join(values) and "NVIDIA" in values:
         if draft.values != draft.command.values:

@@ -9,6 +9,7 @@ from porter.builds.cmake.draft import Draft
 from porter.builds.cmake.names import find_name
 from porter.builds.cmake.scope import Scope
 from porter.builds.cmake.syntax import items
+from porter.builds.libraries import find_library
 
 _COMPILE_SEPARATELY = "$<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>"
 _LINK_SEPARATELY = '"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>"'
@@ -134,8 +135,10 @@ def port_old_command(draft: Draft, scope: Scope) -> None:
     elif name in ("select_nvcc_arch_flags", "detect_installed_gpus", "build_clean_target"):
         draft.drop()
     elif (library := re.fullmatch(r"add_(cublas|cufft)_to_target", name)) and values:
-        draft.name = "target_link_libraries"
-        draft.texts[-1] += f" CUDA::{library[1]}"
+        found = find_library(library[1])
+        assert found
+        draft.needs += language.package(found.package)
+        draft.drop(f"target_link_libraries({draft.texts[0]} {found.target})")
     elif re.fullmatch(r"compile\w*|wrap_srcs|\w+_separable_compilation_\w+", name):
         message = f"{draft.name} belongs to FindCUDA; give the .cu files to add_library(... OBJECT)"
         draft.remark(codes.UNTRANSLATED, None, message, "error")
