@@ -32,6 +32,12 @@ class Timing(NamedTuple):
     peak_megabytes: float
 
 
+def is_utf8(path: Path) -> bool:
+    """hipify_torch stops at the first file that is not."""
+    data = path.read_bytes()
+    return data.decode(errors="replace").encode() == data
+
+
 def time_once(command: Command, folder: Path, files: list[str], path: Path | None) -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, "tree")
@@ -63,7 +69,7 @@ def main() -> None:
     arguments = parser.parse_args()
     folder: Path = arguments.folder
     found = (path for path in folder.rglob("*") if path.suffix in SUFFIXES and path.is_file())
-    files = sorted(str(path.relative_to(folder)) for path in found)
+    files = sorted(str(path.relative_to(folder)) for path in found if is_utf8(path))
     if not files:
         sys.exit(f"{folder} holds no C, C++ or CUDA file")
 

@@ -1,5 +1,6 @@
 """The command line: one module a command, each a thin shell over the engine."""
 
+import gc
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -11,6 +12,8 @@ COMMANDS = ("port", "scan", "explain", "verify", "run", "check", "ptx", "lsp")
 
 
 def main() -> None:
+    # porter makes many small objects and few cycles, so frequent collections only cost time.
+    gc.set_threshold(100_000, 5, 5)
     try:
         _dispatch(sys.argv[1:])
     except PorterError as error:
