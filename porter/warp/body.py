@@ -94,7 +94,7 @@ class Body:
         node = nodes.bare(node)
         code = nodes.text(node)
         if node.type == "number_literal":
-            return integer(code.removesuffix("f").removesuffix(".0").removesuffix("."))
+            return integer(re.sub(r"\.0?f?$", "", code))
         if "threadIdx" in code or len(code) > 80 or not re.search(r"[A-Z]|warp|^[\d\W]+$", code):
             return None
         return self.unit.scope.evaluate(re.sub(r"\bwarpSize\b", "32", code))
@@ -139,7 +139,10 @@ class Body:
     def values_of(self, name: str) -> Iterator["Node"]:
         """What the variable is initialised with or set to."""
         for at in self._assignments.get(name, ()):
-            if parent := self.node_at(at).parent:
+            parent = self.node_at(at).parent
+            while parent and parent.type in ("pointer_declarator", "reference_declarator"):
+                parent = parent.parent
+            if parent:
                 value = parent.child_by_field_name("value") or parent.child_by_field_name("right")
                 if value and value.start_byte > at.start:
                     yield value

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _SUFFIX = r"[uUlL]*\b"
 # What makes a function worth parsing when nothing else in it speaks of warps.
-ARITHMETIC = re.compile(rf"[%/&>](?:(?<!>)\s*(?:32|31|0[xX]0*1[fF])|(?<=>>)\s*5){_SUFFIX}")
+ARITHMETIC = re.compile(rf"[%/&>](?:(?<!>)[\s(]*(?:32|31|0[xX]0*1[fF])|(?<=>>)\s*5){_SUFFIX}")
 _NUMBER = re.compile(rf"\b(?:32|31|16|5|0[xX]0*(?:1[fF]|20)){_SUFFIX}")
 _NAMED_OPERAND = re.compile(r"(?:[%/&]|>>)[\s(]*([A-Z]\w*|k[A-Z]\w*)")
 _WARP_CONSTANT = re.compile(
@@ -67,7 +67,8 @@ def literal_sites(body: Body, uses_warps: bool) -> Iterator[tuple[Span, str]]:
 
 
 def _is_operand(body: Body, at: Span) -> bool:
-    return body.source.follows(at.start, "%", "/", "&", ">>")
+    before = body.source.code[max(0, at.start - 20) : at.start]
+    return before.rstrip("( \t\r\n").endswith(("%", "/", "&", ">>"))
 
 
 def _is_size_minus_one(parent: "Node", node: "Node") -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from porter import support
 from porter.languages import language_of_path
-from porter.model import Code, Outcome, Remark
+from porter.model import Code, Outcome, Remark, Span
 from porter.rules import Stage, rule
+from porter.rules.warp.native import WARP_NOT_WIDENED
 from porter.unit import Unit
 from porter.warp.body import Body
 from porter.warp.builtins import builtin_uses, is_full_mask
@@ -139,11 +140,25 @@ def _left_alone(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Re
 
 def _handled(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remark]:
     outcome = "porter keeps warps at 32 threads, two to a 64-lane wavefront, so it needs no change"
+    widened: list[Span] = []
+    if unit.settings.warp == "native" and body and body.function and not body.is_host:
+        from porter.warp.native.plan import FilePlan
+
+        verdict = FilePlan(unit).of(body.function)
+        if isinstance(verdict, frozenset):
+            widened = [edit.span for edit in verdict]
+            outcome = (
+                "porter widened it to the whole wavefront, which changes only the order of"
+                " floating-point sums"
+            )
+        else:
+            yield WARP_NOT_WIDENED.at(body.at, f"`{body.name}` keeps 32-thread warps: {verdict}")
     if body and _has_logic(body):
         message = f"`{body.name}` assumes 32-thread warps ({_listed(sites)}); {outcome}"
         yield WARP_SIZE_ASSUMED.at(body.at, message)
     for site in sites:
-        yield _note(unit, site, _KINDS[site.kind][2])
+        is_widened = any(at.start < site.at.end and site.at.start < at.end for at in widened)
+        yield _note(unit, site, "porter widened it" if is_widened else _KINDS[site.kind][2])
 
 
 def _has_logic(body: Body) -> bool:

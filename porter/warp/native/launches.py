@@ -1,0 +1,101 @@
+"""The launches of a kernel, with as much of their block's shape as is certain."""
+
+import re
+from typing import NamedTuple
+
+from porter.inventory.places import Place
+from porter.inventory.values import Evaluator
+from porter.model import Span
+from porter.syntax.launches import Launch
+from porter.warp.native.program import Definition, Mention, Program
+from porter.warp.native.values import Refusal
+
+_ARITHMETIC = re.compile(
+    r"(?:std::)?(?:min|max|atoi)\b.*|[^?,]*(?:[\w)]\s*[+*/%]|\s-|<<|>>)[^?]*", re.S
+)
+_INTEGER = re.compile(r"\b(?:int|unsigned|long|short|size_t|uint|u?int\d+_t)\b")
+_DIM3 = re.compile(r"=?\s*(?:dim3)?\s*[({](.*)[)}]", re.S)
+
+
+class Shape(NamedTuple):
+    """`x` is `None` where it is known only at run time. `rows` is y times z."""
+
+    x: int | None
+    rows: int
+    template_arguments: tuple[int | str, ...]
+
+
+class KernelLaunch(NamedTuple):
+    path: str
+    block: Span
+    shape: Shape
+
+
+def launches_of(program: Program, kernel: Definition) -> list[KernelLaunch]:
+    found = [_launch(program, kernel, mention) for mention in program.mentions(kernel)]
+    if not found:
+        raise Refusal(f"no launch of `{kernel.function.name}` is in the tree")
+    return found
+
+
+def _launch(program: Program, kernel: Definition, mention: Mention) -> KernelLaunch:
+    unit, where = program.unit(mention.path), program.place(mention.path, mention.at.start)
+    source, name = unit.source, kernel.function.name
+    launch = next(
+        (x for x in source.launches.whole if x.kernel and x.kernel.holds(mention.at)), None
+    )
+    if not launch or not launch.block or source.macro_at(mention.at.start):
+        raise Refusal(f"{where} uses `{name}` in a way that hides the size of its blocks")
+    if program.definitions(mention.path, name) not in ([kernel], []):
+        raise Refusal(f"the `{name}` at {where} could be one of several")
+    evaluator, place = Evaluator(unit.scope), Place(source, launch.block.start)
+    block = source.code_of(launch.block)
+    x, y, z = evaluator.dimensions(block, place)
+    if x is None and _is_integer(evaluator, block, place):
+        y = z = 1
+    if not y or not z or (x is None and not _has_known_rank(evaluator, block, place)):
+        raise Refusal(f"the shape of the block at {where} is not known")
+    if x is not None and x % 32:
+        raise Refusal(f"the block at {where} is {x} threads wide, which is not whole warps")
+    given = _template_arguments(evaluator, launch, mention, place)
+    return KernelLaunch(mention.path, launch.block, Shape(x, y * z, given))
+
+
+def _template_arguments(
+    evaluator: Evaluator, launch: Launch, mention: Mention, place: Place
+) -> tuple[int | str, ...]:
+    assert launch.kernel
+    source = place.source
+    if not source.precedes(mention.at.end, "<") or launch.kernel.end == mention.at.end:
+        return ()
+    inside = Span(source.skip_space(mention.at.end) + 1, launch.kernel.end - 1)
+    written = [source.code_of(argument) for argument in source.brackets.split(inside)]
+    values = (evaluator.integer(text, place) for text in written)
+    return tuple("" if value is None else value for value in values)
+
+
+def _has_known_rank(evaluator: Evaluator, code: str, place: Place, depth: int = 0) -> bool:
+    """Whether `code` is a number, or a `dim3` made of numbers, and not a `dim3` from elsewhere."""
+    code = evaluator.scope.expand(code.strip().removeprefix("=")).replace(" :: ", "::").strip()
+    if depth > 8:
+        return False
+    if made := _DIM3.fullmatch(code):
+        inside = made[1]
+        return bool(re.search(r",\s*\d+\s*$", inside)) or _has_known_rank(
+            evaluator, inside, place, depth + 1
+        )
+    if not code.isidentifier():
+        return bool(_ARITHMETIC.fullmatch(code))
+    declarations = [meaning.declaration for meaning in evaluator.meanings(code, place)]
+    if len(declarations) == 1 and declarations[0].type == "dim3":
+        return _has_known_rank(evaluator, declarations[0].initialiser, place, depth + 1)
+    return _is_integer(evaluator, code, place)
+
+
+def _is_integer(evaluator: Evaluator, name: str, place: Place) -> bool:
+    if not name.isidentifier():
+        return False
+    types = [meaning.declaration.type for meaning in evaluator.meanings(name, place)]
+    if function := place.source.function_at(place.offset):
+        types += re.findall(rf"(\w+)[\s&]+{name}\s*:", place.source.code_of(function.span))
+    return bool(types) and all(map(_INTEGER.search, types))

@@ -1,0 +1,398 @@
+"""Widening a block's reduction: the same threads do the same work, in half as many warps.
+
+The threads of a block may not see how they are grouped. A warp's result may only be added
+atomically, by its first lane, to one place; or go through a shared array into a second reduction.
+"""
+
+import re
+from typing import TYPE_CHECKING
+
+from porter.model import Edit
+from porter.warp import nodes
+from porter.warp.native.expressions import DEPENDS, PURE
+from porter.warp.native.launches import Shape
+from porter.warp.native.program import Definition, Program
+from porter.warp.native.reductions import SHUFFLES, combination, counter_of, statements_of
+from porter.warp.native.values import (
+    IDEMPOTENT,
+    PLAIN,
+    SPOILT,
+    UNIFORM,
+    VARYING,
+    Kind,
+    Refusal,
+    Value,
+    joined,
+)
+from porter.warp.native.walker import Walker
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+WAVE_COUNT = "porter::wave_count()"
+_ATOMIC = re.compile(r"atomic(Add|Min|Max|And|Or|Xor)(?:_block|_system)?")
+_ATOMIC_OPS = {"Add": "+", "Min": "min", "Max": "max", "And": "&", "Or": "|", "Xor": "^"}
+_EXTREMES = {"max": r"-INFINITY|INT_MIN", "min": r"INFINITY|INT_MAX"}
+_SAME_AT_ANY_SIZE = {
+    Kind.THREAD: Kind.VARYING,
+    Kind.FIRST_32: Kind.VARYING,
+    Kind.FIRST_THREAD: Kind.VARYING,
+    Kind.BLOCK: Kind.UNIFORM,
+    Kind.BLOCK_INDEX: Kind.UNIFORM,
+    Kind.SHARED: Kind.UNIFORM,
+}
+_HOLD_FOR_FIRST_THREAD = (
+    Kind.ONE_LANE,
+    Kind.FIRST_WARP,
+    Kind.FIRST_32,
+    Kind.FIRST_THREAD,
+    Kind.HAS_SLOT,
+)
+_LONGEST_LANE_HELPER = 100
+
+
+class Regroup(Walker):
+    def __init__(self, program: Program, shape: Shape) -> None:
+        super().__init__(program, shape)
+        # What each scratch array holds: PARTIAL once written, SLOT after a barrier.
+        self._scratch: dict[str, Value] = {}
+        self._other_uses: dict[str, Refusal] = {}
+        self._has_diverged = False
+
+    # Who runs the code
+
+    def _kinds(self) -> set[Kind]:
+        kinds = {guard.kind for guard in self.guards} - {Kind.UNIFORM}
+        return kinds | {Kind.VARYING} if self._has_diverged else kinds
+
+    def _is_first_thread(self) -> bool:
+        kinds = self._kinds()
+        in_first_warp = Kind.FIRST_WARP in kinds or Kind.FIRST_32 in kinds
+        return Kind.FIRST_THREAD in kinds or (in_first_warp and Kind.ONE_LANE in kinds)
+
+    def _allow_effect(self, node: "Node") -> None:
+        if not self._is_first_thread() and not self._kinds() <= {Kind.VARYING, Kind.FIRST_32}:
+            raise self.frame.refusal(node, "runs once for each warp, or in some warps only")
+
+    def leave(self, node: "Node") -> None:
+        self._allow_effect(node)
+        self._has_diverged = bool(self._kinds())
+
+    def condition(self, node: "Node") -> tuple[Value, Value]:
+        guard = self.value(node)
+        if guard.kind in _HOLD_FOR_FIRST_THREAD:
+            return guard, VARYING if guard.kind in _SAME_AT_ANY_SIZE else SPOILT
+        guard = self.plain(guard, nodes.unbracketed(node))
+        return guard, guard
+
+    # Values
+
+    def plain(self, value: Value, node: "Node") -> Value:
+        if value.kind in PLAIN:
+            return value
+        if value.kind == Kind.SHARED:
+            self._other_uses[value.name] = self.frame.refusal(node, "uses the warps' scratch array")
+        if value.kind == Kind.LEADER and self._is_first_thread():
+            return value._replace(kind=Kind.VARYING)
+        if value.kind not in _SAME_AT_ANY_SIZE:
+            raise self.frame.refusal(node, DEPENDS)
+        return Value(_SAME_AT_ANY_SIZE[value.kind], type=value.type, name=value.name)
+
+    def memory(self, name: str, declaration: "Node") -> Value:
+        if not self.frame.is_shared(declaration):
+            return VARYING
+        if "[" not in nodes.text(declaration):
+            return Value(Kind.UNIFORM, name=name)
+        # All `extern` arrays are one array.
+        is_dynamic = nodes.text(declaration).startswith("extern")
+        return Value(
+            Kind.SHARED,
+            name="extern" if is_dynamic else f"{self.frame.definition.function.name}::{name}",
+        )
+
+    def operate(self, node: "Node", sign: str, left: Value, right: Value) -> Value | None:
+        if sign == "==" and left.number == 0 and left.kind == Kind.UNIFORM:
+            left, right = right, left
+        number = right.number if right.kind == Kind.UNIFORM else None
+        if left.kind == Kind.THREAD and self.widen_operand(node, sign, right):
+            return Value(Kind.LANE if sign in "%&" else Kind.WARP)
+        if left.kind == Kind.BLOCK:
+            if sign in "+-" and number is not None:
+                return left._replace(
+                    number=(left.number or 0) + (number if sign == "+" else -number)
+                )
+            divides = (sign, number) in (("/", 32), (">>", 5)) or re.search(
+                r"/32\.0?f?$", nodes.compact(node)
+            )
+            if divides and left.number in (0, 31):
+                self.frame.edits.append(Edit(nodes.span(node), WAVE_COUNT))
+                return Value(Kind.WARP_COUNT)
+        if sign == "==" and number == 0:
+            firsts = {
+                Kind.LANE: Kind.ONE_LANE,
+                Kind.WARP: Kind.FIRST_WARP,
+                Kind.THREAD: Kind.FIRST_THREAD,
+            }
+            return Value(firsts[left.kind]) if left.kind in firsts else None
+        if sign == "<" and (left.kind, number) == (Kind.THREAD, 32):
+            return Value(Kind.FIRST_32)
+        if (
+            sign == "<"
+            and left.kind in (Kind.LANE, Kind.THREAD)
+            and self._counts_warps(node, right)
+        ):
+            return Value(Kind.HAS_SLOT, everywhere=left.kind == Kind.LANE)
+        if sign == "&&" and {left.kind, right.kind} == {Kind.ONE_LANE, Kind.FIRST_WARP}:
+            return Value(Kind.FIRST_THREAD)
+        if (
+            sign == "&&"
+            and Kind.FIRST_THREAD in (left.kind, right.kind)
+            and Kind.UNIFORM in (left.kind, right.kind)
+        ):
+            return Value(Kind.FIRST_THREAD, op="sometimes")
+        return None
+
+    def _counts_warps(self, test: "Node", bound: Value) -> bool:
+        """A constant counts warps if it equals their number, and a scratch array awaits reading."""
+        is_due = any(held.kind == Kind.SLOT for held in self._scratch.values())
+        if is_due and bound.kind == Kind.UNIFORM and (bound.number or 0) * 32 == self.shape.x:
+            self.frame.edits.append(Edit(nodes.span(nodes.child(test, "right")), WAVE_COUNT))
+            return True
+        return bound.kind == Kind.WARP_COUNT
+
+    def merge(self, guard: Value, taken: Value, other: Value) -> Value:
+        if guard.kind == Kind.HAS_SLOT and taken.kind == Kind.SLOT:
+            everywhere = guard.everywhere and taken.everywhere and self._kinds() == set()
+            gathered = taken._replace(kind=Kind.GATHERED, everywhere=everywhere)
+            return gathered if self._pads(other, taken.op) else SPOILT
+        if guard.kind == Kind.UNIFORM and taken == other:
+            return taken
+        arms = [v._replace(kind=_SAME_AT_ANY_SIZE.get(v.kind, v.kind)) for v in (taken, other)]
+        if Kind.SHARED in (taken.kind, other.kind):
+            return SPOILT
+        if (
+            all(v.kind in PLAIN for v in arms)
+            and _SAME_AT_ANY_SIZE.get(guard.kind, guard.kind) in PLAIN
+        ):
+            return joined(*arms, guard._replace(type="literal"))
+        is_certain = guard.kind in _HOLD_FOR_FIRST_THREAD and not guard.op
+        known = all(v.kind in (*PLAIN, Kind.LEADER) for v in arms[: 1 if is_certain else 2])
+        return Value(Kind.LEADER, type=taken.type) if known else SPOILT
+
+    def _pads(self, value: Value, op: str) -> bool:
+        """Whether lanes that have no slot leave the result as it was at 32 lanes."""
+        if value.kind != Kind.UNIFORM:
+            return False
+        if op in ("+", "^", "|") and value.number == 0:
+            return True
+        # With fewer than 32 warps, some lane took the padding at either size.
+        is_taken = (self.shape.x or 1024) < 1024
+        return op in IDEMPOTENT and (
+            is_taken or bool(re.fullmatch(_EXTREMES.get(op, "-"), value.name))
+        )
+
+    def _unary_expression(self, node: "Node") -> Value:
+        value = super()._unary_expression(node)
+        return value._replace(name="-INFINITY") if nodes.compact(node) == "-INFINITY" else value
+
+    # The stages of a reduction
+
+    def reduce(self, value: Value, op: str, everywhere: bool, node: "Node") -> Value:
+        kinds = self._kinds()
+        if (
+            value.kind == Kind.GATHERED
+            and value.op == op
+            and kinds <= {Kind.FIRST_WARP, Kind.FIRST_32}
+        ):
+            is_everywhere = everywhere and value.everywhere and not kinds
+            return Value(Kind.UNIFORM if is_everywhere else Kind.LEADER, type=value.type)
+        if kinds:
+            raise self.frame.refusal(node, "reduces in code that some threads of the block skip")
+        value = self.plain(value, node)
+        return Value(
+            Kind.PARTIAL, op=op, type=value.type, name=f"{self.frame.path}:{node.start_byte}:{op}"
+        )
+
+    def store(self, target: "Node", value: Value) -> None:
+        if target.type == "subscript_expression":
+            base, index = (
+                self.value(nodes.child(target, "argument")),
+                self.value(nodes.index_of(target)),
+            )
+            if (base.kind, index.kind, value.kind) == (Kind.SHARED, Kind.WARP, Kind.PARTIAL):
+                if self._kinds() == {Kind.ONE_LANE}:
+                    self._scratch[base.name] = self.converted(value, base.type, target)
+                    return
+            elif base.name in self._scratch and index.number == 0 and self._is_first_thread():
+                self._scratch[base.name] = self.plain(value, target)._replace(kind=Kind.UNIFORM)
+                return
+        self.plain(value, target.parent or target)
+        self._allow_effect(target.parent or target)
+        if target.type == "field_expression":
+            self.unknown(target.parent or target)
+        else:
+            self.plain(self.value(target), target)
+
+    def load(self, node: "Node", base: Value, index: Value) -> Value:
+        held = self._scratch.get(base.name) if base.kind == Kind.SHARED else None
+        if held and (index.kind, index.number) == (Kind.UNIFORM, 0):
+            if held.kind != Kind.PARTIAL:
+                return held._replace(kind=Kind.FIRST_SLOT) if held.kind == Kind.SLOT else held
+        elif held and held.kind == Kind.SLOT and index.kind in (Kind.LANE, Kind.THREAD):
+            tests = [guard for guard in self.guards if guard.kind == Kind.HAS_SLOT]
+            if tests and (
+                index.kind == Kind.LANE
+                or not tests[-1].everywhere
+                or Kind.FIRST_WARP in self._kinds()
+            ):
+                return held._replace(everywhere=index.kind == Kind.LANE)
+        return joined(self.plain(base, node), self.plain(index, node))._replace(type=base.type)
+
+    def branch(self, node: "Node") -> None:
+        before = dict(self._scratch)
+        super().branch(node)
+        if node.child_by_field_name("alternative") and self._scratch != before:
+            raise self.frame.refusal(node, "fills the warps' scratch array on one of two paths")
+
+    def special(self, node: "Node") -> bool:
+        if node.type not in nodes.LOOPS:
+            return node.type == "expression_statement" and self._adds_atomically(node)
+        if self._sums_slots(node):
+            return True
+        words = self.frame.words(node)
+        if SHUFFLES.isdisjoint(words) and not any(map(self._followed, words)):
+            self.unknown(node)
+            return True
+        return False
+
+    def _adds_atomically(self, statement: "Node") -> bool:
+        """`if (lane == 0) atomicAdd(total, v);`"""
+        call = statement.named_children[0] if statement.named_child_count else statement
+        atomic = _ATOMIC.fullmatch(nodes.callee(call)) if call.type == "call_expression" else None
+        if not atomic or self._kinds() != {Kind.ONE_LANE} or len(nodes.arguments(call)) != 2:
+            return False
+        address, value = map(self.value, nodes.arguments(call))
+        if (value.kind, value.op) != (Kind.PARTIAL, _ATOMIC_OPS[atomic[1]]):
+            raise self.frame.refusal(call, "runs once for each warp, and not on the warp's result")
+        if self.plain(address, call).kind != Kind.UNIFORM:
+            raise self.frame.refusal(call, "may go to a different place for each warp")
+        self.converted(value, address.type, call)
+        return True
+
+    def _sums_slots(self, loop: "Node") -> bool:
+        """`for (int w = 0; w < warps; w++) total += scratch[w];`"""
+        counter, body = counter_of(loop), statements_of(nodes.child(loop, "body"))
+        step = combination(body[0]) if len(body) == 1 else None
+        if not counter or not step or step.operand.type != "subscript_expression":
+            return False
+        name, test = counter[0], nodes.child(loop, "condition")
+        array = self.frame.variables.get(nodes.text(nodes.child(step.operand, "argument")), UNIFORM)
+        held, total = self._scratch.get(array.name, SPOILT), self.frame.variables.get(step.variable)
+        if (
+            (held.kind, held.op) != (Kind.SLOT, step.op)
+            or not total
+            or step.variable not in self.frame.types
+        ):
+            return False
+        if (
+            nodes.text(nodes.index_of(step.operand)) != name
+            or nodes.compact(nodes.child(loop, "update"))
+            not in (f"{name}++", f"++{name}", f"{name}+=1")
+            or (nodes.operator(test), nodes.text(nodes.child(test, "left"))) != ("<", name)
+            or not self._counts_warps(test, self.value(nodes.child(test, "right")))
+        ):
+            return False
+        self.converted(held, total.type, loop)
+        is_own = total.kind == Kind.PARTIAL and self._is_first_thread()
+        has_first = (total.kind == Kind.FIRST_SLOT or is_own) and total.name == held.name
+        if self.number(counter[1]) == 0 and not (has_first and step.op in IDEMPOTENT):
+            total = self.plain(total, loop)
+        elif not has_first or self.number(counter[1]) not in (0, 1):
+            raise self.frame.refusal(loop, "leaves out some warps' results")
+        self.assign(step.variable, VARYING if total.kind != Kind.FIRST_SLOT else UNIFORM, loop)
+        return True
+
+    # Other code
+
+    def _followed(self, name: str) -> Definition | None:
+        """The function to walk into: one that may reduce, or a short one such as `lane_id`."""
+        found = self.program.definitions(self.frame.path, name)
+        if len(found) != 1 or found[0] == self.frame.definition or name in self.frame.variables:
+            return None
+        body, words = found[0].function.body, self.program.reachable_words(found[0])
+        is_helper = body and body.end - body.start < _LONGEST_LANE_HELPER and "threadIdx" in words
+        return found[0] if is_helper or not SHUFFLES.isdisjoint(words) else None
+
+    def call(self, node: "Node") -> Value:
+        name = nodes.callee(node)
+        if nodes.child(node, "function").type != "field_expression":
+            if (definition := self._followed(name)) and not self.frame.unit.scope.macros(name):
+                return self.inline(node, definition)
+        if name == "__syncthreads" and not self._kinds():
+            for array, held in self._scratch.items():
+                self._scratch[array] = (
+                    held._replace(kind=Kind.SLOT) if held.kind == Kind.PARTIAL else held
+                )
+            return UNIFORM
+        return UNIFORM if name == "__syncwarp" else self.unknown(node)
+
+    def unknown(self, node: "Node") -> Value:
+        """Such code is not edited, so it does the same as before if all that it names does."""
+        frame, words = self.frame, self.frame.words(node)
+        self._allow_effect(node)
+        if "return" in words or (
+            node.type not in nodes.LOOPS and not words.isdisjoint(("break", "continue"))
+        ):
+            self._has_diverged = True
+        changed = self._may_change(node)
+        for name in sorted(words.intersection(frame.variables)):
+            value = self.plain(frame.variables[name], node)
+            if name in changed and name in frame.types:
+                frame.variables[name] = Value(Kind.VARYING, type=value.type)
+        for name in words.difference(frame.variables):
+            for definition in self.program.definitions(frame.path, name):
+                if "extern" in self.program.reachable_words(definition):
+                    self._other_uses["extern"] = frame.refusal(node, "may use the scratch array")
+        return VARYING
+
+    def _may_change(self, node: "Node") -> set[str]:
+        """The variables that are assigned to, or given to what may take a reference."""
+        changed = set()
+        for part in nodes.descendants(node):
+            if part.type in ("assignment_expression", "update_expression"):
+                target = nodes.compact(part.named_children[0]).lstrip("(")
+                changed.add(re.split(r"[.)]", target)[0])
+            elif part.type in (
+                "argument_list",
+                "gnu_asm_expression",
+                "initializer_list",
+            ) and self._takes_references(part):
+                changed |= {nodes.text(n) for n in nodes.descendants(part)}
+            elif (
+                part.type == "field_expression"
+                and part.parent
+                and part.parent.type == "call_expression"
+            ):
+                changed.add(nodes.compact(part).partition(".")[0])
+            elif part.type == "identifier" and self.frame.unit.scope.macros(nodes.text(part)):
+                changed |= self.frame.words(part)
+        return changed
+
+    def _takes_references(self, arguments: "Node") -> bool:
+        call = arguments.parent
+        if not call or call.type != "call_expression" or arguments.type != "argument_list":
+            return True
+        name = nodes.callee(call)
+        if self.frame.unit.scope.macros(name):
+            return True
+        found = self.program.definitions(self.frame.path, name)
+        if not found:
+            return not (PURE.fullmatch(name) or name.startswith(("__", "atomic", "printf")))
+        lists = (self.program.unit(d.path).source.code_of(d.function.parameters) for d in found)
+        return any("&" in parameters for parameters in lists)
+
+    def finish(self) -> None:
+        if self.shape.rows != 1:
+            raise Refusal("its blocks have more than one dimension")
+        for array in sorted(self._scratch.keys() & self._other_uses.keys()):
+            raise self._other_uses[array]

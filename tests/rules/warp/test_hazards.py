@@ -1,0 +1,75 @@
+import pytest
+
+from tests.helpers import port
+
+HAZARDS = ("divergent-barrier", "divergent-shuffle", "spin-wait")
+
+
+def hazards(body):
+    text = f"""__global__ void k(int* p, volatile int* flag, int v, int n) {{
+  int t = threadIdx.x, lane = t % 32, warp = t / 32;
+  {body}
+}}
+"""
+    return {code for code in port(text).codes("warning") if code in HAZARDS}
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        (
+            "if (warp == 0) { p[t] = 1; __syncthreads(); } else { __syncthreads(); v = p[0]; }",
+            "divergent-barrier",
+        ),
+        ("if (warp & 1) __syncthreads(); if (!(warp & 1)) __syncthreads();", "divergent-barrier"),
+        ("if (t < 32) { __syncthreads(); return; } __syncthreads();", "divergent-barrier"),
+        (
+            "switch (warp) { case 0: __syncthreads(); break; default: __syncthreads(); }",
+            "divergent-barrier",
+        ),
+        ("if (t < n) __syncthreads(); else __syncthreads();", "divergent-barrier"),
+        (
+            "if (lane < 16) v = __shfl_xor_sync(~0u, v, 16); else n = __shfl_xor_sync(~0u, n, 16);",
+            "divergent-shuffle",
+        ),
+        (
+            "if (t & 1) { p[t] = 1; __syncwarp(); } else { __syncwarp(); v = p[t + 1]; }",
+            "divergent-shuffle",
+        ),
+        ("while (atomicCAS(p, 0, 1) != 0) {}", "spin-wait"),
+        ("while (atomicExch(&p[v], 1));", "spin-wait"),
+        ("if (lane == 0) { do { v = atomicCAS(p, 0, 1); } while (v); }", "spin-wait"),
+        (
+            "bool done = false; while (!done) if (!atomicCAS(p, 0, 1)) { n++; atomicExch(p, 0); done = true; }",
+            "spin-wait",
+        ),
+        ("while (atomicCAS(p, 0, t + 1));", "spin-wait"),
+        ("while (flag[warp] == 0) __nanosleep(20);", "spin-wait"),
+        ("while (atomicAdd(p, 0) < t) { __threadfence(); }", "spin-wait"),
+        ("do { v = *flag; } while (!v);", "spin-wait"),
+        ("for (;;) { if (*(volatile int*)p) break; }", "spin-wait"),
+    ],
+)
+def test_what_needs_threads_to_run_apart_is_a_warning(body, code):
+    assert hazards(body) == {code}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (n > 4) __syncthreads(); else __syncthreads();",
+        "if (blockIdx.x == 0) { __syncthreads(); } __syncthreads();",
+        "if (warp == 0) p[t] = 1; __syncthreads(); __syncthreads();",
+        "if (warp == 0) v = __shfl_sync(~0u, v, 0); else v = __shfl_sync(~0u, v, 1);",
+        "if (lane < 16) v = __shfl_sync(0xffff, v, 0); else v = __shfl_sync(0xffff0000, v, 16);",
+        "int old = *p, seen; do { seen = old; old = atomicCAS(p, seen, seen + v); } while (seen != old);",
+        "while (atomicCAS(&p[v], 0, 1) != 0) v = (v + 1) % n;",
+        "while (true) { if (atomicCAS(&p[v], -1, t) == -1) break; v++; }",
+        "if (threadIdx.x == 0) while (atomicCAS(p, 0, 1));",
+        "while (v != flag[v]) v = flag[v];",
+        "while (flag[n++]);",
+        "while ((v = atomicAdd(p, 1)) < n) p[v] = 0;",
+    ],
+)
+def test_safe_code_gets_no_such_warning(body):
+    assert hazards(body) == set()

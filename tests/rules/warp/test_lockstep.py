@@ -1,0 +1,47 @@
+import pytest
+
+from tests.helpers import port
+
+FENCE = "porter::lockstep();"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("s[t] += s[t + 2]; s[t] += s[t + 1];", f"s[t] += s[t + 2]; {FENCE} s[t] += s[t + 1];"),
+        (
+            "for (int d = 4; d; d /= 2) s[t] += s[t + d];",
+            f"for (int d = 4; d; d /= 2) {{ s[t] += s[t + d]; {FENCE} }}",
+        ),
+        (
+            "  if (t) s[t] = 1; else s[t] = 2;\n  t = s[0];",
+            f"  if (t) s[t] = 1; else s[t] = 2;\n  {FENCE}\n  t = s[0];",
+        ),
+    ],
+)
+def test_a_store_that_other_lanes_read_gets_a_fence(before, after):
+    ported = port(f"__device__ void f(volatile int* s, int t) {{\n{before}\n}}\n")
+    assert f"{{\n{after}\n}}" in ported.text
+    assert "warp-synchronous" in ported.codes("note")
+    assert ported.codes("warning") == ["warp-size-assumed"]
+
+
+def test_the_last_warp_of_a_reduction_needs_no_volatile_to_be_found():
+    body = "__shared__ int s[64]; int t = threadIdx.x; if (t < 32) { s[t] += s[t + 32]; s[t] += s[t + 16]; }"
+    assert f"s[t + 32]; {FENCE}" in port(f"__global__ void k() {{ {body} }}\n").text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "__device__ void f(volatile int* s, int t) { s[t] = 1; __syncthreads(); t = s[t + 1]; }",
+        "__device__ void f(volatile int* s, int t) { s[t] = 1; t = s[t]; }",
+        "__global__ void k(volatile int* flags, int t) { flags[t] = 1; t = flags[0]; }",
+        "__global__ void k(int* p, int t) { volatile int* v = p; v[t] = 1; t = v[0]; }",
+        "__global__ void k() {}\nvoid host(volatile int* s, int t) { s[t] = 1; t = s[0]; }",
+    ],
+)
+def test_other_volatile_code_is_left_alone(text):
+    ported = port(text + "\n")
+    assert text in ported.text
+    assert ported.findings == []

@@ -1,0 +1,209 @@
+"""What --warp native must refuse, and how it keeps several files in step."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import port, porter, write_tree
+
+SUM = """__device__ int warpSum(int v) {
+  for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d);
+  return v;
+}
+"""
+MAX = SUM.replace("warpSum", "warpMax").replace(
+    "v += __shfl_down_sync(0xffffffff, v, d)", "v = max(v, __shfl_xor_sync(~0u, v, d))"
+)
+ATOMIC = "int v = warpSum(in[t]); if (lane == 0) atomicAdd(out, v);"
+BLOCK = """__shared__ int s[32]; int v = warpSum(in[t]);
+  if (lane == 0) s[warp] = v;
+  __syncthreads();
+  v = t < blockDim.x / 32 ? s[lane] : 0;
+  if (warp == 0) v = warpSum(v);
+  if (t == 0) *out = v;"""
+ROWS = """int v = 0;
+  for (int c = lane; c < n; c += 32) v += in[warp * n + c];
+  v = warpSum(v);
+  if (lane == 0) out[warp] = v;"""
+
+
+def program(body, block="128", helpers=SUM, head=""):
+    return f"""{helpers}__global__ void {head}k(const int* in, int* out, int n) {{
+  int t = threadIdx.x, lane = t % 32, warp = t / 32;
+  {body}
+}}
+void run(int* p, int n, dim3 shape) {{ k<<<1, {block}>>>(p, p, n); }}
+"""
+
+
+def changed(body, old, new):
+    assert old in body
+    return body.replace(old, new)
+
+
+def assert_refused(files, cause):
+    native = port(files, warp="native")
+    assert native.files == port(files).files
+    notes = [f.message for f in native.findings if f.code == "warp-not-widened"]
+    assert any(cause in note for note in notes), notes
+
+
+@pytest.mark.parametrize("body", [ATOMIC, BLOCK, ROWS])
+def test_the_patterns_that_the_refusals_vary_are_widened(body):
+    ported = port(program(body), warp="native")
+    assert "porter::wave_size / 2" in ported.text
+    assert "porter::shfl" not in ported.text
+    assert ("widened_block(128)" in ported.text) == (body == ROWS)
+    assert "warp-not-widened" not in ported.codes()
+    assert all("widened it" in f.message for f in ported.findings if f.severity == "warning")
+
+
+@pytest.mark.parametrize(
+    ("body", "old", "new", "cause"),
+    [
+        (ATOMIC, "atomicAdd(out, v)", "out[warp] = v", "out[warp]"),
+        (ATOMIC, "atomicAdd(out, v)", "atomicAdd(out + t, v)", "different place"),
+        (ATOMIC, "atomicAdd(out, v)", "atomicMax(out, v)", "not on the warp's result"),
+        (ATOMIC, "atomicAdd(out, v)", "atomicAdd(out, v * v)", "v * v"),
+        (ATOMIC, "atomicAdd(out, v)", "atomicAdd(out, (char)v)", "type changes"),
+        (ATOMIC, "atomicAdd(out, v)", "atomicAdd((unsigned long long*)out, v)", "type changes"),
+        (ATOMIC, "atomicAdd(out, v);", "{ atomicAdd(out, v); out[1]++; }", "once for each warp"),
+        (ATOMIC, "atomicAdd(out, v)", "out[1] = atomicAdd(out, v)", "atomicAdd(out, v)"),
+        (ATOMIC, "lane == 0", "lane == 1", "lane == 1"),
+        (ATOMIC, "lane == 0", "t == 0", "atomicAdd(out, v)"),
+        (ATOMIC, "in[t]", "in[t] * lane", "in[t] * lane"),
+        (ATOMIC, "int v =", "if (in[t / 2 / 16]) return; int v =", "threads of the block skip"),
+        (ATOMIC, "int v =", "while (in[t] > n) { return; } int v =", "threads of the block skip"),
+        (ATOMIC, "int v =", "int*& p = out; p += t; int v =", "different place"),
+        (ATOMIC, "int v =", "for (int i = 0; i < t; i++) out++; int v =", "different place"),
+        (ATOMIC, "int v =", "if (t > 40) out += 1; int v =", "different place"),
+        (ATOMIC, "int v =", "out = t > 40 ? out : out + 1; int v =", "different place"),
+        (BLOCK, "__syncthreads();", "", "s[lane]"),
+        (BLOCK, ": 0;", ": 1;", "depends on the size"),
+        (BLOCK, "t < blockDim.x / 32 ? s[lane] : 0", "s[lane]", "s[lane]"),
+        (BLOCK, "blockDim.x / 32", "3", "s[lane]"),
+        (BLOCK, "*out = v;", "*out = v + s[1];", "scratch array"),
+        (BLOCK, "*out = v;", "*out = v / (blockDim.x / 32);", "depends on the size"),
+        (BLOCK, "if (t == 0) *out", "if (lane == 0) out[0]", "depends on the size"),
+        (BLOCK, "if (t == 0) *out", "out[t]", "depends on the size"),
+        (BLOCK, "__shared__ int", "__shared__ short", "type changes"),
+        (BLOCK, "v = warpSum(v)", "v = warpMax(v)", "threads of the block skip"),
+        (ROWS, "int v = 0", "int v = 1", "each lane counts"),
+        (ROWS, "v += in[warp * n + c]", "v = v * 3 + in[c]", "from one turn"),
+        (ROWS, "v += in[warp * n + c];", "{ v += in[c]; if (in[c]) break; }", "some lanes"),
+        (ROWS, "v += in[warp * n + c];", "{ out[c] = v; v += in[c]; }", "depends on the size"),
+        (ROWS, "v += in[warp * n + c];", "{ out[c + 32] = out[c]; v += in[c]; }", "another lane"),
+        (ROWS, "in[warp * n + c]", "in[c] * 0.5f", "order of its terms"),
+        (ROWS, "in[warp * n + c]", "in[c] * lane", "depends on the size"),
+        (ROWS, "c += 32", "c += 64", "not one warp"),
+        (ROWS, "c < n", "c < n - lane", "depends on the size"),
+        (ROWS, "v = warpSum(v);", "v = warpSum(v + 1);", "depends on the size"),
+        (ROWS, "v = warpSum(v);", "v = warpSum(v); atomicAdd(out, 1);", "64 lanes"),
+        (ROWS, "out[warp]", "out[t]", "depends on the size"),
+        (ROWS, "lane == 0", "lane == 5", "depends on the size"),
+        (ROWS, "out[warp] = v;", "out[warp] = v; else out[0]++;", "64 lanes"),
+        (ROWS, "v = warpSum(v);", "v = warpMax(v);", "no strided loop"),
+    ],
+)
+def test_code_that_could_tell_the_warp_size_is_kept(body, old, new, cause):
+    text = changed(body, old, new)
+    assert_refused(
+        program(text, helpers=SUM * ("warpSum" in text) + MAX * ("warpMax" in text)), cause
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("0xffffffff", "0xffff"),
+        ("d = 16", "d = 8"),
+        ("v, d)", "v, d, 16)"),
+        ("d > 0", "d > 1"),
+        ("down", "up"),
+    ],
+)
+def test_only_a_reduction_over_the_whole_warp_counts(old, new):
+    assert_refused(program(ATOMIC, helpers=changed(SUM, old, new)), "keeps 32-thread warps")
+
+
+@pytest.mark.parametrize(
+    ("body", "block", "cause"),
+    [
+        (ATOMIC, "dim3(32, 4)", "more than one dimension"),
+        (ATOMIC, "shape", "shape of the block"),
+        (ATOMIC, "pick(n)", "shape of the block"),
+        (ATOMIC, "48", "not whole warps"),
+        (ROWS, "1024", "more than 1024 threads"),
+        (ROWS, "n", "only at run time"),
+    ],
+)
+def test_blocks_must_be_known_well_enough(body, block, cause):
+    assert_refused(program(body, block), cause)
+
+
+def test_launch_bounds_stop_a_block_from_growing():
+    assert_refused(program(ROWS, head="__launch_bounds__(128) "), "__launch_bounds__")
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        (
+            "__global__ void j(int* p) { p[threadIdx.x] = warpSum(1); }\nvoid go() { j<<<1, 64>>>(0); }",
+            "shares code with `j`",
+        ),
+        ("__device__ int unused(int v) { return warpSum(v); }", "outside any kernel"),
+        ("#define TOTAL(v) warpSum(v)", "outside any kernel"),
+        ("void* address() { return (void*)k; }", "hides the size"),
+    ],
+)
+def test_one_unproven_use_keeps_them_all(other, cause):
+    assert_refused(program(ROWS) + other + "\n", cause)
+
+
+def test_a_launch_that_is_switched_off_keeps_its_kernel():
+    text = changed(program(ROWS), "void run", "// porter: off\nvoid run")
+    assert_refused(text, "leaves that code alone")
+
+
+def split_program():
+    kernel, _, launch = program(ROWS, helpers="").partition("void run")
+    return {
+        "kernel.cu": f'#include "sum.cuh"\n#include "kernel.h"\n{kernel}',
+        "sum.cuh": SUM,
+        "kernel.h": "__global__ void k(const int* in, int* out, int n);\n",
+        "main.cu": f'#include "kernel.h"\nvoid run{launch}',
+    }
+
+
+def test_a_header_a_kernel_and_a_launch_in_three_files_change_together():
+    files = port(split_program(), warp="native").files
+    assert "porter::wave_shfl_xor_or_zero(v, d)" in files["sum.cuh"]
+    assert "c += porter::wave_size" in files["kernel.cu"]
+    assert "k<<<1, porter::widened_block(128)>>>" in files["main.cu"]
+
+
+def test_another_program_with_the_same_names_is_not_drawn_in():
+    other = changed(program(ROWS), "out[warp]", "out[t]")
+    files = port(split_program() | {"other/main.cu": other}, warp="native").files
+    assert "widened_block" in files["main.cu"]
+    assert "wave" not in files["other/main.cu"]
+
+
+@pytest.mark.parametrize("name", ["kernel.cu", "sum.cuh", "main.cu"])
+def test_a_file_ported_alone_is_not_widened_alone(name, tmp_path):
+    write_tree(tmp_path, split_program())
+    run = porter("port", name, "--warp", "native", cwd=tmp_path)
+    assert run.returncode == 0
+    assert "porter::wave" not in run.stdout
+    assert "widened_block" not in run.stdout
+
+
+def test_launch_calls_get_the_wider_block_too():
+    text = port(program(ROWS), warp="native", launch="ggl").text
+    assert "porter::widened_block(128)" in text.partition("hipLaunchKernelGGL")[2]
+
+
+def test_a_widened_file_gets_no_warning_from_a_second_port():
+    text = (Path(__file__).parent / "programs/reductions.cu").read_text()
+    assert port(port(text, warp="native").files, warp="native").codes("warning") == []
