@@ -13,7 +13,7 @@ from tools.mapping_generator.headers import Rocm, merge_releases, read_toolkit
 from tools.mapping_generator.output import write_names, write_table
 from tools.mapping_generator.peer import compare
 from tools.mapping_generator.rows import derive_rows
-from tools.mapping_generator.signatures import missing_members
+from tools.mapping_generator.signatures import missing_members, typedefs_for_tags
 from tools.mapping_generator.thrust import thrust_headers
 
 API_PAGE = MAPPINGS.parent / "docs/supported-apis.md"
@@ -29,6 +29,8 @@ def write_tables(toolkits: list[list[Path]], rocm: Rocm) -> None:
     write_table(MAPPINGS / "enums/renumbered.tsv", ("type", "example"), enums.renumbered())
     columns = ("header", "declares", "brings")
     write_table(MAPPINGS / "thrust_headers.tsv", columns, thrust_headers(rocm))
+    tags = typedefs_for_tags(cuda, rows, rocm)
+    write_table(MAPPINGS / "type_tags.tsv", ("type", "hip_tag"), tags)
     members = missing_members(cuda, rows, rocm)
     write_table(MAPPINGS / "members-toolkit.tsv", ("type", "member"), members)
     print(f"{len(rows)} rows")

@@ -60,5 +60,8 @@ class Matcher:
     def _fits(self, candidate: str, meaning: Declaration) -> bool:
         if candidate not in self.hip:
             return False
-        kinds = {self.hip.resolved(candidate).kind, meaning.kind}
+        twin = self.hip.resolved(candidate)
+        if meaning.canonical == meaning.name and twin.canonical.endswith("*"):
+            return False  # a struct is not its handle
+        kinds = {twin.kind, meaning.kind}
         return len(kinds) == 1 or "macro" in kinds or "::" in candidate

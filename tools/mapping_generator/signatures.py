@@ -66,3 +66,26 @@ def missing_members(
             for member in sorted(ours.difference(twin.fields)):
                 if not re.match("reserved|pad", member):
                     yield name, member
+
+
+def typedefs_for_tags(
+    cuda: Declarations, rows: dict[str, Mapping], rocm: Rocm
+) -> Iterator[tuple[str, str]]:
+    """Each tag whose twin cannot follow `struct`, `union` or `enum`, with the twin's own tag."""
+    tags = [
+        row
+        for name, row in sorted(rows.items())
+        if name in cuda and cuda[name].canonical == name
+        if row.hip in rocm.oldest and "::" not in row.hip
+    ]
+    own_tags = [rocm.oldest.resolved(row.hip).canonical for row in tags]
+    names = sorted({row.hip for row in tags} | set(filter(str.isidentifier, own_tags)))
+    probes = [(name, keyword) for name in names for keyword in ("struct", "union", "enum")]
+    prelude = includes(rocm.headers)
+    text = "".join(f"using T{at} = {word} ::{name};\n" for at, (name, word) in enumerate(probes))
+    errors = errors_by_line(parse_unit(prelude + text, rocm.options))
+    first = prelude.count("\n") + 1
+    real = {name for line, (name, _) in enumerate(probes, first) if line not in errors}
+    for row, own in zip(tags, own_tags, strict=True):
+        if row.hip not in real and not row.cuda.endswith("_t"):
+            yield row.cuda, own if own in real else ""

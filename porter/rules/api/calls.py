@@ -57,7 +57,7 @@ def _fits(unit: Unit, form: CallForm, call: Call) -> bool:
         return any(any(map(seen.fullmatch, source.names)) for source in unit.scope.visible)
     if form.when == "device":
         return unit.space_at(call.name.start) in ("kernel", "device")
-    return not form.when or unit.path.endswith(f".{form.when}")
+    return not form.when or unit.path.endswith(".c") == (form.when == "c")
 
 
 def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcome]:

@@ -11,8 +11,11 @@ from porter.unit import Unit
 # After the call forms, which give a few of these a device version.
 @rule("__global__", "__device__", stage=Stage.NORMAL + 1)
 def device_side_calls(unit: Unit) -> Iterator[Outcome]:
+    # A name that a support header supplies has a device version if it needs one.
     rows = (unit.tables.name(name) for name in unit.source.names if name.startswith("cuda"))
-    names = [row.cuda for row in rows if row and row.library == "runtime" and row.status != "none"]
+    names = [
+        row.cuda for row in rows if row and row.library == "runtime" and row.hip.startswith("hip")
+    ]
     for call in unit.calls(name for name in names if not name.endswith("_t")):
         if unit.space_at(call.name.start) in ("kernel", "device"):
             name = unit.source.code_of(call.name)

@@ -32,3 +32,22 @@ def test_nvrtc_options_are_reported_and_stay():
     ported = port(code)
     assert ported.lines("nvrtc-option") == [2, 2]
     assert '"--use_fast_math"' in ported.text
+
+
+def test_a_header_that_host_compilers_reject():
+    files = {"half.h": "#include <cuda_bf16.h>\n", "kernel.cu": '#include "half.h"\n'}
+    assert port(files).codes() == []
+    assert port(files | {"main.cpp": '#include "half.h"\n'}).codes() == ["needs-hipcc"]
+    assert port({"main.cpp": "#include <curand.h>\n"}).codes() == []
+    assert port({"main.c": "#include <curand.h>\n"}).codes() == ["needs-hipcc"]
+
+
+def test_minus_one_as_no_plan():
+    code = "void f(int n) { cufftHandle plan = -1; if (plan != -1 || n == -1) g(-1); }\n"
+    expected = "plan = (hipfftHandle)-1; if (plan != (hipfftHandle)-1 || n == -1) g(-1);"
+    assert expected in port(code).text
+
+
+def test_a_tag_whose_twin_is_a_typedef():
+    text = port("struct cudaGraphicsResource;\ncudaGraphicsResource* a;\n").text
+    assert "struct _hipGraphicsResource;\nhipGraphicsResource* a;\n" in text

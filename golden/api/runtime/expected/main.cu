@@ -35,6 +35,23 @@ hipError_t kernels_as_arguments(void** arguments, bool early) {
   return hipLaunchCooperativeKernel(last, 1, 64, arguments, 0, 0);
 }
 
+__global__ void follow(float* out, double step) {
+#if defined(__HIP_DEVICE_COMPILE__) /* was __CUDA_ARCH__ >= 900 */
+  porter::dependentLaunchPoint();
+#endif
+  *out += step;
+}
+
+hipError_t dependent_launch(float* out) {
+  porter::LaunchAttribute overlap;
+  overlap.id = porter::launchAttributeSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  porter::LaunchConfig config = {dim3(1), dim3(64), 0, nullptr, &overlap, 1};
+  return porter::launchKernelEx(&config, follow, out, 2);
+}
+
+struct _hipGraphicsResource* shared_with_opengl;
+
 hipError_t cuda_13_signatures(float* managed, hipGraph_t graph, hipGraphNode_t* nodes) {
   hipMemLocation host = {porter::memLocationTypeHost, 0};
   TRY(porter::memAdvise(managed, 64, hipMemAdviseSetPreferredLocation, host));

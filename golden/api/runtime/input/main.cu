@@ -34,6 +34,23 @@ cudaError_t kernels_as_arguments(void** arguments, bool early) {
   return cudaLaunchCooperativeKernel(last, 1, 64, arguments);
 }
 
+__global__ void follow(float* out, double step) {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+  *out += step;
+}
+
+cudaError_t dependent_launch(float* out) {
+  cudaLaunchAttribute overlap;
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config = {dim3(1), dim3(64), 0, nullptr, &overlap, 1};
+  return cudaLaunchKernelEx(&config, follow, out, 2);
+}
+
+struct cudaGraphicsResource* shared_with_opengl;
+
 cudaError_t cuda_13_signatures(float* managed, cudaGraph_t graph, cudaGraphNode_t* nodes) {
   cudaMemLocation host = {cudaMemLocationTypeHost, 0};
   TRY(cudaMemAdvise(managed, 64, cudaMemAdviseSetPreferredLocation, host));

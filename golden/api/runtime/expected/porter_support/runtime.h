@@ -8,6 +8,7 @@
 #else
 #include <hip/hip_runtime.h>
 #endif
+#include <utility>
 
 #ifndef PORTER_RUNTIME_CARVEOUTDEFAULT
 #define PORTER_RUNTIME_CARVEOUTDEFAULT
@@ -84,6 +85,82 @@ inline hipError_t graphExecUpdate(hipGraphExec_t executable, hipGraph_t graph,
                                   GraphExecUpdateResultInfo* info) {
   *info = {};
   return hipGraphExecUpdate(executable, graph, &info->errorNode, &info->result);
+}
+}  // namespace porter
+#endif
+
+#ifndef PORTER_RUNTIME_LAUNCHATTRIBUTESERIALIZATION
+#define PORTER_RUNTIME_LAUNCHATTRIBUTESERIALIZATION
+namespace porter {
+// Lets a kernel start before the last one ends. AMD GPUs always wait, which is always right.
+constexpr int launchAttributeSerialization = 6;
+}  // namespace porter
+#endif
+
+#ifndef PORTER_RUNTIME_DEPENDENTLAUNCHPOINT
+#define PORTER_RUNTIME_DEPENDENTLAUNCHPOINT
+namespace porter {
+// Kernels of a stream never overlap here, so there is nothing to signal or to wait for.
+__device__ inline void dependentLaunchPoint() {}
+}  // namespace porter
+#endif
+
+#ifndef PORTER_RUNTIME_LAUNCHATTRIBUTE
+#define PORTER_RUNTIME_LAUNCHATTRIBUTE
+namespace porter {
+struct LaunchAttribute {
+  int id;
+  union {
+    hipAccessPolicyWindow accessPolicyWindow;
+    int cooperative;
+    int priority;
+    int programmaticStreamSerializationAllowed;
+  } val;
+};
+}  // namespace porter
+#endif
+
+#ifndef PORTER_RUNTIME_LAUNCHCONFIG
+#define PORTER_RUNTIME_LAUNCHCONFIG
+namespace porter {
+struct LaunchConfig {
+  dim3 gridDim, blockDim;
+  size_t dynamicSmemBytes;
+  hipStream_t stream;
+  LaunchAttribute* attrs;
+  unsigned numAttrs;
+};
+}  // namespace porter
+#endif
+
+#ifndef PORTER_RUNTIME_LAUNCHKERNELEXC
+#define PORTER_RUNTIME_LAUNCHKERNELEXC
+namespace porter {
+// Of these attributes, only a cooperative launch is more than a hint.
+inline hipError_t launchKernelExC(const LaunchConfig* config, const void* kernel, void** arguments) {
+  for (unsigned i = 0; i < config->numAttrs; ++i) {
+    if (config->attrs[i].id == hipLaunchAttributeCooperative && config->attrs[i].val.cooperative) {
+      return hipLaunchCooperativeKernel(kernel, config->gridDim, config->blockDim, arguments,
+                                        unsigned(config->dynamicSmemBytes), config->stream);
+    }
+  }
+  return hipLaunchKernel(kernel, config->gridDim, config->blockDim, arguments,
+                         config->dynamicSmemBytes, config->stream);
+}
+}  // namespace porter
+#endif
+
+#ifndef PORTER_RUNTIME_LAUNCHKERNELEX
+#define PORTER_RUNTIME_LAUNCHKERNELEX
+namespace porter {
+template <class... Parameters, class... Arguments>
+hipError_t launchKernelEx(const LaunchConfig* config, void (*kernel)(Parameters...),
+                          Arguments&&... arguments) {
+  // The lambda converts each argument to its parameter's type.
+  return [&](Parameters... values) {
+    void* addresses[] = {(void*)&values..., nullptr};
+    return launchKernelExC(config, (const void*)kernel, addresses);
+  }(std::forward<Arguments>(arguments)...);
 }
 }  // namespace porter
 #endif

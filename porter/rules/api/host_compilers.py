@@ -1,0 +1,44 @@
+"""ROCm headers that only hipcc can compile, in files that a host compiler may get."""
+
+from collections.abc import Iterator
+
+from porter.languages import is_header, language_of_path
+from porter.model import Code, Outcome
+from porter.resources import table_rows
+from porter.rules import rule
+from porter.unit import Unit
+
+NEEDS_HIPCC = Code(
+    "needs-hipcc",
+    "warning",
+    "A C or C++ file includes a ROCm header that gcc and g++ reject.",
+    "A host compiler accepts CUDA's header. ROCm's twin uses clang's AMD builtins, or C++.",
+    "Compile the file with `hipcc -x hip`, or move the code that needs the header to a .cu file.",
+    "// weights.cpp\n#include <cuda_bf16.h>",
+)
+
+
+@rule("include")
+def host_compilers(unit: Unit) -> Iterator[Outcome]:
+    rejected = {row["header"]: row["languages"].split() for row in table_rows("host_compilers")}
+    for include in unit.source.includes:
+        row = unit.tables.header(include.header)
+        if not row or row.hip not in rejected or unit.project.resolve(unit.path, include):
+            continue
+        for path in (unit.path, *unit.scope.includers):
+            if _host_language(unit, path) in rejected[row.hip]:
+                message = (
+                    f"a host compiler rejects <{row.hip}>; if one compiles {path}, use"
+                    " `hipcc -x hip` for that file instead"
+                )
+                yield NEEDS_HIPCC.at(include.written, message)
+                break
+
+
+def _host_language(unit: Unit, path: str) -> str | None:
+    source = unit.project.source(path)
+    if is_header(path) or language_of_path(path) != "cpp" or unit.project.includers(path):
+        return None
+    if source and not source.names.isdisjoint(("__global__", "__device__")):
+        return None
+    return "c" if path.endswith(".c") else "c++"
