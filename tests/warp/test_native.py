@@ -87,7 +87,7 @@ def test_the_patterns_that_the_refusals_vary_are_widened(body):
         (BLOCK, "if (t == 0) *out", "if (lane == 0) out[0]", "depends on the size"),
         (BLOCK, "if (t == 0) *out", "out[t]", "depends on the size"),
         (BLOCK, "__shared__ int", "__shared__ short", "type changes"),
-        (BLOCK, "v = warpSum(v)", "v = warpMax(v)", "threads of the block skip"),
+        (BLOCK, "v = warpSum(v)", "v = warpMax(v)", "depends on the size"),
         (ROWS, "int v = 0", "int v = 1", "each lane counts"),
         (ROWS, "v += in[warp * n + c]", "v = v * 3 + in[c]", "from one turn"),
         (ROWS, "v += in[warp * n + c];", "{ v += in[c]; if (in[c]) break; }", "some lanes"),

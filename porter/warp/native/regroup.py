@@ -206,9 +206,9 @@ class Regroup(Walker):
         ):
             is_everywhere = everywhere and value.everywhere and not kinds
             return Value(Kind.UNIFORM if is_everywhere else Kind.LEADER, type=value.type)
+        value = self.plain(value, node)
         if kinds:
             raise self.frame.refusal(node, "reduces in code that some threads of the block skip")
-        value = self.plain(value, node)
         return Value(
             Kind.PARTIAL, op=op, type=value.type, name=f"{self.frame.path}:{node.start_byte}:{op}"
         )
