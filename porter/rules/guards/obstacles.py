@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from porter import ptx
 from porter.model import Span
 from porter.rules.guards.conditions import Conditions
 from porter.syntax.directives import Branch, Conditional
@@ -11,11 +12,6 @@ from porter.syntax.masking import blank, words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source, per_source
 
-_NVIDIA_PTX = re.compile(
-    r"\b(?:w?mma|wgmma|tcgen05|ldmatrix|stmatrix|movmatrix|cp\.(?:async|reduce)|mbarrier|multimem"
-    r"|setmaxnreg|griddepcontrol|createpolicy|elect|mapa|fence\.proxy|barrier\.cluster)(?=[.\s;])"
-)
-_ASM_WORDS = frozenset({"asm", "__asm", "__asm__"})
 _QUALIFIED = re.compile(r"\b\w+(?:::\w+)+")
 _BUILT_IN = re.compile(
     r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)|__(?!nv)[a-z]\w*[^_]"
@@ -70,7 +66,7 @@ class Obstacles:
         source = source or self.source
         code, project = source.code_of(span), self.scope.project
         names = dict.fromkeys(word for word in words(code) if not word[0].isdigit())
-        if not _ASM_WORDS.isdisjoint(names):
+        if not names.keys().isdisjoint(ptx.ASM_WORDS):
             yield from _untranslatable_ptx(source, span)
         for include in source.includes if "include" in names else ():
             row = project.tables.header(include.header) if span.holds(include.span) else None
@@ -192,6 +188,5 @@ class Obstacles:
 
 
 def _untranslatable_ptx(source: Source, span: Span) -> Iterator[str]:
-    for literal in re.findall(r'"[^"\n]*"', source.text_of(span)):
-        if match := _NVIDIA_PTX.search(literal):
-            yield f"the PTX instruction `{match[0]}`"
+    for statement in ptx.untranslatable(source, span):
+        yield f"PTX (line {source.position(statement.start)[0]} of {source.path})"

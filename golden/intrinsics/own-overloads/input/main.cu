@@ -1,0 +1,13 @@
+#include <cuda_fp16.h>
+
+struct Cell { int value; };
+
+__device__ int __ldcg(const Cell* cell) { return __ldcg(&cell->value); }
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+__device__ void atomicAdd(half* sum, half value) { *sum = __hadd(*sum, value); }
+#endif
+
+__global__ void gather(const Cell* cells, half* sum) {
+  atomicAdd(sum, __int2half_rn(__ldcg(cells + threadIdx.x)));
+}
