@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from porter.builds import codes, flags
+from porter.builds import codes, flags, toolkit
 from porter.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.builds.libraries import is_rocm_library
 from porter.builds.script import Statement
@@ -17,7 +17,6 @@ from porter.unit import Unit
 _NAMES_TARGETS = re.compile(r"\"?--?(?:arch|gencode|generate-code|gpu-architecture|offload-arch)\b")
 _RELOCATABLE = re.compile(r"-dc|--device-c|-fgpu-rdc|(?:-rdc|--relocatable-device-code)(?:=true)?")
 _DEVICE_LINK = frozenset({"-dlink", "--device-link"})
-_ROOT_FOLDER = r"(?i)-{}.*(?:cuda|rocm|hip)"
 _GPU_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.M)
 _MOST_SOURCES = 200
 # The warnings are for what gcc accepts in C and clang refuses.
@@ -88,14 +87,10 @@ class Additions:
         return [*call.command.texts, *(t for v in values if not v.branch for t in v.texts)]
 
     def _host(self, call: Call) -> Iterator[tuple[str, str]]:
-        def has_folder(option: str) -> bool:
-            return any(re.match(_ROOT_FOLDER.format(option), word) for word in call.words)
-
-        if call.compiles and not has_folder("(?:I|isystem)") and not _has_isystem(call):
-            if self._includes_gpu_headers(call):
-                option = f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"
-                yield option, "Host files need HIP's headers, which ask for the platform."
-        if call.links and _links_rocm(call) and not has_folder("L"):
+        if call.compiles and not _has_folder(call, "-I") and self._includes_gpu_headers(call):
+            option = f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"
+            yield option, "Host files need HIP's headers, which ask for the platform."
+        if call.links and _links_rocm(call) and not _has_folder(call, "-L"):
             yield f"-L{self.rocm}/lib", "ROCm's libraries are not on the linker's own path."
 
     def _as_c(self, call: Call, options: dict[str, str]) -> Iterator[Outcome]:
@@ -125,7 +120,9 @@ class Additions:
         named = (word.text for s in build.statements for word in (*s.words, *s.inputs))
         stems = {name[:-2] for name in named if name.endswith((".o", ".c")) and "$" not in name}
         objects = {stem for stem in stems if f"{stem}.o" in text or ".c=.o" in text}
-        if any(self._files(f"{s}.c") and not self._files(f"{s}.cu") for s in objects if "%" not in s):
+        if any(
+            self._files(f"{s}.c") and not self._files(f"{s}.cu") for s in objects if "%" not in s
+        ):
             recipe = f"$(CC) {_AS_C} $(CFLAGS) $(CPPFLAGS) -c $< -o $@ {_C_STANDARD}"
             rule = "\n" * (not text.endswith("\n")) + f"\n%.o: %.c\n\t{recipe}\n"
             yield Change(Span(len(text), len(text)), _WHY_C, [insertion(len(text), rule)])
@@ -145,7 +142,7 @@ class Additions:
             ):
                 continue
             fresh = [value for value in values if not extends(value)] or values[:1]
-            if fresh and _can_grow(fresh[-1], self.unit.source.text):
+            if fresh and _can_grow(fresh[-1], self.dialect):
                 return fresh[-1].words[-1].end
         return None
 
@@ -181,8 +178,14 @@ def _compiles_c(call: Call) -> bool:
     return not names_language and any(source.endswith(".c") for source in call.sources)
 
 
-def _has_isystem(call: Call) -> bool:
-    return "-isystem" in call.words and any(re.search(r"(?i)cuda|rocm", w) for w in call.words)
+def _has_folder(call: Call, option: str) -> bool:
+    """Whether the command already names the toolkit's headers (-I) or its libraries (-L)."""
+    folder = "/include" if option == "-I" else "/lib"
+    return any(
+        folder in word and (toolkit.ROOT.search(word) or re.search(r"\$[({]?(?:CUDA|ROCM)", word))
+        for word in call.words
+        if "nvcc" not in word
+    )
 
 
 def _links_rocm(call: Call) -> bool:
@@ -190,12 +193,8 @@ def _links_rocm(call: Call) -> bool:
     return any(is_rocm_library(word[2:]) for word in flags.translate(libraries, for_nvcc=False))
 
 
-def _can_grow(value: Statement, text: str) -> bool:
+def _can_grow(value: Statement, dialect: Dialect) -> bool:
     if value.branch or not value.words or value.kind != "assignment":
         return False
-    # In the shell, only a quoted value can take more words.
-    return (
-        text[value.operator.start - 1] in " \t"
-        or value.span.end != value.words[-1].end
-        or (len(value.words) > 1)
-    )
+    is_quoted = value.span.end != value.words[-1].end
+    return dialect == MAKE or is_quoted

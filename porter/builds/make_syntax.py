@@ -44,9 +44,8 @@ class _Reader:
     def read(self) -> Script:
         for line in _LINE.finditer(self.text):
             start, end = line.span()
-            if content := line[0].strip():
-                if content[0] != "#":
-                    self._line(start, end - line[0].endswith("\r"))
+            if line[0].lstrip()[:1] not in ("", "#"):
+                self._line(start, end - line[0].endswith("\r"))
         return self.script
 
     def _line(self, start: int, end: int) -> None:

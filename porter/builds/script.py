@@ -53,9 +53,9 @@ class Script(NamedTuple):
 def value_words(text: str, start: int, end: int) -> list[Word]:
     """The words of a shell value, which may be a quoted list or an array."""
     value = text[start:end]
-    if len(value) > 1 and value[0] + value[-1] in ('""', "''", "()"):
-        if value[0] == "(" or value[0] not in value[1:-1].replace("\\" + value[0], ""):
-            start, end = start + 1, end - 1
+    is_wrapped = len(value) > 1 and value[0] + value[-1] in ('""', "''", "()")
+    if is_wrapped and (value[0] == "(" or value[0] not in value[1:-1].replace("\\" + value[0], "")):
+        start, end = start + 1, end - 1
     return [word for word in split_words(text, start, end) if word.text != "\n"]
 
 

@@ -50,16 +50,22 @@ def findings(
                         f"this test is for {word.text}, but the targets now come from HIP_ARCH"
                     )
                     yield codes.ARCHITECTURE.at(word.span, message)
-        elif statement.kind == "assignment" and uses_nvcc and statement.name not in architectures:
-            if NVIDIA_ARCHITECTURE.fullmatch(first.text):
-                message = f"{statement.name} no longer chooses the GPU; set HIP_ARCH to do that"
-                yield codes.ARCHITECTURE.at(first.span, message)
-        for word in statement.words:
-            if re.match(r"-DCMAKE_CUDA_(?!ARCHITECTURES=)", word.text):
-                message = (
-                    "the ported project reads CMAKE_HIP_ variables, and needs no compiler path"
-                )
-                yield codes.UNTRANSLATED.at(word.span, message)
+        elif uses_nvcc and _is_stale_architecture(statement, architectures):
+            message = f"{statement.name} no longer chooses the GPU; set HIP_ARCH to do that"
+            yield codes.ARCHITECTURE.at(first.span, message)
+        yield from _cmake_settings(statement)
+
+
+def _is_stale_architecture(statement: Statement, architectures: set[str]) -> bool:
+    is_left = statement.kind == "assignment" and statement.name not in architectures
+    return is_left and bool(NVIDIA_ARCHITECTURE.fullmatch(statement.words[0].text))
+
+
+def _cmake_settings(statement: Statement) -> Iterator[Remark]:
+    for word in statement.words:
+        if re.match(r"-DCMAKE_CUDA_(?!ARCHITECTURES=)", word.text):
+            message = "the ported project reads CMAKE_HIP_ variables, and needs no compiler path"
+            yield codes.UNTRANSLATED.at(word.span, message)
 
 
 def _tools(statement: Statement) -> Iterator[Remark]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from porter.builds import codes, flags, toolkit
 from porter.builds.additions import Additions
 from porter.builds.architectures import NVIDIA_ARCHITECTURE, architecture_variables
-from porter.builds.dialects import HIP_ARCH, ROCM_PATH, Dialect
+from porter.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.builds.groups import Parse, group_of
 from porter.builds.nesting import outermost
 from porter.builds.script import Statement
@@ -37,7 +37,7 @@ def port_script(unit: Unit, parse: Parse, dialect: Dialect) -> Iterator[Outcome]
         message = "this changes the CUDA installation, so the file was left alone; port it by hand"
         yield codes.UNTRANSLATED.at(command.span, message)
         return
-    outcomes = [*findings(script.statements, build, porter.architectures)]
+    outcomes: list[Outcome] = [*findings(script.statements, build, porter.architectures)]
     if porter.concerns_cuda():
         outcomes += porter.outcomes()
         if porter.runs_nvcc():
@@ -189,6 +189,7 @@ class _ScriptPorter:
         call = self.calls.get(owner.key)
         is_options = statement.kind != "command" or call or texts[0].startswith("-")
         for_nvcc = call.on_gpu if call else owner.name in self.build.gpu_variables
+        for_nvcc = for_nvcc and not self._is_hip_already
         for_host = not for_nvcc or owner.name in self.build.host_variables
         new: dict[tuple[int, int], str] = {}
         done: set[int] = set()
@@ -222,9 +223,9 @@ class _ScriptPorter:
         if gone and gone == len(statement.words) and statement.operator.text == "+=":
             start, end = statement.span
             is_line = not start or self.text[start - 1] == "\n"
-            if is_line and (rest := re.compile(r"\r?\n").match(self.text, end)):
-                if self.text[statement.operator.start - 1] in " \t":  # Make, not the shell
-                    edits = [Edit(Span(start, rest.end()), "")]
+            rest = re.compile(r"\r?\n").match(self.text, end)
+            if is_line and rest and self.dialect == MAKE:  # a shell's `if` may not be left empty
+                edits = [Edit(Span(start, rest.end()), "")]
         for edit in edits:
             old = " ".join(self.text[slice(*edit.span)].replace("\\", " ").split())
             reason = f"For AMD, {old} is {edit.text}." if edit.text else f"hipcc needs no {old}."
@@ -251,7 +252,7 @@ class _ScriptPorter:
             text = _NVCC.sub(lambda match: match[0].replace("nvcc", "hipcc"), text)
         elif text.startswith("-DCMAKE_CUDA_ARCHITECTURES="):
             text = f'-DCMAKE_HIP_ARCHITECTURES="{self.targets.replace(",", ";")}"'
-        elif text == "-O0" and for_nvcc and not for_host and self._is_unported:
+        elif text == "-O0" and for_nvcc and not for_host:
             debugs = not {"-G", "--device-debug", "-Xarch_device"}.isdisjoint(texts)
             text = text if debugs else f"-O0 {flags.OPTIMISE_DEVICE}"
         elif "," in text and statement.name in self._host_lists and statement.kind == "assignment":
@@ -261,8 +262,16 @@ class _ScriptPorter:
         return text, lost
 
     @cached_property
-    def _is_unported(self) -> bool:
-        return bool(self.nvcc_words) or self.runs_nvcc()
+    def _is_hip_already(self) -> bool:
+        """Whether the options were written for hipcc, so that only nvcc's very own may change."""
+        statements = (s for s in self.build.statements if not s.only_prints)
+        places = {s.path for s in statements if any("hipcc" in word.text for word in s.words)}
+        if not places or self.nvcc_words:
+            return False
+        return self.path in places or not (
+            any(re.search(r"NVCC", name) for name in self.build.values)
+            or any(any(flags.rewrites(s.texts, for_nvcc=False)) for s in self.statements)
+        )
 
     @cached_property
     def _host_lists(self) -> set[str]:

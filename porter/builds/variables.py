@@ -54,6 +54,7 @@ class Call(NamedTuple):
     words: list[str]
     variables: set[str]
     sources: list[str]
+    has_objects: bool
 
     @property
     def on_gpu(self) -> bool:
@@ -69,7 +70,7 @@ class Call(NamedTuple):
 
     @property
     def compiles(self) -> bool:
-        return not self.is_query and (bool(self.sources) or not self.links)
+        return not self.is_query and (bool(self.sources) or not self.links or not self.has_objects)
 
 
 class Build:
@@ -87,6 +88,7 @@ class Build:
         pending = list(texts)
         for text in pending:
             if _RENAMES.match(text):
+                found.words.extend(["*.o"] if ".o" in text else [])
                 continue
             is_call = text.startswith(("$(", "${")) and " " in text
             found.words.extend(re.split(r"[\s,()]+", text) if is_call else [text])
@@ -159,7 +161,8 @@ class Build:
                 else:
                     named = self.expand(inputs[:1]).words if "$<" in texts else []
                 sources = [word for word in (*words, *named) if _SOURCE.fullmatch(word)]
-                calls.append(Call(command, head, compilers, words, variables, sources))
+                has_objects = any(word.endswith((".o", ".obj", ".a")) for word in (*words, *named))
+                calls.append(Call(command, head, compilers, words, variables, sources, has_objects))
         return calls
 
     @cached_property

@@ -100,7 +100,7 @@ class EmbeddedSources:
                 )
                 yield codes.SOURCE.at(text.span, message, "warning")
             return
-        changes = []
+        changes: list[Change] = []
         for start, end, new, reason in port.replacements:
             if is_body and start < len(head):
                 change = self._preamble(owner, new, reason)

@@ -21,8 +21,9 @@ _WARP_USE = re.compile(r"\b(?:shfl\w*|shuffle\w*|\w+_sync|warpsize|laneid|lane_i
 _TENSOR_CORES = re.compile(r"(?i)\b\w*(?:mma|tma|tcgen05|ldmatrix|cpasync)\w*\b")
 _RUNS = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|shutil\.which|.*\bspawn")
 _WHAT_IT_TAKES = {
-    "cute-kernel": "is a CuTe DSL kernel: rewrite it in Triton, or in HIP with its layouts as index arithmetic",
-    "numba-kernel": "is a Numba CUDA kernel: run it with numba-hip, or rewrite it in HIP line by line",
+    "cute-kernel": "is a CuTe DSL kernel: rewrite it in Triton,"
+    " or in HIP with its layouts as index arithmetic",
+    "numba-kernel": "is a Numba CUDA kernel: run it with numba-hip, or rewrite it in HIP",
     "numba-device": "is a Numba CUDA device function: port it with the kernels that call it",
 }
 
@@ -36,13 +37,13 @@ def packages(unit: Unit, module: PythonModule) -> Iterator[Remark]:
     for name, node in used:
         known = [key for key in rows if f"{name}.".startswith(f"{key}.")]
         key = max(known, key=len, default="")
-        if key and key not in reported and not _is_own(unit, key):
-            if not is_for_one_platform(module, node):
-                reported.add(key)
-                is_optional = any(isinstance(n, cst.Try) for n in module.ancestors(node))
-                severity = cast(Severity, rows[key]["severity"])
-                severity = "warning" if is_optional and severity == "error" else severity
-                yield codes.PACKAGE.at(module.span(node), rows[key]["advice"], severity)
+        if not key or key in reported or _is_own(unit, key) or is_for_one_platform(module, node):
+            continue
+        reported.add(key)
+        severity = cast(Severity, rows[key]["severity"])
+        if severity == "error" and any(isinstance(n, cst.Try) for n in module.ancestors(node)):
+            severity = "warning"  # the program can do without it
+        yield codes.PACKAGE.at(module.span(node), rows[key]["advice"], severity)
 
 
 def _is_own(unit: Unit, package: str) -> bool:

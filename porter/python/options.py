@@ -54,6 +54,7 @@ class OptionLists:
         for run in runs.values():
             yield from self._translate(run, for_nvcc)
             yield from self._write([item for item in run if item.new != item.words], prefix)
+            yield from self._keep_tuple(run)
 
     def _owner(self, node: cst.BaseExpression) -> object:
         """What the neighbours of an option share: their list, or the variable that they join."""
@@ -61,9 +62,9 @@ class OptionLists:
         above = self.module.parents.get(parent)
         if isinstance(parent, cst.Element) and isinstance(above, cst.List | cst.Tuple):
             return above
-        if isinstance(parent, cst.Arg) and isinstance(above, cst.Call):
-            if isinstance(above.func, cst.Attribute) and above.func.attr.value == "append":
-                return self.module.key(above.func.value)
+        method = above.func if isinstance(above, cst.Call) and isinstance(parent, cst.Arg) else None
+        if isinstance(method, cst.Attribute) and method.attr.value == "append":
+            return self.module.key(method.value)
         is_split = isinstance(parent, cst.Attribute) and parent.attr.value == "split"
         return node if is_split and isinstance(node, STRINGS) else None
 
@@ -127,6 +128,17 @@ class OptionLists:
             span = Span(self._span(group[0].node).start, self._span(group[-1].node).end)
             yield Change(span, _REASON, self._edits(group[-1].node, span, words))
 
+    def _keep_tuple(self, run: list[_Item]) -> Iterator[Change]:
+        """`("-a", "-b")` must become `("-b",)`."""
+        last = run[-1]
+        element = self.module.parents[last.node]
+        is_open = isinstance(element, cst.Element) and not isinstance(element.comma, cst.Comma)
+        if not self.guarded and is_open and isinstance(self.module.parents[element], cst.Tuple):
+            left = sum(len(item.new) for item in run)
+            if left == len(last.new) == 1:
+                end = self._span(last.node).end
+                yield Change(Span(end, end), _REASON, [insertion(end, ",")])
+
     def _span(self, node: cst.BaseExpression) -> Span:
         first, last = (node.lpar[0], node.rpar[-1]) if node.lpar else (node, node)
         return Span(self.module.span(first).start, self.module.span(last).end)
@@ -152,7 +164,9 @@ class OptionLists:
         if isinstance(parent, cst.Arg):
             call = module.parents[parent]
             assert isinstance(call, cst.Call) and isinstance(call.func, cst.Attribute)
-            text = [f"[{listed}]{test}[", span, "]"] if self.guarded else [f"[{listed}]"]
+            text: list[str | Span] = [f"[{listed}]"]
+            if self.guarded:
+                text += [f"{test}[", span, "]"]
             return [Edit(module.span(call.func.attr), "extend"), Edit(span, text)]
         if self.guarded:
             return [Edit(span, [f"*([{listed}]{test}[", span, "])"])]

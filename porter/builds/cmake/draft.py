@@ -89,18 +89,17 @@ def _emptied_blocks(drafts: list[Draft]) -> set[Span]:
 def _changes(source: Source, draft: Draft) -> Iterator[Change]:
     command, text = draft.command, source.text
     start, end = command.span
-    if not (draft.before or draft.after or draft.is_dropped or draft.name != command.name):
-        if draft.texts == [argument.text for argument in command.arguments]:
-            return
+    is_same = draft.name == command.name and draft.texts == [a.text for a in command.arguments]
+    if is_same and not (draft.before or draft.after or draft.is_dropped):
+        return
     line_break = "\n" + source.indent_at(start)
     if draft.is_dropped:
         lines = line_break.join([*draft.before, *draft.after])
         reason = f"HIP's form of this {command.name}()."
-        yield (
-            Change(command.span, reason, [Edit(command.span, lines)])
-            if lines
-            else _removal(source, command.span)
-        )
+        if lines:
+            yield Change(command.span, reason, [Edit(command.span, lines)])
+        else:
+            yield _removal(source, command.span)
         return
     new = {
         (index, index + 1): written

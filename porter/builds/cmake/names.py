@@ -54,13 +54,18 @@ def port_names(draft: Draft, scope: Scope) -> None:
         if draft.name != "message":
             _libraries(draft, index, scope)
     for index in range(len(draft.texts) - 1, 0, -1):
-        if draft.texts[index] == draft.texts[index - 1] == "hip::host" != draft.command.values[index]:
+        if (
+            draft.texts[index]
+            == draft.texts[index - 1]
+            == "hip::host"
+            != draft.command.values[index]
+        ):
             draft.texts[index] = ""
     values = draft.values
-    if "CMAKE_HIP_COMPILER_ID" in " ".join(values) and "NVIDIA" in values:
-        if draft.values != draft.command.values:
-            draft.texts[values.index("NVIDIA")] = '"Clang"'
-    if draft.name in (*_LINKS, "list") and values != draft.command.values:
+    is_changed = values != draft.command.values
+    if is_changed and "NVIDIA" in values and "CMAKE_HIP_COMPILER_ID" in " ".join(values):
+        draft.texts[values.index("NVIDIA")] = '"Clang"'
+    if draft.name in (*_LINKS, "list") and is_changed:
         rest = values[{"link_libraries": 0, "list": 2}.get(draft.name, 1) :]
         if all(value in ("", "PUBLIC", "PRIVATE", "INTERFACE") for value in rest):
             draft.is_dropped = draft.name != "list" or values[0] == "APPEND"

@@ -21,6 +21,7 @@ _TAKES_OPTIONS = re.compile(
     r"set|list|string|set_\w*propert\w+|(?:target|add)_(?:compile|link)_\w+|add_definitions"
     r"|add_custom_\w+|execute_process|cuda_add_\w+"
 )
+_HOLDS_LIBRARIES = ("set", "list", "target_link_libraries")
 _RUNS = ("add_custom_command", "add_custom_target", "execute_process")
 _NO_PAYLOAD = re.compile(r"|PUBLIC|PRIVATE|INTERFACE|BEFORE")
 _TARGETS = '"--offload-arch=$<JOIN:${CMAKE_HIP_ARCHITECTURES},$<COMMA>>"'
@@ -72,7 +73,7 @@ class Options:
         new: dict[int, dict[Word, list[str]]] = {}
         for rewrite in flags.rewrites(texts, for_nvcc):
             index, item = found[rewrite.stop - 1]
-            if draft.name in ("set", "list") and find_library(texts[rewrite.first][2:]):
+            if draft.name in _HOLDS_LIBRARIES and find_library(texts[rewrite.first][2:]):
                 continue  # libraries become targets, which know where they are
             if rewrite.advice:
                 draft.remarks.append(rewrite.advice.at(draft.command.arguments[index].span))

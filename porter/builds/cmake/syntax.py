@@ -112,7 +112,7 @@ def _arguments(text: str, command: Node) -> list[Word]:
 
 
 def items(argument: str) -> list[Word]:
-    """The options or files in an argument: in its string, its list and its generator expressions."""
+    """The options or files in an argument's string, list and generator expressions."""
     if not re.search(r'[\s;"<]', argument):
         return [Word(0, len(argument), argument)]
     masked = list(argument.replace("SHELL:", "\0" * len("SHELL:")))

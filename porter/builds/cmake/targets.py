@@ -14,6 +14,7 @@ from porter.builds.libraries import find_library
 _COMPILE_SEPARATELY = "$<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>"
 _LINK_SEPARATELY = '"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>"'
 _LINK_OPENMP = "$<$<LINK_LANGUAGE:HIP>:-fopenmp>"
+_OLD_OPTIONS = '"$<$<COMPILE_LANGUAGE:HIP>:SHELL:${hip_options}>"'
 _FALSE = re.compile(r"(?i)|0|off|no|false|n")
 _OLD_STANDARDS = ("98", "03", "11", "14")
 _NOT_A_SOURCE = re.compile(r"[A-Z0-9_]+|.*\.(?!cu$)\w+|\$<TARGET_OBJECTS:.*")
@@ -122,7 +123,7 @@ def port_old_command(draft: Draft, scope: Scope) -> None:
         )
         draft.after += [
             f'string(REPLACE ";" " " hip_options "{" ".join(options)}")',
-            f'target_compile_options({values[0]} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:SHELL:${{hip_options}}>")',
+            f"target_compile_options({values[0]} PRIVATE {_OLD_OPTIONS})",
             f"target_link_libraries({values[0]}{keyword} hip::host)",
         ]
         given = " ".join(scope.leaves(options))

@@ -8,7 +8,8 @@ from porter.rules import rule
 from porter.unit import Unit
 
 # A file with no CUDA word may still make a target of `.cu` files, or link a library, by a variable.
-_MAY_CONCERN_CUDA = r"cuda|nvcc|nvidia|\.cu\b|gencode|-xcompiler|add_(?:executable|library)|target_sources|link_libraries"
+_MAY_CONCERN_CUDA = r"cuda|nvcc|nvidia|\.cu\b|gencode|-xcompiler"
+    r"|add_(?:executable|library)|target_sources|link_libraries"
 
 
 @rule(languages=("cmake",))

@@ -9,7 +9,7 @@ from porter.unit import Unit
 
 # Narrow, because most Python that says "cuda" only moves tensors, and needs nothing on ROCm.
 _CONCERNS_US = (
-    r"__global__|__device__|cpp_extension|nvrtc|\bcute\.|numba.*cuda|@cuda\.jit|target ?= ?.cuda"
+    r"__global__|__device__|cpp_extension|nvrtc|\bcute\.|numba.*cuda|cuda\.jit|target ?= ?.cuda"
     r"|[\"'/](?:nvcc|nvidia-smi|ncu|nsys|nvprof|cuobjdump)[\"' ]"
     r"|(?:import|from) +(?:cupy|pycuda|cuda\b|cutlass|skcuda|pynvml|tensorrt)"
 )

@@ -1,0 +1,164 @@
+"""CMake files, judged by their text and by real builds."""
+
+import subprocess
+
+import pytest
+
+from tests.helpers import ROOT, port, read_tree
+
+PROJECT = "project(p LANGUAGES CXX CUDA)\nfind_package(CUDAToolkit)\n# body\n"
+SOURCES = {
+    "main.cpp": "#include <cuda_runtime_api.h>\nvoid launch();\n"
+    "int main() { launch(); return cudaDeviceSynchronize(); }\n",
+    "kernel.cu": "__device__ int f(int);\n__global__ void k(int *p) { *p = f(1); }\n"
+    "void launch() { k<<<1, 1>>>(nullptr); }\n",
+    "f.cu": "__device__ int f(int x) { return x; }\n",
+}
+
+
+def body(text, **files):
+    ported = port({"CMakeLists.txt": f"{PROJECT}{text}\n", **files})
+    return ported.text.partition("# body\n")[2].removesuffix("\n")
+
+
+@pytest.mark.parametrize(
+    ("cuda", "hip"),
+    [
+        (
+            'set(CMAKE_CUDA_FLAGS_DEBUG "-G -Xcompiler -Wall")',
+            'set(CMAKE_HIP_FLAGS_DEBUG "-g -Wall")',
+        ),
+        (
+            'string(APPEND CMAKE_CUDA_FLAGS " -arch=sm_70 -O2")',
+            'string(APPEND CMAKE_HIP_FLAGS " -O2")',
+        ),
+        ('string(APPEND CMAKE_CUDA_FLAGS " --extended-lambda")', ""),
+        (
+            'set(CMAKE_CUDA_FLAGS "-arch=sm_70" CACHE STRING "")',
+            'set(CMAKE_HIP_FLAGS "" CACHE STRING "")',
+        ),
+        ("set(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc)", ""),
+        (
+            "if(A)\n  set(CMAKE_CUDA_ARCHITECTURES 70)\nelse()\n  f()\nendif()",
+            "if(A)\nelse()\n  f()\nendif()",
+        ),
+        (
+            'target_compile_options(t PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-a,-b>")',
+            'target_compile_options(t PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:-a;-b>")',
+        ),
+        (
+            'add_compile_options("$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-Xcompiler -a,-b>")',
+            'add_compile_options("$<$<COMPILE_LANG_AND_ID:HIP,Clang>:SHELL:-a -b>")',
+        ),
+        (
+            "set(OPTS -G -t 2)\nadd_compile_options($<$<COMPILE_LANGUAGE:CUDA>:${OPTS}>)",
+            "set(OPTS -g)\nadd_compile_options($<$<COMPILE_LANGUAGE:HIP>:${OPTS}>)",
+        ),
+        ("set_property(TARGET t PROPERTY CUDA_ARCHITECTURES 70 80)", ""),
+        (
+            "set_property(TARGET t PROPERTY CUDA_STANDARD 11)",
+            "set_property(TARGET t PROPERTY HIP_STANDARD 17)",
+        ),
+        (
+            "set_source_files_properties(a.cpp PROPERTIES LANGUAGE CUDA)",
+            "set_source_files_properties(a.cpp PROPERTIES LANGUAGE HIP)",
+        ),
+        ("target_link_libraries(t cudart -lcuda m)", "target_link_libraries(t hip::host m)"),
+        (
+            "if(A)\n  link_libraries(CUDA::cufft)\nendif()\nlink_libraries(CUDA::cufft)",
+            "if(A)\n  find_package(hipfft REQUIRED)\n  link_libraries(hip::hipfft)\nendif()\n"
+            "find_package(hipfft REQUIRED)\nlink_libraries(hip::hipfft)",
+        ),
+        (
+            "link_directories(/usr/local/cuda/lib64)",
+            "link_directories(${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib)",
+        ),
+        (
+            "add_library(t a.cpp $<$<BOOL:${X}>:b.cu>)",
+            "add_library(t a.cpp $<$<BOOL:${X}>:b.cu>)\n"
+            "set_source_files_properties(b.cu PROPERTIES LANGUAGE HIP)",
+        ),
+        (
+            "target_sources(t PRIVATE b.cu)",
+            "target_sources(t PRIVATE b.cu)\n"
+            "set_source_files_properties(b.cu TARGET_DIRECTORY t PROPERTIES LANGUAGE HIP)",
+        ),
+    ],
+)
+def test_commands(cuda, hip):
+    assert body(cuda) == hip
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# CMAKE_CUDA_FLAGS\nmessage("CUDA_FOUND is unset; try CUDA::cublas")',
+        'option(USE_CUDA "Use CUDA" ON)\nadd_definitions(-DUSE_CUDA)',
+        "set(SOURCES a.cpp)\nadd_executable(t ${SOURCES})",
+        "add_library(cuda a.cpp)\ntarget_link_libraries(t cuda curl)",
+        "add_custom_target(t COMMAND cmake -G Ninja -t 2)",
+        'set(CMAKE_CXX_FLAGS "-std=c++11 -arch x86_64")',
+        "set(CUDA_LIBRARIES mine)\ntarget_link_libraries(t ${CUDA_LIBRARIES})",
+        "# porter: off\nset(CMAKE_CUDA_FLAGS -G)\n# porter: on",
+    ],
+)
+def test_left_alone(text):
+    assert body(text, **{"other.cu": ""}) == text
+
+
+def test_a_project_that_has_both_languages_is_left_alone():
+    text = "if(AMD)\n  enable_language(HIP)\nelse()\n  enable_language(CUDA)\nendif()\n"
+    ported = port({"CMakeLists.txt": text})
+    assert (ported.text, ported.codes()) == (text, ["build-untranslated"])
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("target_link_libraries(t CUDA::nppc)", "build-library"),
+        ("find_package(CUDNN)", "build-library"),
+        ("cuda_compile_ptx(out a.cu)", "build-untranslated"),
+        ("set_target_properties(t PROPERTIES CUDA_PTX_COMPILATION ON)", "build-untranslated"),
+        ("execute_process(COMMAND nvidia-smi)", "build-tool"),
+        ("if(CMAKE_CUDA_ARCHITECTURES GREATER 70)\nendif()", "build-architecture"),
+    ],
+)
+def test_findings(text, code):
+    assert port({"CMakeLists.txt": f"{PROJECT}{text}\n"}).lines(code) == [4]
+
+
+def test_a_subfolder_ports_alike_whether_or_not_the_top_is_done():
+    files = {
+        "CMakeLists.txt": f"{PROJECT}file(GLOB ALL lib/*)\nadd_subdirectory(lib)\n",
+        "lib/CMakeLists.txt": "add_library(t ${ALL})\n",
+        "lib/a.cu": "",
+    }
+    whole = port(files).files
+    assert "LANGUAGE HIP" in whole["lib/CMakeLists.txt"]
+    assert port(files | {"CMakeLists.txt": whole["CMakeLists.txt"]}).files == whole
+
+
+def build(files, folder, *options):
+    port(files).write(folder)
+    for command in (["-S", ".", "-B", "build", *options], ["--build", "build"]):
+        run = subprocess.run(["cmake", *command], cwd=folder, capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr
+
+
+def golden_input(case):
+    files = read_tree(ROOT / "golden/builds" / case / "input")
+    return {name: data.decode() for name, data in files.items()}
+
+
+def test_the_language_builds_for_the_users_own_targets(tmp_path, hip_sdk):
+    sources = {f"solver/{name}" if name != "main.cpp" else name: t for name, t in SOURCES.items()}
+    build(golden_input("cmake-language") | sources, tmp_path, "-DCMAKE_HIP_ARCHITECTURES=gfx90a")
+    program = (tmp_path / "build/demo").read_bytes()
+    assert b"amdhsa--gfx90a" in program
+    assert b"amdhsa--gfx942" not in program
+
+
+def test_findcuda_builds_for_the_default_target(tmp_path, hip_sdk):
+    sources = {"main.cpp": SOURCES["main.cpp"], "kernel.cu": SOURCES["kernel.cu"] + SOURCES["f.cu"]}
+    build(golden_input("cmake-findcuda") | sources, tmp_path)
+    assert b"amdhsa--gfx942" in (tmp_path / "build/old").read_bytes()
