@@ -8,8 +8,10 @@ from porter.rules import rule
 from porter.unit import Unit
 
 # A file with no CUDA word may still make a target of `.cu` files, or link a library, by a variable.
-_MAY_CONCERN_CUDA = r"cuda|nvcc|nvidia|\.cu\b|gencode|-xcompiler"
+_MAY_CONCERN_CUDA = (
+    r"cuda|nvcc|nvidia|\.cu\b|gencode|-xcompiler"
     r"|add_(?:executable|library)|target_sources|link_libraries"
+)
 
 
 @rule(languages=("cmake",))
