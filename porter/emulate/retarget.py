@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from porter.emulate import ir, linking
-from porter.emulate.effects import effects_of
 from porter.emulate.emitter import Emitter
 from porter.emulate.instructions import flatten_pointers, rewrite_instruction
 from porter.emulate.intrinsics import declaration, runtime_functions
-from porter.emulate.lockstep import add_sites
+from porter.emulate.lockstep import add_sites, needs_sites
 from porter.emulate.shared_memory import Placement, place_shared_variables, pointer
 from porter.emulate.tables import SymbolTable, program_table, unsupported_stubs
 from porter.targets import Target
@@ -57,7 +56,7 @@ def _synchronising(modules: Iterable[ir.Module], graph: dict[str, set[str]]) -> 
         function.name
         for module in modules
         for function in module.functions.values()
-        if any(effect.synchronises for block in effects_of(function, ()) for effect in block)
+        if needs_sites(function)
     ]
     callers: dict[str, set[str]] = defaultdict(set)
     for caller, callees in graph.items():

@@ -8,6 +8,8 @@ from porter.emulate.lockstep import add_sites
 
 LOAD = "%v = load i32, ptr %p"
 STORE = "store i32 0, ptr %p"
+SHARED_LOAD = "%s = load i32, ptr addrspace(3) %q"
+SHARED_STORE = "store i32 0, ptr addrspace(3) %q"
 BALLOT = "%b = call i64 @llvm.amdgcn.ballot.i64(i1 true)"
 BARRIER = "call void @llvm.amdgcn.s.barrier()"
 FENCE = 'fence syncscope("workgroup") acq_rel'
@@ -47,9 +49,20 @@ def test_a_long_chain_needs_no_recursion():
     assert structured_order({n: [n + 1] for n in range(5000)} | {5000: []}) == list(range(5001))
 
 
-def test_a_barrier_loop_has_only_its_barrier():
-    body = (STORE, FENCE, BARRIER, FENCE, LOAD, "loop end")
-    assert sites(start=("loop",), loop=body, end=("",)) == {"loop": ["barrier 1"]}
+def test_a_barrier_loop_has_only_its_barriers():
+    body = (
+        LOAD,
+        SHARED_STORE,
+        FENCE,
+        BARRIER,
+        FENCE,
+        SHARED_LOAD,
+        FENCE,
+        BARRIER,
+        FENCE,
+        "loop end",
+    )
+    assert sites(start=("loop",), loop=body, end=("",)) == {"loop": ["barrier 1", "barrier 2"]}
 
 
 def test_lanes_that_skip_a_site_wait_before_they_touch_memory():
@@ -76,3 +89,12 @@ def test_only_an_atomic_whose_result_is_used_is_a_site():
     add = "%old = atomicrmw add ptr %p, i32 1 monotonic"
     assert sites(loop=(add, "loop")) == {}
     assert sites(loop=(add, "%done = icmp eq i32 %old, 0", "loop")) == {"loop": ["poll 1"]}
+
+
+def test_reading_and_then_writing_global_memory_needs_no_site():
+    assert sites(start=(LOAD, LOAD, STORE, STORE, "")) == {}
+
+
+def test_a_site_parts_each_run_of_shared_writes_from_the_reads():
+    body = (SHARED_STORE, SHARED_STORE, SHARED_LOAD, SHARED_LOAD, SHARED_STORE, "")
+    assert sites(start=body) == {"start": ["converge 1", "converge 2"]}

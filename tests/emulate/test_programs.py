@@ -19,7 +19,7 @@ def assert_all_pass(executable, count):
 @pytest.mark.parametrize(
     ("name", "arch", "count"),
     [
-        ("lanes.hip", "gfx942,gfx1100,gfx90a", 31),
+        ("lanes.hip", "gfx942,gfx1100,gfx90a", 33),
         ("arithmetic.hip", "gfx942,gfx1100", 64),
         ("primitives.hip", "gfx942,gfx1100", 5),
         ("float8.hip", "gfx942,gfx1200", 4),
@@ -35,7 +35,7 @@ def test_fibers_for_other_hosts_than_x86(built, monkeypatch):
         return compile_runtime(compiler, folder, folder / "r.o", "-DPORTER_PORTABLE_FIBERS", "-O1")
 
     monkeypatch.setattr(build, "runtime_object", portable_runtime)
-    assert_all_pass(built("lanes.hip", "gfx942")["gfx942"], 31)
+    assert_all_pass(built("lanes.hip", "gfx942")["gfx942"], 33)
 
 
 def test_host_api_arguments_input_and_status(hip_sdk, programs):

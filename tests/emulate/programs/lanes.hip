@@ -127,6 +127,16 @@ void lockstep() {
           return values[t ^ 31];
         },
         [](int t) { return t ^ 31; });
+  check("plain shared memory",
+        [] __device__(int t) {
+          __shared__ int values[kThreads];
+          values[t] = t;
+          for (int step = 1; step < 8 * opaque_four; step *= 2) values[t] += values[t ^ step * opaque_four / 4];
+          return values[t ^ opaque_four];
+        },
+        [](int t) { return t / 32 * 32 * 32 + 496; });
+  check("plain global memory", [scratch = managed<int>(kThreads)] __device__(int t) { scratch[t] = t; return scratch[t ^ opaque_four]; },
+        [](int t) { return t ^ 4; });
   check("wait for a later wavefront",
         [] __device__(int t) {
           __shared__ volatile int flag;
