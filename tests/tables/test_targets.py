@@ -18,6 +18,8 @@ CORE = ("runtime", "driver")
 def probe(row):
     if row.cuda in NAMESPACES:
         return f"namespace probe = ::{row.hip};"
+    if row.hip == "int":
+        return f"{row.hip} probe;"
     if not re.fullmatch(r"[A-Za-z_][\w:]*", row.hip):
         return f"auto probe = {row.hip};"
     if row.hip.startswith("hipcub::Device") and row.hip.count("::") == 2:

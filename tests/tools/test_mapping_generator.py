@@ -55,7 +55,9 @@ def test_committed_rows_are_what_the_generator_derives(cuda, rocm):
     assert len(derived) > 6000
     # Older releases, which are not at hand, add rows and can withdraw a function.
     shared = [
-        name for name in derived if name in GENERATED and "nearest" not in GENERATED[name].advice
+        name
+        for name in derived
+        if name in GENERATED and "takes other" not in GENERATED[name].advice
     ]
     assert len(shared) > 0.95 * len(derived)
     as_loaded = (
