@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from porter.inventory.declarations import template_head
 from porter.inventory.layouts import split_list
-from porter.inventory.names import parameters_of
+from porter.inventory.names import MOST_NAMESAKES, definitions_in, parameters_of
 from porter.inventory.places import Place, bind
 from porter.inventory.shared_memory import KEYWORD, SharedMemory, SharedUse
 from porter.inventory.statements import statement_brackets
-from porter.inventory.values import Evaluator, definitions_in
+from porter.inventory.values import Evaluator
 from porter.model import Span
 from porter.resources import table_rows
 from porter.syntax.outline import Function
@@ -113,6 +113,8 @@ class Sizes:
 
     def kernels_named(self, name: str) -> list[tuple[Source, Function]]:
         found = self.unit.scope.gather(name, lambda source: definitions_in(source, name))
+        if len(found) > MOST_NAMESAKES:
+            return []
         return [(source, f) for source, f in found if self.unit.space(f, source) == "kernel"]
 
     @cached_property

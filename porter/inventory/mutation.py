@@ -4,11 +4,11 @@ import re
 
 from porter.index.scope import Scope
 from porter.inventory.declarations import FUNDAMENTAL
-from porter.inventory.names import Meaning, parameters_of
+from porter.inventory.names import Meaning, functions_named, parameters_of
 from porter.inventory.statements import declaration_at, statement_start, words_in
 from porter.languages import is_header
 from porter.model import Span
-from porter.syntax.source import Source
+from porter.syntax.source import Source, per_source
 
 _MEMBER = r"\s*(?:\.\s*[xyz]\b\s*)?"
 _ASSIGNED = re.compile(rf"{_MEMBER}(?:\)\s*)*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--)")
@@ -44,15 +44,19 @@ def keeps_its_value(scope: Scope, meaning: Meaning) -> bool:
 
 def _macro_changes(scope: Scope, source: Source, name: str) -> bool:
     """Whether a macro's body assigns to `name`, which is not one of its parameters."""
-    if name not in source.names:
-        return False
-    return any(
-        _may_change(scope, source, at, 1)
+    places = _in_macro_bodies(source, name) if name in source.names else []
+    return any(_may_change(scope, source, at, 1) for at in places)
+
+
+@per_source
+def _in_macro_bodies(source: Source, name: str) -> list[Span]:
+    return [
+        at
         for macros in source.macros.values()
         for macro in macros
         if name in macro.text and name not in (macro.parameters or ())
         for at in words_in(source.code, name, macro.body)
-    )
+    ]
 
 
 def _may_change(scope: Scope, source: Source, at: Span, depth: int) -> bool:
@@ -99,17 +103,13 @@ def _callee_may_change(scope: Scope, source: Source, at: Span, depth: int) -> bo
     return not overloads or any(overloads)
 
 
+@per_source
 def _by_reference(source: Source, name: str, position: int) -> list[bool]:
-    """For each function called `name`, whether it can change that argument."""
-    found = []
-    for function in source.outline.functions:
-        if function.name == name:
-            parameters = parameters_of(source, function.parameters)
-            taken = parameters[position : position + 1] or parameters[-1:]
-            found.append(
-                any(
-                    "&" in (p.indirection if p.name else source.code_of(p.at)) and not p.is_constant
-                    for p in taken
-                )
-            )
-    return found
+    """Whether functions called `name` can change that argument: one answer, or both."""
+    found = set()
+    for function in functions_named(source, name):
+        parameters = parameters_of(source, function.parameters)
+        for taken in parameters[position : position + 1] or parameters[-1:]:
+            written = taken.indirection if taken.name else source.code_of(taken.at)
+            found.add("&" in written and not taken.is_constant)
+    return list(found)

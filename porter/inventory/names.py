@@ -12,6 +12,7 @@ from porter.inventory.declarations import (
     parse_parameters,
     template_head,
 )
+from porter.inventory.nesting import is_conditional, is_excluded, regions_around
 from porter.inventory.statements import (
     declaration_at,
     reach_of,
@@ -20,10 +21,12 @@ from porter.inventory.statements import (
     words_in,
 )
 from porter.model import Span
-from porter.syntax.outline import Function, Region
+from porter.syntax.outline import Function
 from porter.syntax.source import Source, per_source
 
-_MOST_CANDIDATES = 200
+# Past this many declarations of one name, it is unknown: that keeps the work linear.
+MOST_NAMESAKES = 32
+_MOST_LOCALS = 200
 
 
 class Meaning(NamedTuple):
@@ -50,19 +53,6 @@ def meanings(scope: Scope, source: Source, offset: int, written: str) -> list[Me
     return _outside_functions(scope, _enclosing_names(source, function, offset), qualifiers, name)
 
 
-def is_excluded(source: Source, declared: int, used: int) -> bool:
-    """Whether the preprocessor never keeps both places."""
-    return any(
-        branch.condition == "0" or any(b.body.start <= used < b.body.end for b in conditional)
-        for conditional, branch in source.branches_at(declared)
-        if not branch.body.start <= used < branch.body.end
-    )
-
-
-def _is_conditional(source: Source, declared: int, used: int) -> bool:
-    return any(not b.body.start <= used < b.body.end for _, b in source.branches_at(declared))
-
-
 def _in_macro(
     scope: Scope, source: Source, offset: int, qualifiers: list[str], name: str
 ) -> list[Meaning]:
@@ -70,28 +60,34 @@ def _in_macro(
     macro = source.macro_at(offset)
     if macro and re.search(rf"\w[\s*&]+{re.escape(name)}\s*[=({{;]", macro.text):
         return []
-    for other in scope.mentioning(name):
-        for at in other.occurrences(name):
-            function = other.function_at(at.start)
-            if function and _locals(other, function, at.end, name):
-                return []
-            if _template_parameter(other, function, at.end, name):
-                return []
+    if any(_is_ever_local(other, name) for other in scope.mentioning(name)):
+        return []
     return _outside_functions(scope, (), qualifiers, name)
+
+
+@per_source
+def _is_ever_local(source: Source, name: str) -> bool:
+    for at in source.occurrences(name):
+        function = source.function_at(at.start)
+        if function and _locals(source, function, at.end, name):
+            return True
+        if _template_parameter(source, function, at.end, name):
+            return True
+    return False
 
 
 def _locals(source: Source, function: Function, offset: int, name: str) -> list[Meaning]:
     found = []
     declared = _declared_in(source, function.body, name) if function.body else []
     count = bisect_left(declared, offset, key=lambda meaning: meaning.declaration.at.start)
-    for index in islice(range(count - 1, -1, -1), _MOST_CANDIDATES):
+    for index in islice(range(count - 1, -1, -1), _MOST_LOCALS):
         meaning = declared[index]
         at = meaning.declaration.at.start
         if meaning.reach and offset <= meaning.reach.end and not is_excluded(source, at, offset):
             found.append(meaning)
-            if not _is_conditional(source, at, offset):
+            if not is_conditional(source, at, offset):
                 return found
-    if count > _MOST_CANDIDATES:
+    if count > _MOST_LOCALS:
         return [Meaning(source, Declaration(name, Span(offset, offset)))]
     if name in source.statements[function.parameters.start : function.parameters.end]:
         parameters = parameters_of(source, function.parameters)
@@ -105,6 +101,23 @@ def parameters_of(source: Source, inside: Span) -> list[Declaration]:
 
 
 @per_source
+def _by_name(source: Source) -> dict[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    for function in source.outline.functions:
+        found.setdefault(function.name, []).append(function)
+    return found
+
+
+def functions_named(source: Source, name: str) -> list[Function]:
+    return _by_name(source).get(name, [])
+
+
+@per_source
+def definitions_in(source: Source, name: str) -> list[tuple[Source, Function]]:
+    return [(source, function) for function in functions_named(source, name) if function.body]
+
+
+@per_source
 def _declared_in(source: Source, body: Span, name: str) -> list[Meaning]:
     found = (declaration_at(source, at) for at in words_in(source.statements, name, body))
     return [
@@ -114,20 +127,15 @@ def _declared_in(source: Source, body: Span, name: str) -> list[Meaning]:
     ]
 
 
-def regions_around(source: Source, offset: int) -> list[Region]:
-    return [r for r in source.outline.regions if r.body.start <= offset < r.body.end]
-
-
 def _template_parameter(
     source: Source, function: Function | None, offset: int, name: str
 ) -> Declaration | None:
     if "template" not in source.names:
         return None
     brackets = statement_brackets(source)
+    classes = [region for region in regions_around(source, offset) if region.kind != "namespace"]
     starts = [function.span.start if function else statement_start(brackets, offset)]
-    starts += [statement_start(brackets, r.body.start) for r in regions_around(source, offset)][
-        ::-1
-    ]
+    starts += [statement_start(brackets, region.body.start) for region in reversed(classes)]
     for start in starts:
         while head := template_head(brackets, after_labels(brackets.code, start)):
             for parameter in parameters_of(source, head):
@@ -152,6 +160,8 @@ def _outside_functions(
     scope: Scope, around: tuple[str, ...], qualifiers: list[str], name: str
 ) -> list[Meaning]:
     found = scope.gather(name, lambda source: _globals(source, name))
+    if len(found) > MOST_NAMESAKES:
+        return []
     if qualifiers:
         wanted = tuple(filter(None, qualifiers))
         return [m for home, m in found if (home[-len(wanted) :] if wanted else home) == wanted]
@@ -174,7 +184,7 @@ def _globals(source: Source, name: str) -> list[tuple[tuple[str, ...], Meaning]]
         if function and (function.body or function.name_span != at):
             continue
         declaration = declaration_at(source, at)
-        if declaration and not is_excluded(source, at.start, -1):
+        if declaration and not is_excluded(source, at.start):
             regions = regions_around(source, at.start)
             is_member = bool(regions) and regions[-1].kind not in ("namespace", "extern")
             home = tuple(region.name for region in regions if region.name or is_member)

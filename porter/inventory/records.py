@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from porter.engine.file import UnitPort
 from porter.inventory.launches import Sizes
 from porter.inventory.layouts import split_list
-from porter.inventory.names import is_excluded, parameters_of
+from porter.inventory.names import parameters_of
+from porter.inventory.nesting import is_excluded
 from porter.inventory.places import Place
 from porter.languages import C_FAMILY
 from porter.model import Span
+from porter.python.kernels import find_python_kernels
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.unit import Unit
-
-if TYPE_CHECKING:
-    from porter.python.kernels import PythonItem
 
 _PYTHON_KERNELS = ("cute-kernel", "numba-kernel")
 
@@ -67,6 +66,7 @@ class CuteItem(NamedTuple):
     kind: str
     shape: str | None
     stride: str | None
+    fields: tuple[str, ...]
 
 
 class Inventory(NamedTuple):
@@ -107,7 +107,7 @@ def gpu_functions(unit: Unit) -> list[Function]:
     return [
         function
         for function in source.outline.functions
-        if unit.space(function) != "host" and not is_excluded(source, function.name_span.start, -1)
+        if unit.space(function) != "host" and not is_excluded(source, function.name_span.start)
     ]
 
 
@@ -139,7 +139,7 @@ def _launch_bounds(unit: Unit, function: Function) -> list[str]:
 
 def _launches(sizes: Sizes) -> Iterator[LaunchRecord]:
     for site in sizes.launches:
-        if not is_excluded(sizes.source, site.at.start, -1):
+        if not is_excluded(sizes.source, site.at.start):
             yield LaunchRecord(
                 sizes.source.position(site.at.start)[0],
                 sizes.kernel_name(site.kernel),
@@ -167,16 +167,14 @@ def _libraries(unit: Unit) -> Counter[str]:
     return +uses
 
 
-def python_items(source: Source) -> "list[PythonItem]":
-    return []
-
-
 def _python_inventory(source: Source) -> Inventory:
     functions, cute_items = [], []
-    for item in python_items(source):
+    for item in find_python_kernels(source):
         line = source.position(item.name_span.start)[0]
         if item.kind in ("cute-struct", "cute-layout"):
-            cute_items.append(CuteItem(line, item.name, item.kind, item.shape, item.stride))
+            cute_items.append(
+                CuteItem(line, item.name, item.kind, item.shape, item.stride, item.parameters)
+            )
         else:
             functions.append(GpuFunction(line, item.name, item.kind, item.parameters))
     return Inventory(tuple(functions), (), tuple(cute_items))

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from porter.inventory.declarations import Declaration, parse_statement
-from porter.inventory.names import is_excluded
+from porter.inventory.names import definitions_in
+from porter.inventory.nesting import branches_around, is_excluded
 from porter.inventory.places import Place
 from porter.inventory.statements import statement_brackets, statement_start
-from porter.inventory.values import Evaluator, definitions_in
+from porter.inventory.values import Evaluator
 from porter.model import Span
 from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
@@ -51,7 +52,7 @@ def shared_variables(source: Source) -> list[SharedVariable]:
     """The `__shared__` variables outside macro bodies."""
     found = []
     for at in source.occurrences(KEYWORD):
-        if source.directive_at(at.start) or is_excluded(source, at.start, -1):
+        if source.directive_at(at.start) or is_excluded(source, at.start):
             continue
         brackets = statement_brackets(source)
         start = statement_start(brackets, at.start)
@@ -75,6 +76,7 @@ def _by_function(source: Source) -> dict[Function | None, list[SharedVariable]]:
 class SharedMemory:
     def __init__(self, unit: Unit, evaluator: Evaluator) -> None:
         self.unit, self.evaluator = unit, evaluator
+        self._known_callees: dict[str, list[tuple[Source, Function]]] = {}
 
     def size(self, variable: SharedVariable, place: Place | None = None) -> int | None:
         if not variable.declaration or variable.is_dynamic:
@@ -103,7 +105,7 @@ class SharedMemory:
             before = source.statements[anchor : variable.at.start]
             if before.count("{") - before.count("}") > 1 and re.search(r"if\s+constexpr", before):
                 return None
-        for conditional, branch in source.branches_at(variable.at.start):
+        for conditional, branch in branches_around(source, variable.at.start):
             if function and branch.body.start <= anchor:
                 continue
             for other in conditional[: conditional.index(branch) + 1]:
@@ -138,17 +140,17 @@ class SharedMemory:
         """The variables of all that the function names, with `None` for any that are in doubt."""
         if not function.body or not self._is_shared_elsewhere:
             return
-        seen = {function.name}
+        seen = {function.name, KEYWORD}
         pending = [(source.code_of(function.body), True)]
         for code, certain in pending:
             for name in sorted(set(words(code)) - seen):
                 seen.add(name)
-                if name == KEYWORD:
-                    continue
                 macros = [m for s in self._sources for m in s.macros.get(name, [])]
                 pending += [(macro.text, certain and len(macros) == 1) for macro in macros]
                 yield from (None for macro in macros if KEYWORD in macro.text)
-                callees = self._callees(name)
+                if name not in self._known_callees:
+                    self._known_callees[name] = self._callees(name)
+                callees = self._known_callees[name]
                 sure = certain and len(callees) == 1
                 for home, callee in callees:
                     pending.append((home.code_of(callee.body or callee.span), sure))

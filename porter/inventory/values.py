@@ -9,13 +9,13 @@ from porter.index.scope import Scope
 from porter.inventory.declarations import Declaration
 from porter.inventory.layouts import Layout, declared_layout, split_list, type_layout
 from porter.inventory.mutation import keeps_its_value
-from porter.inventory.names import Meaning, meanings, parameters_of
+from porter.inventory.names import Meaning, definitions_in, meanings, parameters_of
 from porter.inventory.places import Place, agreed, bind
 from porter.syntax.brackets import Brackets
 from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source
 
 T = TypeVar("T")
 Dimensions = tuple[int | None, int | None, int | None]
@@ -202,16 +202,3 @@ class Evaluator:
         with self.step():
             found = self._dim3(self.expand(written, home), home)
         return found if found != _UNKNOWN and self._is_fixed(meaning) else _UNKNOWN
-
-
-@per_source
-def _definitions(source: Source) -> dict[str, list[Function]]:
-    found: dict[str, list[Function]] = {}
-    for function in source.outline.functions:
-        if function.body:
-            found.setdefault(function.name, []).append(function)
-    return found
-
-
-def definitions_in(source: Source, name: str) -> list[tuple[Source, Function]]:
-    return [(source, function) for function in _definitions(source).get(name, [])]

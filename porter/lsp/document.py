@@ -3,23 +3,20 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from porter.engine.file import UnitPort, port_unit, too_deep
 from porter.inventory.launches import Sizes
-from porter.inventory.records import gpu_functions, python_items
+from porter.inventory.records import gpu_functions
 from porter.languages import C_FAMILY, language_of_path
 from porter.lsp.folder import Folder
 from porter.lsp.positions import Positions
 from porter.model import Span
+from porter.python.kernels import PythonItem, find_python_kernels
 from porter.settings import Settings
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.tables import load_tables
 from porter.unit import Unit
-
-if TYPE_CHECKING:
-    from porter.python.kernels import PythonItem
 
 _PYTHON_TOKEN = re.compile(
     r"""#.*|(?s:'''.*?(?:'''|\Z)|\"\"\".*?(?:\"\"\"|\Z))"""
@@ -44,6 +41,7 @@ class Document:
         self.project = folder.project(load_tables(settings.maps))
         self.positions = Positions(source.text, encoding)
         self.uri = self.uri_of(self.path)
+        self._others: dict[str, Document | None] = {}
 
     def uri_of(self, path: str) -> str:
         return self._uris.get(path) or (self.folder.tree.root / path).as_uri()
@@ -51,15 +49,17 @@ class Document:
     def other(self, path: str) -> "Document | None":
         if path == self.path:
             return self
-        source = self.project.source(path)
-        if not source:
-            return None
-        return Document(source, self.folder, self.settings, self._encoding, self._uris)
+        if path not in self._others:
+            source = self.project.source(path)
+            self._others[path] = self._beside(source, self.folder) if source else None
+        return self._others[path]
+
+    def _beside(self, source: Source, folder: Folder) -> "Document":
+        return Document(source, folder, self.settings, self._encoding, self._uris)
 
     def edited(self, text: str) -> "Document":
         folder = self.folder.with_buffer(self.path, text)
-        source = folder.source(self.path) or Source(self.path, text)
-        return Document(source, folder, self.settings, self._encoding, self._uris)
+        return self._beside(folder.source(self.path) or Source(self.path, text), folder)
 
     @property
     def is_excluded(self) -> bool:
@@ -96,8 +96,15 @@ class Document:
         return gpu_functions(self.unit) if self.is_cpp else []
 
     @cached_property
-    def python_items(self) -> "list[PythonItem]":
-        return python_items(self.source) if self.is_python else []
+    def functions_by_name(self) -> dict[str, list[Function]]:
+        found: dict[str, list[Function]] = {}
+        for function in self.functions:
+            found.setdefault(function.name, []).append(function)
+        return found
+
+    @cached_property
+    def python_items(self) -> list[PythonItem]:
+        return find_python_kernels(self.source) if self.is_python else []
 
     @cached_property
     def python_names(self) -> dict[str, list[Span]]:

@@ -108,5 +108,4 @@ def _python_hover(document: Document, offset: int) -> tuple[Span, Iterator[str]]
         shape, stride = code_span(item.shape or ""), code_span(item.stride or "")
         facts = f"- shape {shape or wording.UNKNOWN}\n- stride {stride or 'not given'}"
         return at, iter([title + code_span(item.name), facts])
-    parameters = "" if item.kind == "cute-struct" else f"({', '.join(item.parameters)})"
-    return at, iter([title + code_span(item.name + parameters)])
+    return at, iter([title + code_span(f"{item.name}({', '.join(item.parameters)})")])

@@ -41,7 +41,7 @@ class Symbol(NamedTuple):
 
 
 def symbols_in(document: Document, name: str | None = None) -> list[Symbol]:
-    functions = (f for f in document.functions if name in (None, f.name))
+    functions = document.functions_by_name.get(name, []) if name else document.functions
     items = (item for item in document.python_items if item.name and name in (None, item.name))
     return [
         *(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from porter.inventory.records import gpu_functions
+from porter.inventory.statements import words_in
 from porter.lsp.document import Document
 from porter.lsp.navigation import meant_at, visible_symbols
 from porter.lsp.toolkit import known_at, last_words
@@ -64,9 +64,7 @@ def _cpp_tokens(document: Document) -> Iterator[_Token]:
         if name in last_words(tables) or tables.unsupported(name):
             yield from _toolkit_tokens(document, name)
     others = (document.other(other.path) for other in document.unit.scope.visible)
-    declared = {
-        f.name for other in others if other and other.is_cpp for f in gpu_functions(other.unit)
-    }
+    declared = {name for other in others if other for name in other.functions_by_name}
     for name in declared & source.names:
         symbols = visible_symbols(document, name)
         for at in source.occurrences(name):
@@ -77,8 +75,8 @@ def _cpp_tokens(document: Document) -> Iterator[_Token]:
     for launch in source.launches.whole:
         kernel = document.sizes.kernel_name(launch.kernel)
         if launch.kernel and kernel and kernel not in declared:
-            places = source.occurrences(kernel)
-            yield from ((at, _STYLES["kernel"]) for at in places if launch.kernel.holds(at))
+            places = words_in(source.code, kernel, launch.kernel)
+            yield from ((at, _STYLES["kernel"]) for at in places if kernel.isidentifier())
 
 
 def _toolkit_tokens(document: Document, name: str) -> Iterator[_Token]:

@@ -52,7 +52,9 @@ def _data(summary: Summary) -> dict[str, Any]:
             (p, f.line, wording.signature(f), f.kind, "; ".join(wording.function_facts(f)))
             for p, f in functions
         ]
-        + [(p, item.line, item.name, item.kind, wording.layout(item)) for p, item in cute_items],
+        + [
+            (p, item.line, item.name, item.kind, wording.cute_facts(item)) for p, item in cute_items
+        ],
         "launches": [
             (
                 path,

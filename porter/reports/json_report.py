@@ -56,7 +56,7 @@ def report_data(summary: Summary) -> dict[str, Any]:
             for path, launch in summary.launches()
         ],
         "structs": [
-            {"path": path, "line": item.line, "name": item.name}
+            {"path": path, "line": item.line, "name": item.name, "fields": item.fields}
             for path, item in summary.cute_items("cute-struct")
         ],
         "layouts": [

@@ -116,7 +116,7 @@ def _file(summary: Summary, file: FilePort) -> Iterator[str]:
             text += f"; shared memory {wording.launch_shared_memory(launch)}"
         rows.append((launch.line, "launch", text))
     for item in inventory.cute_items:
-        rows.append((item.line, item.kind, f"{item.name}; {wording.layout(item)}".rstrip("; ")))
+        rows.append((item.line, item.kind, f"{item.name}; {wording.cute_facts(item)}"))
     if file.language == "ptx":
         rows += [(f.line, f.severity, f"{f.message} [{f.code}]") for f in file.findings]
     if rows or file.language == "ptx":

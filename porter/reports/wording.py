@@ -32,9 +32,9 @@ def function_facts(function: GpuFunction) -> list[str]:
     return facts
 
 
-def layout(item: CuteItem) -> str:
-    if item.kind != "cute-layout":
-        return ""
+def cute_facts(item: CuteItem) -> str:
+    if item.kind == "cute-struct":
+        return f"fields {', '.join(item.fields) or 'none'}"
     return f"shape {item.shape or UNKNOWN}, stride {item.stride or 'not given'}"
 
 

@@ -53,3 +53,18 @@ def test_options(tmp_path):
 def test_a_missing_path(tmp_path):
     done = porter("scan", tmp_path / "absent")
     assert (done.returncode, done.stdout) == (2, "") and "absent" in done.stderr
+
+
+def test_ptx_listings_are_included(tmp_path):
+    listing = """\
+.version 8.0
+.target sm_80
+.visible .entry vote()
+{
+	vote.sync.ballot.b32 %r1, %p1, -1;
+	ret;
+}
+"""
+    done = porter("scan", write_tree(tmp_path, {"k.ptx": listing}))
+    _, heading, after = done.stdout.partition("k.ptx (PTX listing)")
+    assert heading and "vote" in after and "1  PTX" in done.stdout

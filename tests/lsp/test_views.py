@@ -198,3 +198,45 @@ async def test_half_typed_code(editor):
     found = await editor.after("typing.cu", lambda: editor.set_text("typing.cu", "(" * 50_000))
     assert [d.code for d in found] == ["limit-exceeded"]
     assert await editor.tokens("typing.cu") == []
+
+
+CUTE = """\
+import cutlass.cute as cute
+
+@cute.struct
+class Storage:
+    flags: int
+
+@cute.kernel
+def add(a, b):  # add
+    tile = cute.make_layout((4, 8), stride=(8, 1))
+    return tile, Storage
+"""
+
+
+async def test_cute_dsl(editor):
+    write_tree(editor.root, {"run.py": "from kernels import add\nadd(1, 2)\n"})
+    assert await editor.open("kernels.py", CUTE, "python")
+    assert await editor.symbols("kernels.py") == [
+        ("Storage", "cute-struct"),
+        ("add", "cute-kernel"),
+        ("tile", "cute-layout"),
+    ]
+    assert "`add(a, b)`" in await editor.hover("kernels.py", "add(")
+    for marked in ("return t^ile", "make_layout"):
+        assert "shape `(4, 8)`\n- stride `(8, 1)`" in await editor.hover("kernels.py", marked)
+    assert await editor.tokens("kernels.py") == [
+        ("@cute.struct", "decorator"),
+        ("Storage", "struct.declaration"),
+        ("@cute.kernel", "decorator"),
+        ("add", "function.declaration.kernel"),
+        ("tile", "variable.declaration.layout"),
+        ("tile", "variable.layout"),
+        ("Storage", "struct"),
+    ]
+    everywhere = [("kernels.py", 8), ("run.py", 1), ("run.py", 2)]
+    assert await editor.references("kernels.py", "add(") == everywhere
+    await editor.open("run.py", language="python")
+    assert await editor.definition("run.py", "add(") == [("kernels.py", 8)]
+    editor.replace("kernels.py", "(8, 1))", "(8, ")
+    assert await editor.hover("kernels.py", "return") is None

@@ -79,3 +79,21 @@ def test_an_unknown_suffix_is_refused_before_any_work(tmp_path):
     done = porter("port", ".", "--in-place", "--report", "r.txt", cwd=tmp_path)
     assert done.returncode == 2 and ".json, .sarif, .html or .md" in done.stderr
     assert (tmp_path / "main.cu").read_text() == TEXT
+
+
+def test_kernels_structs_and_layouts_of_python():
+    text = """\
+from cutlass import cute as c
+@c.struct
+class Storage:
+    flags: int
+@c.kernel
+def add(a, b):
+    tile = c.make_layout((4, 8), stride=(8, 1))
+"""
+    data = report({"k.py": text})
+    assert only(data["kernels"], "line", "name", "kind", "parameters", "shared_bytes") == [
+        (6, "add", "cute-kernel", ["a", "b"], None)
+    ]
+    assert only(data["structs"], "name", "fields") == [("Storage", ["flags"])]
+    assert only(data["layouts"], "line", "shape", "stride") == [(7, "(4, 8)", "(8, 1)")]
