@@ -59,7 +59,7 @@ class Chain:
             obstacles = self.obstacles
             self._gaps[branch] = bool(
                 obstacles.refuses(branch)
-                or obstacles.is_polyfill(branch)
+                or (obstacles.is_polyfill(branch) and branch not in self.taken(preferred()))
                 or obstacles.empties(self.branches, branch)
             )
         return self._gaps[branch]

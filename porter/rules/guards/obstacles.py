@@ -1,8 +1,10 @@
 """Why a branch would not work on AMD, or would leave the program without its code."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from porter import ptx
 from porter.model import Span
@@ -13,8 +15,12 @@ from porter.syntax.outline import Function
 from porter.syntax.source import Source, per_source
 
 _QUALIFIED = re.compile(r"\b\w+(?:::\w+)+")
+# What projects write for old GPUs and toolkits, where HIP's own needs no row in the tables.
 _BUILT_IN = re.compile(
-    r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)|__(?!nv)[a-z]\w*[^_]"
+    r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(?:_system)?|__ldg|__funnelshift_\w+"
+    r"|__h2?(?:add|sub|mul|div|fma|max|min|abs|neg|eq|lt|le|gt|ge|isnan)2?|__fns|__byte_perm"
+    r"|__(?:floats?|half|halves|bfloat16|low|high|double|longlong|u?short|u?int)(?:2|_as_)\w+"
+    r"|__syncthreads\w*|__threadfence\w*"
 )
 _STOP = re.compile(
     r"\b(?:(?:static_)?assert\s*\(\s*(?:false\b|0\b|!\s*\")|__trap\b|__builtin_trap\b|__brkpt\b"
@@ -28,6 +34,17 @@ _EFFECT = re.compile(
     r"|[;{})]\s*(?!(?:if|for|while|switch|__syncthreads|__syncwarp|assert)\b)[\w:.]+\s*(?:<[^;]*>)?\("
 )
 _MOST_DEPTH = 4
+
+
+class _Work(NamedTuple):
+    statements: int
+    is_empty: bool
+
+
+def _work(code: str, body: Span, without: list[Span]) -> _Work:
+    hidden = [(start - body.start, min(end, body.end) - body.start) for start, end in without]
+    rest = blank(code[body.start : body.end], hidden)
+    return _Work(rest.count(";"), not _EFFECT.search(rest))
 
 
 @per_source
@@ -44,6 +61,7 @@ class Obstacles:
         self.conditions, self.scope, self.source = conditions, conditions.scope, conditions.source
         self._in_branch: dict[Span, str] = {}
         self._behind: dict[str, str] = {}
+        self._work: dict[Span, _Work] = {}
 
     def in_branch(self, branch: Branch | None) -> str:
         """What the branch uses that AMD lacks, leaving nested guards aside; else empty."""
@@ -56,8 +74,8 @@ class Obstacles:
 
     def _own_spans(self, branch: Branch) -> Iterator[Span]:
         at = branch.body.start
-        for chain in self.conditions.chains if "#" in self.source.code_of(branch.body) else ():
-            if at <= chain[0].directive.span.start < branch.body.end:
+        for chain in self._chains_in(branch.body):
+            if at <= chain[0].directive.span.start:
                 yield Span(at, chain[0].directive.span.start)
                 at = chain[-1].body.end
         yield Span(at, max(at, branch.body.end))
@@ -161,10 +179,25 @@ class Obstacles:
             function.parameters
         ).strip():
             return None
-        start, end = function.body
-        outside = blank(source.statements[start:end], [(whole.start - start, whole.end - start)])
-        inside = source.statements.count(";", *whole)
-        return function if inside > 2 * outside.count(";") or not _EFFECT.search(outside) else None
+        outside = self._unconditional_work(function.body)
+        if len(chain) > 1 and not outside.is_empty:
+            outside = _work(source.statements, function.body, [whole])
+        is_most = source.statements.count(";", *whole) > 2 * outside.statements
+        return function if is_most or outside.is_empty else None
+
+    def _unconditional_work(self, body: Span) -> _Work:
+        """What a function does outside its guards that have no other branch."""
+        if body not in self._work:
+            optional = [chain[0].body for chain in self._chains_in(body) if len(chain) == 1]
+            self._work[body] = _work(self.source.statements, body, optional)
+        return self._work[body]
+
+    def _chains_in(self, span: Span) -> list[Conditional]:
+        chains = self.conditions.chains
+        first, last = (
+            bisect_left(chains, at, key=lambda chain: chain[0].directive.span.start) for at in span
+        )
+        return chains[first:last]
 
     def _statements(self, branch: Branch) -> list[str]:
         code = self.source.statements[branch.body.start : branch.body.end]

@@ -106,6 +106,19 @@ def test_a_kernel_with_no_fallback_keeps_its_code(old):
     assert passes(port(other + in_kernel("#if __CUDA_ARCH__ >= 800", old=old)))[0] == "other new"
 
 
+def test_a_kernel_made_of_several_guards_keeps_its_code():
+    steps = "".join(f"#if __CUDA_ARCH__ >= 800\nout[{n}] = m_step;\n#endif\n" for n in (0, 1))
+    other = in_kernel("#if __CUDA_ARCH__ >= 700", MMA)
+    assert passes(port(f"{other}__global__ void j(int* out) {{\n{steps}}}\n"))[0] == "old step step"
+
+
+@pytest.mark.parametrize(
+    "own", ["#define __use_half\nint m_own;", "__device__ S atomicAdd(S* p, S v) { return m_own; }"]
+)
+def test_the_projects_own_code_for_new_gpus_is_no_polyfill(own):
+    assert passes(port(f"#if __CUDA_ARCH__ >= 700\n{own}\n#endif\n"))[0] == "own"
+
+
 def test_an_optional_step_that_cannot_work_is_left_out():
     body = f"out[0] = m_work;\n#if __CUDA_ARCH__ >= 900\nm_hint; {MMA}\n#endif\n"
     ported = port(f"__global__ void k(int* out) {{\n{body}}}\n")
