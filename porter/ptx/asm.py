@@ -15,18 +15,20 @@ Definitions = Callable[[str], list[tuple[Source, Span]]]
 
 _QUALIFIERS = re.compile(r"(?:\s*+(?:volatile|__volatile__|__volatile|inline)\b)*+")
 _TEXT_PART = re.compile(r'R?" *"|#\s*\w+|\w+|\S')
-_OPERAND = re.compile(r'[\s,]*+((?:" *"\s*)++)\(')
+_OPERAND = re.compile(r'[\s,]*+((?:" *"\s*|\w++\s*)++)\(')
 _SECTION = re.compile(r"[:(]")
 _ESCAPE = re.compile(r"\\(\r?\n|.)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\r\n": ""}
 _AMD_INSTRUCTION = re.compile(r"(?:[sv]|ds|buffer|global|flat|image|scratch)_")
 _ONLY_IN_PTX = re.compile(
     r"\.(?:reg|pragma)\b|%(?:tid|ctaid|laneid)\b|\.(?:sync|aligned|async|global|shared)\b"
-    r"|^(?:trap|exit|brkpt)$"
+    r"|^(?:trap|exit|brkpt)$|\w::\w"
 )
+_TYPE = re.compile(r"\.(?:[usbf]|bf)(?:8|16|32|64|128)(?:x2)?\b")
 _ARM_VECTOR_REGISTER = re.compile(r"\b[sdq]\d{1,2}\b|%[A-Za-z]\d")
 _MOST_MACRO_DEPTH = 8
-_LONGEST_TEXT = 1 << 20
+_LONGEST_TEXT = 1 << 18
+_OPERANDS_BUILT = "a macro builds its operand list: write the operands out"
 UNKNOWN_TEXT = "\ufffd"
 
 
@@ -52,7 +54,7 @@ class Asm(NamedTuple):
     def is_ptx(self) -> bool:
         """Whether the text alone shows that this is PTX and not a CPU's assembly."""
         has_end = ";" in self.text or UNKNOWN_TEXT in self.text or bool(self.problem)
-        if has_end and self.has_ptx_constraints:
+        if has_end and self.has_ptx_constraints and not self.is_amd:
             return any(map(_is_ptx, self.statements))
         return False
 
@@ -66,21 +68,19 @@ class Asm(NamedTuple):
 
 
 def _is_ptx(statement: Statement) -> bool:
-    if _ONLY_IN_PTX.search(statement.text):
-        return statement.kind == "instruction" or not statement.text.startswith(".global")
-    instruction = parse_instruction(statement.text)
+    text = statement.text
+    if _ONLY_IN_PTX.search(text.removeprefix(".global")):
+        return True
+    instruction = parse_instruction(text)
     if not instruction:
-        return False
-    name, *modifiers = instruction.opcode.split(".")
-    typed = sum(modifier in table.types() for modifier in modifiers)
+        return bool(_TYPE.search(text))
+    name, is_dotted = instruction.name, "." in instruction.opcode
+    is_known, typed = name in table.rows_by_name(), len(_TYPE.findall(text))
     if name.startswith("v") and name != "vote":  # ARM has `vadd.f32` and the like
-        arm = _ARM_VECTOR_REGISTER.search(statement.text)
-        return typed > 1 and name in table.rows_by_name() and not arm
-    if typed or (instruction.guard and name == "bra"):
+        return is_known and typed > 1 and not _ARM_VECTOR_REGISTER.search(text)
+    if typed or (is_known and (instruction.guard or f".{UNKNOWN_TEXT}" in text)):
         return True
-    if name in table.rows_by_name() and f"{name}.{UNKNOWN_TEXT}" in statement.text.replace(" ", ""):
-        return True
-    return bool(modifiers and table.find(instruction.opcode, len(instruction.operands)))
+    return is_dotted and bool(table.find(instruction.opcode, len(instruction.operands)))
 
 
 def find_asms(source: Source, definitions: Definitions | None = None) -> list[Asm]:
@@ -120,7 +120,7 @@ class _Reader:
         for section in lists[:2]:
             self._read_operands(section)
         text = self._text(self.source, template, 0)
-        if re.search(r"\n\s*#", self.source.code_of(span)):
+        if re.search(r"\n[ \t]*#", self.source.code_of(span)):
             self.problem = "a preprocessor line stands inside it: move that around the statement"
         code = [each for each in statements(text.replace("%%", "%")) if each.kind != "comment"]
         return Asm(span, text, code, self.operands, self.problem)
@@ -141,14 +141,28 @@ class _Reader:
         while match := _OPERAND.match(source.code, at, section.end):
             close = source.brackets.closing(match.end() - 1) or section.end
             quoted = source.brackets.trim(Span(*match.span(1)))
-            written = re.sub(r'["\s&]', "", source.text_of(quoted))
+            written = self._constraint(quoted)
             constraint = written.lstrip("=+")
             expression = source.brackets.trim(Span(match.end(), close))
             mode = written.removesuffix(constraint)[:1]
             self.operands.append(Operand(mode, constraint, expression, quoted))
             at = close + 1
         if source.code[at : section.end].strip():
-            self.problem = "a macro builds its operand list: write the operands out"
+            self.problem = _OPERANDS_BUILT
+
+    def _constraint(self, span: Span) -> str:
+        written = ""
+        for part in _TEXT_PART.finditer(self.source.code, *span):
+            texts = {self.source.text[part.start() : part.end()]}
+            if not part[0].startswith('"'):
+                texts = {source.text_of(body).strip() for source, body in self.definitions(part[0])}
+            if texts == {'"l"', '"r"'}:  # a pointer's, for 64-bit and 32-bit builds
+                texts = {'"l"'}
+            if len(texts) != 1 or not re.fullmatch(r'"[^"]*"', text := texts.pop()):
+                self.problem = _OPERANDS_BUILT
+                return "r"
+            written += text
+        return re.sub(r'["\s&]', "", written)
 
     def _text(self, source: Source, span: Span, depth: int) -> str:
         text = ""

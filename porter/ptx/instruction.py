@@ -32,10 +32,16 @@ class Rendered(NamedTuple):
     warnings: list[str]
 
 
-def render(instruction: Instruction, registers: Registers) -> Rendered:
+def find_row(instruction: Instruction) -> Match | None:
+    """Raises if the table says that the instruction has no equivalent."""
     match = table.find(instruction.opcode, len(instruction.operands))
     if match and not match.row.cpp:
         raise Untranslatable(f"`{instruction.opcode}` has no equivalent on AMD. {match.row.advice}")
+    return match
+
+
+def render(instruction: Instruction, registers: Registers) -> Rendered:
+    match = find_row(instruction)
     if not match:
         raise Untranslatable(
             f"porter has no translation of `{instruction.opcode}` with"
@@ -108,7 +114,7 @@ class _Renderer:
     def _wrap(self, text: str, modifier: str, type_: Type) -> str:
         """Applies `.ftz` or `.sat`, for the rows that do not pass them on as flags."""
         applies = type_.cpp == "float" or (modifier == "sat" and type_.is_float)
-        if applies and modifier in self.match.values and "$flags" not in self.row.cpp:
+        if applies and self.match.values.get(modifier) and "$flags" not in self.row.cpp:
             return f"{_WRAPPERS[modifier]}({text})"
         return text
 
@@ -202,7 +208,7 @@ class _Renderer:
         part: Callable[[int], str]
         if self.count > 1:
             items, piece = self._vector(written), produced
-            part = f"{kept}.at[{{}}]".format
+            part = f"{kept}.items[{{}}]".format
         else:
             items, piece = self._pieces(written, produced)
             if len(items) == 1:

@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from porter.ptx.asm import Asm, Operand
-from porter.ptx.instruction import condition, render
+from porter.ptx.instruction import condition, find_row, render
 from porter.ptx.syntax import NAME, Instruction, Statement, parse_instruction, split_list
 from porter.ptx.table import Type, Untranslatable, types
 from porter.ptx.values import Value, assignment, read
@@ -17,10 +17,11 @@ from porter.syntax.source import Source
 
 _CONSTRAINTS = {"c": "u8", "h": "u16", "r": "u32", "l": "u64", "f": "f32", "d": "f64", "n": "s32"}
 _DECLARATION = re.compile(r"\.reg ?\.(\w+) ?(.*)")
-_DECLARED = re.compile(rf"({NAME}) ?(?:< ?(\d{{1,4}}) ?>)?")
+_DECLARED = re.compile(rf"({NAME}) ?(?:< ?([12]?\d?\d) ?>)?")
 _SIDE_EFFECT = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)|<<=|>>=|[\w)\]>]\s*\(")
-_CAST = re.compile(r"\w+_cast\s*<[^<>()]*>|\bsizeof|\([\w\s:]+[*&]\s*\)")
+_CAST = re.compile(r"\b\w+_cast\s*<[^<>()]*>|\bsizeof|\([\w\s:]+[*&]\s*\)")
 _INTEGER_64 = r"(?:long(?: int)?|u?int64_t|size_t|u?intptr_t|ptrdiff_t|ulong|[us]64|u?int64)"
+_COORDINATE = re.compile(r"\b(thread|block|grid)(Idx|Dim)\.([xyz])")
 _LEAVES_MEMORY_ALONE = ("ld", "ldu", "prefetch")
 _MOST_DEPTH = 64
 
@@ -51,7 +52,7 @@ def declared_registers(statement: Statement) -> dict[str, Type]:
     match = _DECLARATION.fullmatch(statement.text)
     if not match or match[1] not in types():
         return {}
-    names = []
+    names: list[str] = []
     for item in split_list(match[2]):
         if not (declared := _DECLARED.fullmatch(item)):
             return {}
@@ -61,8 +62,12 @@ def declared_registers(statement: Statement) -> dict[str, Type]:
 
 
 def translate(source: Source, asm: Asm, around: Surroundings) -> Translation:
+    # An instruction with no equivalent is the cause to name, whatever else is wrong.
+    for instruction in filter(None, (parse_instruction(each.text) for each in asm.statements)):
+        if instruction.name not in ("bra", "exit", "ret"):
+            find_row(instruction)
     if asm.problem:
-        raise Untranslatable(f"this statement cannot be read, for {asm.problem}")
+        raise Untranslatable(asm.problem)
     for operand in asm.operands:
         if operand.constraint not in _CONSTRAINTS and not operand.constraint.isdigit():
             raise Untranslatable(f'the constraint "{operand.constraint}" has no translation')
@@ -87,7 +92,7 @@ class _Translator:
         self.read_first: set[int] = set()
         self.written: set[int] = set()
         self.used: set[int] = set()
-        self.labels = [each.text.rstrip(" :") for each in asm.statements if each.kind == "label"]
+        self.labels = {each.text.rstrip(" :") for each in asm.statements if each.kind == "label"}
         self.is_conditional = bool(self.labels)
         self.tied = {
             index: int(operand.constraint[:4])
@@ -123,9 +128,9 @@ class _Translator:
         return self.around.registers.get(name)
 
     def _fresh(self, name: str) -> str:
-        fresh = stem = "ptx_" + re.sub(r"\W", "", name, flags=re.ASCII).lstrip("_")
+        fresh = "ptx_" + re.sub(r"\W", "", name, flags=re.ASCII).lstrip("_")
         while fresh in self.taken:
-            fresh = f"{stem}_{len(self.taken)}" if fresh == stem else f"{fresh}x"
+            fresh += f"_{len(self.taken)}"
         self.taken.add(fresh)
         return fresh
 
@@ -154,13 +159,13 @@ class _Translator:
     def _expression(self, index: int, write: bool = False) -> Value:
         operand = self.asm.operands[index]
         foreign = not (write and self._is_declared_integer(operand))
-        return Value(f"\0{index}\0", self._type(operand), foreign)
+        return Value(f"\0{index}\0", self._type(operand), foreign, operand.constraint == "n")
 
     # The statement
 
     def run(self) -> Translation:
         self.taken |= {value.text for value in self.around.registers.values()} | {self.around.carry}
-        if len(set(self.labels)) < len(self.labels):
+        if len(self.labels) < sum(each.kind == "label" for each in self.asm.statements):
             raise Untranslatable("two labels have one name: rename one, and port again")
         body = [line for statement in self.asm.statements for line in self._lines(statement)]
         declarations: dict[str, list[str]] = {}
@@ -169,8 +174,18 @@ class _Translator:
             declarations.setdefault(type_.cpp, []).append(f"{name} = {_zero(type_)}")
         before += [f"{cpp} {', '.join(names)};" for cpp, names in declarations.items()]
         lines = [*map(Line, before), *body, *map(Line, after)]
+        if self.parameters:
+            lines = [line._replace(code=self._safe_in_macro(line.code)) for line in lines]
         text = " ".join(each.text + ";" * (len(each.text) > 1) for each in self.asm.statements)
         return Translation(lines or [Line("(void)0;", text)], self.warnings, bool(self.labels))
+
+    def _safe_in_macro(self, code: str) -> str:
+        """The preprocessor would replace the `x` of `threadIdx.x` if a parameter had that name."""
+        if not self.parameters.isdisjoint("xyz"):
+            code = _COORDINATE.sub(lambda m: f"hip{m[1].title()}{m[2]}_{m[3]}", code)
+        if clashes := sorted(self.parameters.intersection(words(code))):
+            raise Untranslatable(f"its C++ uses the name `{clashes[0]}`: rename that parameter")
+        return code
 
     def _lines(self, statement: Statement) -> list[Line]:
         if statement.kind == "open":
@@ -204,7 +219,7 @@ class _Translator:
         self.warnings += warnings
         if len(statements) == 1:
             return [guard + statements[0]]
-        if not guard and sum(each.kind != "directive" for each in self.asm.statements) == 1:
+        if not guard and len(self.asm.statements) == 1:
             return statements
         return [f"{guard}{{", *(f"  {statement}" for statement in statements), "}"]
 

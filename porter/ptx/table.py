@@ -25,11 +25,11 @@ class Type(NamedTuple):
 
 
 class Slot(NamedTuple):
-    """A place for modifiers in a row. `choices` maps each to its C++; `count` is ``, `?` or `*`."""
+    """A place for modifiers in a row. `choices` maps each to its C++; `repeat` is `?` or `*`."""
 
     name: str
     choices: dict[str, str]
-    count: str
+    repeat: str
 
 
 class Row(NamedTuple):
@@ -150,10 +150,12 @@ def _fill(row: Row, modifiers: list[str]) -> tuple[dict[str, str], list[str]] | 
         found = [word for word in spare if word in slot.choices]
         if found:
             values[slot.name] = slot.choices[found[0]]
-        elif not slot.count:
+        elif not slot.repeat:
             return None
-        for word in found if slot.count == "*" else found[:1]:
-            spare.remove(word)
+        if slot.repeat == "*":
+            spare = [word for word in spare if word not in slot.choices]
+        elif found:
+            spare.remove(found[0])
     return values, spare
 
 

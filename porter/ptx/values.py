@@ -18,12 +18,14 @@ class Value(NamedTuple):
     """A C++ expression.
 
     A `foreign` one is the user's. nvcc has checked its size and whether it is a float, so all that
-    is unknown is its signedness and, at 64 bits, whether it is a pointer.
+    is unknown is its signedness and, at 64 bits, whether it is a pointer. A `constant` stands for
+    its value, not its bits.
     """
 
     text: str
     type: Type
     foreign: bool = False
+    constant: bool = False
 
 
 def cast(text: str, cpp: str) -> str:
@@ -33,6 +35,8 @@ def cast(text: str, cpp: str) -> str:
 def read(value: Value, wanted: Type, implicit: bool = False) -> str:
     """`value` as a `wanted`. An `implicit` context converts integers and needs no brackets."""
     text, held = value.text, value.type
+    if value.constant and (wanted.is_float or wanted.bits == 1):
+        return cast(text, wanted.cpp)
     _check(held, wanted)
     if held.is_float != wanted.is_float:
         if wanted.is_float:

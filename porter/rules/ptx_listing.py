@@ -10,8 +10,8 @@ PTX_LISTING = Code(
     "ptx-listing",
     "warning",
     "The tree holds a PTX listing, which AMD GPUs cannot load.",
-    "A program that loads it, with cuModuleLoad or the like, fails when it runs. If the file is only"
-    " left over from a build, it does no harm.",
+    "A program that loads it, with cuModuleLoad or the like, fails when it runs. If the file is"
+    " only left over from a build, it does no harm.",
     "Port the CUDA source that it came from, and build a code object with `hipcc --genco`.",
 )
 PTX_LISTING_INSTRUCTION = Code(

@@ -8,6 +8,7 @@ result, or a tuple of them. Its signature gives the types of the result and the 
 import math
 import operator
 import re
+from functools import partial
 from typing import NamedTuple
 
 from tests.ptx.manual_floats import FORMATS, decode, encode, fused, quotient, root
@@ -61,9 +62,17 @@ def model(names, signature, floats=False):
     return register
 
 
+def on_halves(function, op, a, b):
+    half = op._replace(types=(op.types[0][:3],))
+    results = map(partial(function, half), *(elements(x, op.types[0][0], 16) for x in (a, b)))
+    return sum(result % 2**16 << 16 * i for i, result in enumerate(results))
+
+
 def find_model(op):
     floats = bool(op.types) and is_float(op.types[0])
     signature, function = MODELS.get((op.name, floats)) or MODELS[op.name, False]
+    if op.types in (("u16x2",), ("s16x2",)):
+        function = partial(on_halves, function)
     return (signature(op) if callable(signature) else signature).split(), function
 
 

@@ -73,7 +73,7 @@ def test_hiprtc_compiles_pasted_pieces(hip_sdk):
     if not libraries:
         pytest.skip("the SDK has hipRTC on x86-64 only")
     text = port_embedded(OTHER_USES, Settings(), runtime_compiled=True).text
-    text += support.render_inline(PIECES, runtime_compiled=True)
+    text += support.render_inline(PIECES, runtime_compiled=True, present=set())
     hiprtc, handle = ctypes.CDLL(str(libraries[0])), ctypes.c_void_p()
     assert not hiprtc.hiprtcCreateProgram(ctypes.byref(handle), text.encode(), b"k", 0, None, None)
     options = (ctypes.c_char_p * 1)(b"--offload-arch=gfx942")

@@ -13,7 +13,7 @@ WORDS = 5
 GROUP_SIZES = dict.fromkeys(["shfl", "vote", "match", "redux", "activemask", "elect"], 32)
 GROUP_SIZES |= {"bar": THREADS, "barrier": THREADS}
 # These move data or have no result, so programs/statements.cu tries them.
-_IN_PROGRAMS = frozenset("ld st cvta createpolicy".split())
+_IN_PROGRAMS = frozenset("ld st cvta isspacep createpolicy".split())
 _TRIALS_A_KERNEL = 25
 _MOST_FORMS = 6
 _INTEGERS = {
@@ -53,11 +53,11 @@ def is_defined(op):
 
 def forms(row):
     """Instances of a row that between them use each modifier, and each type at least in turn."""
-    choices = [[*slot.choices, *[""] * bool(slot.count)] for slot in row.slots]
+    choices = [[*slot.choices, *[""] * bool(slot.repeat)] for slot in row.slots]
     count = max(*map(len, choices), min(_MOST_FORMS, max(map(len, row.types), default=1)))
     count = max(count, 4 if len(row.types) > 1 else 1)
     chance = random.Random(row.pattern + str(row.types))
-    columns = [chance.sample(each * count, len(each) * count) for each in choices + [*row.types]]
+    columns = [chance.sample(each * count, len(each) * count) for each in [*choices, *row.types]]
     columns = [list(dict.fromkeys(column)) + column for column in columns]
     found = []
     for picked in list(zip(*columns, strict=False))[:count]:

@@ -14,6 +14,7 @@ __device__ int failures;
       : "+r"(a), "+r"(b))
 #define LOP3(d, a, b, c, table) \
   asm("lop3.b32 %0, %1, %2, %3, " #table ";" : "=r"(d) : "r"(a), "r"(b), "r"(c))
+#define ROW_OF(x) asm("mov.u32 %0, %%tid.x;" : "=r"(x))
 #define TYPE ".u32"
 #define SUM 1 + 2
 
@@ -22,6 +23,13 @@ __device__ __noinline__ unsigned add_last(unsigned a, unsigned b) {
   asm volatile("addc.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return d;
 }
+
+namespace fast {
+__device__ float tanhf(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+}  // namespace fast
 
 template <int Shift>
 __device__ unsigned shifted(unsigned a) {
@@ -113,6 +121,9 @@ __global__ void registers() {
   CHECK(a == threadIdx.x && b == threadIdx.y && c == threadIdx.z);
   asm("mov.u32 %0, %ntid.x; mov.u32 %1, %ntid.y; mov.u32 %2, %ntid.z;" : "=r"(a), "=r"(b), "=r"(c));
   CHECK(a == 8 && b == 4 && c == 3);
+  unsigned y;
+  ROW_OF(y);
+  CHECK(y == threadIdx.x && fast::tanhf(0) == 0);
   asm("mov.u32 %0, %ctaid.x; mov.u32 %1, %ctaid.y; mov.u32 %2, %ctaid.z;"
       : "=r"(a), "=r"(b), "=r"(c));
   CHECK(a == blockIdx.x && b == blockIdx.y && c == blockIdx.z);
@@ -181,6 +192,9 @@ __global__ void memory(float4* rows, int* flag) {
   other = unsigned(__cvta_generic_to_shared(tile + (63 - t)));
   asm("{ .reg .u64 a; cvt.u64.u32 a, %1; cvta.shared.u64 %0, a; }" : "=l"(moved) : "r"(mine));
   CHECK(moved == tile + t);
+  asm("{ .reg .pred p; isspacep.shared p, %1; selp.s32 %0, 1, 0, p; isspacep.shared p, %2;"
+      "@p mov.s32 %0, 0; }" : "=r"(word) : "l"(moved), "l"(row));
+  CHECK(word == 1);
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(mine), "l"(row));
   asm volatile("cp.async.commit_group; cp.async.wait_group %0; bar.sync 0;" ::"n"(0));
   asm volatile("ld.shared.f32 %0, [%1];" : "=f"(x) : "r"(other));
