@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 
 BARRIERS = ("__syncthreads", "__syncthreads_and", "__syncthreads_or", "__syncthreads_count")
 _BARRIER = re.compile(
-    r"\b__syncthreads\w*|\b(?:block|cta|blk|tb|thread_?[bB]lock)\s*\.\s*sync\b"
-    r"|\bsync\s*\(\s*(?:block|cta)\s*\)|\bthis_thread_block\s*\(\s*\)\s*\.\s*sync\b"
+    r"(?=[_bcst])(?:\b__syncthreads\w*|\b(?:block|cta|blk|tb|thread_?[bB]lock)\s*\.\s*sync\b"
+    r"|\bsync\s*\(\s*(?:block|cta)\s*\)|\bthis_thread_block\s*\(\s*\)\s*\.\s*sync\b)"
 )
+_BRANCH = re.compile(r"(?:if|else|switch)\b")
+_ARM_END = re.compile(r"[;{]|\bfor\b")
 _MASKED = re.compile(r"\b__(?:(?:shfl|ballot|any|all|match|reduce)\w*_sync|syncwarp)\b")
-_WHILE = re.compile(r"\b(?:while|for(?=\s*\(\s*;))\b")
-_LOCKING = re.compile(r"\batomic(CAS|Exch)(?:_block|_system)?\s*(?=\()")
+OPEN_LOOP = re.compile(r"while(?=\s*\()|for(?=\s*\(\s*;)")
+_LOCKING = re.compile(r"\batomic(?:CAS|Exch|Or)(?:_block|_system)?\s*(?=\()")
 _POLL = re.compile(r"\batomic(?:Add|Or)\w*\([^;]*?,0[uUlL]*\)|\b__ldcv\(|\.load\(|\bvolatile")
 _WAITING = re.compile(r"(?:[{};]|__threadfence\w*\(\)|__nanosleep\([^;]*\)|continue)*")
 _PER_THREAD = Role.THREAD | Role.LANE | Role.WARP
@@ -29,9 +31,23 @@ _PER_THREAD = Role.THREAD | Role.LANE | Role.WARP
 def split_barriers(body: Body) -> Iterator[Span]:
     """Block barriers in a branch that some warps take while others go to another barrier."""
     barriers = list(body.find(_BARRIER))
-    for at in barriers if len(barriers) > 1 or "asm" in body.names else ():
+    if len(barriers) < 2 and "asm" not in body.names:
+        return
+    arms = list(_arms(body))
+    for at in (at for at in barriers if any(arm.holds(at) for arm in arms)):
         if any(_splits_warps(body, n, at, barriers) for n in nodes.ancestors(body.node_at(at))):
             yield at
+
+
+def _arms(body: Body) -> Iterator[Span]:
+    """The arms of branches, found from brackets: most barriers are in none, and need no parse."""
+    source = body.source
+    for at in body.find(_BRANCH):
+        condition = source.parenthesised(at.end)
+        start = condition.end + 1 if condition else at.end
+        if first := _ARM_END.search(source.code, start, body.span.end):
+            end = source.brackets.closing(first.start()) if first[0] == "{" else None
+            yield Span(start, first.end() if first[0] == ";" else end or body.span.end)
 
 
 def _splits_warps(body: Body, branch: "Node", at: Span, barriers: list[Span]) -> bool:
@@ -89,7 +105,7 @@ def _splits_lanes(body: Body, test: "Node") -> bool:
 
 def waiting_loops(body: Body) -> Iterator[tuple[Span, bool]]:
     """Each loop that waits for another thread, and whether it takes a lock."""
-    for at in body.find(_WHILE):
+    for at in body.find(OPEN_LOOP):
         loop = body.node_at(at).parent
         if not loop or loop.type not in nodes.LOOPS or _runs_once_a_block(loop):
             continue
@@ -111,7 +127,7 @@ def _runs_once_a_block(loop: "Node") -> bool:
 
 
 def _takes_lock(body: Body, loop: "Node") -> bool:
-    """Swapping in a constant takes a lock. A retry loop or a hash table swaps in a computed value."""
+    """A lock swaps in a constant. A retry loop or a hash table swaps in a computed value."""
     source = body.source
     for match in _LOCKING.finditer(source.code, loop.start_byte, loop.end_byte):
         at = Span(match.start(), match.start() + len(match[0].rstrip()))

@@ -126,7 +126,8 @@ def indirect_attributes(source: Source) -> Iterator[Span]:
     for name in WARP_SIZE_ATTRIBUTES:
         for at in source.occurrences(name):
             if (
-                not any(span.holds(at) for span in direct)
+                not source.precedes(at.end, "=")
+                and not any(span.holds(at) for span in direct)
                 and source.word_before(at.start) != "case"
             ):
                 yield at

@@ -9,6 +9,7 @@ from porter.model import Span
 from porter.unit import Unit
 from porter.warp import nodes
 from porter.warp.body import Body, Role, role_of_name
+from porter.warp.builtins import WARP_SIZE, builtin_uses
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -44,6 +45,8 @@ def warp_constants(unit: Unit) -> dict[str, int]:
         return {}
     found = {}
     for name in filter(names_warp_size, unit.source.names):
+        if name == WARP_SIZE and WARP_SIZE in builtin_uses(unit).values():
+            continue
         values = {unit.scope.evaluate(macro.text) for macro in unit.scope.macros(name)}
         values = values or {unit.scope.constant(name)}
         if len(values) == 1 and (value := values.pop()) in (5, 16, 31, 32):
@@ -127,7 +130,7 @@ def _division(body: Body, division: "Node", uses_warps: bool) -> str | None:
 
 
 def _is_bare_thread_test(body: Body, division: "Node", target: str) -> bool:
-    """With no other sign of warps, only `threadIdx.x & 31` and its kin count, as a value or a test."""
+    """With no other sign of warps, only `threadIdx.x & 31` and its kin count."""
     operand = nodes.bare(nodes.child(division, "left"))
     if operand.type == "identifier":
         operand = nodes.bare(next(body.values_of(nodes.text(operand)), operand))

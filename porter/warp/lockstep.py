@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from porter.model import Span
+from porter.syntax.masking import words
 from porter.unit import Unit
 from porter.warp import nodes
 from porter.warp.body import Body, Role, bodies_at
@@ -62,7 +63,7 @@ def _arrays(body: Body) -> Iterator[tuple[str, bool]]:
             if body.function.parameters.holds(at):
                 is_shared = not is_kernel
             else:
-                is_shared = name in shared or not _is_kernel_argument(body, name, is_kernel)
+                is_shared = name in shared or not _points_to_global_memory(body, name, is_kernel)
             if is_shared:
                 volatile.add(name)
     yield from ((name, True) for name in sorted(volatile))
@@ -70,11 +71,15 @@ def _arrays(body: Body) -> Iterator[tuple[str, bool]]:
         yield from ((name, False) for name in sorted(shared - volatile))
 
 
-def _is_kernel_argument(body: Body, name: str, is_kernel: bool) -> bool:
+def _points_to_global_memory(body: Body, name: str, is_kernel: bool) -> bool:
     assert body.function
-    parameters = set(re.findall(r"(\w+)\s*(?:,|$)", body.source.code_of(body.function.parameters)))
-    bases = (re.match(r"&?(\w*)", nodes.compact(nodes.bare(v))) for v in body.values_of(name))
-    return is_kernel and any(base and base[1] in parameters for base in bases)
+    parameters = body.source.code_of(body.function.parameters) if is_kernel else ""
+    for value in body.values_of(name):
+        base = re.split(r"\W", nodes.compact(nodes.bare(value)).lstrip("&"))[0]
+        declared = rf"__(?:device|managed)__[\w\s*]*\b{base}\s*[\[;]"
+        if base in words(parameters) or (base and re.search(declared, body.source.code)):
+            return True
+    return False
 
 
 def _accesses(body: Body, name: str) -> Iterator[_Access]:

@@ -26,8 +26,12 @@ def span(node: "Node") -> Span:
 
 
 def child(node: "Node", field: str) -> "Node":
-    """A field that the grammar requires. Broken code may lack it, and gets an empty leaf."""
-    return node.child_by_field_name(field) or node.children[-1]
+    """The field; where it is missing, the last token, which no caller takes for an expression."""
+    if found := node.child_by_field_name(field):
+        return found
+    while node.child_count:
+        node = node.children[-1]
+    return node
 
 
 def operator(node: "Node") -> str:

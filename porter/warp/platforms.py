@@ -9,9 +9,11 @@ from porter.unit import Unit
 from porter.warp.literals import names_warp_size
 
 _WAVEFRONT_WORDS = frozenset(
-    "warpSize __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__ __builtin_amdgcn_wavefrontsize".split()
+    "warpSize __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__"
+    " __builtin_amdgcn_wavefrontsize".split()
 )
 _SET_TO_64 = re.compile(r"\b(\w++)[\s=({]++(?:64|63|6)[uU]?\b")
+_SIZE_FUNCTION = re.compile(r"\b(\w*warp_?size)\s*\(\s*\)\s*\{[^}]*\breturn\s+64", re.IGNORECASE)
 _WIDE_SHUFFLE = re.compile(
     r"\b__shfl(?:_up|_down|_xor)?\s*\((?:[^(),]|\([^()]*\))*,(?:[^(),]|\([^()]*\))*\)"
 )
@@ -38,6 +40,7 @@ def _setting_in(source: Source) -> str | None:
         code = source.code_of(branch.body) if side == "amd" else ""
         names = [name for name in _SET_TO_64.findall(code) if names_warp_size(name)]
         names += sorted(_WAVEFRONT_WORDS.intersection(words(code)))
+        names += _SIZE_FUNCTION.findall(code)
         names += [match[0].partition("(")[0].strip() for match in _WIDE_SHUFFLE.finditer(code)]
         if names:
             return str(names[0])

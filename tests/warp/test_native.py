@@ -79,7 +79,7 @@ def test_the_patterns_that_the_refusals_vary_are_widened(body):
         (ATOMIC, "int v =", "if (t > 40) out += 1; int v =", "different place"),
         (ATOMIC, "int v =", "out = t > 40 ? out : out + 1; int v =", "different place"),
         (BLOCK, "__syncthreads();", "", "s[lane]"),
-        (BLOCK, ": 0;", ": 1;", "depends on the size"),
+        (BLOCK, ": 0;", ": 1;", "padding"),
         (BLOCK, "t < blockDim.x / 32 ? s[lane] : 0", "s[lane]", "s[lane]"),
         (BLOCK, "blockDim.x / 32", "3", "s[lane]"),
         (BLOCK, "*out = v;", "*out = v + s[1];", "scratch array"),
@@ -139,6 +139,17 @@ def test_only_a_reduction_over_the_whole_warp_counts(old, new):
 )
 def test_blocks_must_be_known_well_enough(body, block, cause):
     assert_refused(program(body, block), cause)
+
+
+def test_the_index_in_the_grid_is_a_lane_only_in_whole_wavefronts():
+    body = changed(ATOMIC, "lane == 0", "(blockIdx.x * blockDim.x + t) % 32 == 0")
+    assert "% porter::wave_size == 0" in port(program(body, "128"), warp="native").text
+    assert_refused(program(body, "96"), "atomicAdd(out, v)")
+
+
+def test_tuning_a_kernel_is_no_obstacle():
+    tuning = "void tune() { cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1); }\n"
+    assert "wave_size" in port(program(ATOMIC) + tuning, warp="native").text
 
 
 def test_launch_bounds_stop_a_block_from_growing():

@@ -103,7 +103,7 @@ def warp_assumptions(unit: Unit) -> Iterator[Outcome]:
 
 
 def _is_ported(unit: Unit) -> bool:
-    """Whether HIP code has 32-thread warps: none of HIP's own wavefront-wide names disturbs them."""
+    """Whether HIP code has 32-thread warps, which no wavefront-wide name of HIP's disturbs."""
     if language_of_path(unit.path) == "hip":
         return False
     paths = (include.header for source in unit.scope.visible for include in source.includes)

@@ -13,7 +13,7 @@ DIVERGENT_BARRIER = Code(
     "divergent-barrier",
     "warning",
     "A block barrier stands in a branch that only some warps take.",
-    "NVIDIA's barriers pair up warps that wait in different branches. Two warps that share a 64-lane"
+    "NVIDIA's barriers pair up warps that wait in different branches. Two warps of a 64-lane"
     " wavefront run both branches in turn, so it passes too many barriers, or the wrong ones.",
     "Move the barrier out of the branch, or split the threads at a multiple of 64.",
     "if (warp == 0) { produce(); __syncthreads(); } else { __syncthreads(); consume(); }",
@@ -53,7 +53,7 @@ def barriers(unit: Unit) -> Iterator[Outcome]:
         for at in hazards.split_barriers(body):
             yield DIVERGENT_BARRIER.at(
                 at,
-                "only some warps take the branch that holds this barrier, and two warps of a 64-lane"
+                "only some warps take the branch that holds this barrier, and two warps of one"
                 " wavefront cannot wait apart: move it out, or split threads at a multiple of 64",
             )
 
@@ -71,7 +71,8 @@ def shuffles(unit: Unit) -> Iterator[Outcome]:
 
 @rule(*_WAIT_WORDS, *_POLL_WORDS, languages=("cuda", "hip"))
 def waits(unit: Unit) -> Iterator[Outcome]:
-    for body in _device_bodies(unit, ("while", "for")):
+    loops = [match.start() for match in hazards.OPEN_LOOP.finditer(unit.source.code)]
+    for body in (body for body in bodies_at(unit, loops) if not body.is_host):
         for at, is_lock in hazards.waiting_loops(body):
             what = "takes a lock" if is_lock else "waits for another thread"
             yield SPIN_WAIT.at(

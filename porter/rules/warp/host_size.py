@@ -13,7 +13,7 @@ WARP_SIZE_UNPORTED = Code(
     "warp-size-unported",
     "warning",
     "Host code may get the device's warp size in a way that porter could not rewrite.",
-    "HIP answers 64 on gfx9, while the ported kernels have 32-thread warps. Launch shapes and buffer"
+    "HIP answers 64 on gfx9, while ported kernels have 32-thread warps. Launch shapes and buffer"
     " sizes that come from the answer would be wrong.",
     "Use 32 wherever the value must agree with the kernels.",
     "int lanes = query_attribute(cudaDevAttrWarpSize);",

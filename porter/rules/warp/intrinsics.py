@@ -54,7 +54,7 @@ def warp_intrinsics(unit: Unit) -> Iterator[Outcome]:
 
 def _conflict(name: str, setting: str) -> str:
     return (
-        f"`{setting}` already follows the wavefront on AMD, so `{name}` and the other warp code here"
+        f"`{setting}` already follows the wavefront on AMD, so `{name}` and other warp code here"
         " span 64 lanes on gfx9 too: check for other 32s and 32-bit masks. A `_sync` call that is"
         " left needs a 64-bit mask, and HIP_ENABLE_WARP_SYNC_BUILTINS before ROCm 7"
     )

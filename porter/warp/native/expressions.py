@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from porter.model import Edit
 from porter.syntax.expressions import evaluate, integer
+from porter.syntax.masking import words
 from porter.warp import nodes
 from porter.warp.native.frames import Frame
 from porter.warp.native.launches import Shape
@@ -26,6 +27,7 @@ PURE = re.compile(
 _WIDE_INTEGER = re.compile(
     r"auto|int|unsigned|uint|long|longlong|unsignedlong\w*|size_t|u?int(32|64)_t"
 )
+_CHANGES = re.compile(r"(?:[^=!<>]|<<|>>)=[^=]|\+\+|--")
 _REDUCED = (Kind.SHARE, Kind.PARTIAL, Kind.SLOT, Kind.FIRST_SLOT, Kind.GATHERED)
 _WIDENED_OPERANDS = {
     ("%", 32): WAVE_SIZE,
@@ -160,9 +162,9 @@ class Expressions(ABC):
             expansion = "".join(scope.expand(name).split()).strip("()")
             if expansion in _BUILTINS:
                 return _BUILTINS[expansion]
-            words = self.frame.words(node) - {name}
-            is_constant = all(word[0].isdigit() or word.isupper() for word in words)
-            is_local = not words.isdisjoint(self.frame.variables)
+            used = self.frame.words(node) - {name}
+            is_constant = all(word[0].isdigit() or word.isupper() for word in used)
+            is_local = not used.isdisjoint(self.frame.variables)
             return (
                 Value(Kind.UNIFORM, type="literal")
                 if is_constant and not is_local
@@ -209,9 +211,9 @@ class Expressions(ABC):
 
     def _unary_expression(self, node: "Node") -> Value:
         operand = self.value(nodes.child(node, "argument"))
-        if nodes.operator(node) == "!":
-            if result := self.operate(node, "==", operand, Value(Kind.UNIFORM, 0)):
-                return result
+        is_negation = nodes.operator(node) == "!"
+        if is_negation and (test := self.operate(node, "==", operand, Value(Kind.UNIFORM, 0))):
+            return test
         result = self.computed(node, operand)
         return result._replace(number=self.number(node)) if operand.number is not None else result
 
@@ -234,7 +236,7 @@ class Expressions(ABC):
 
     def _conditional_expression(self, node: "Node") -> Value:
         arms = nodes.child(node, "consequence"), nodes.child(node, "alternative")
-        if any(re.search(r"[^=!<>]=[^=]|\+\+|--", nodes.text(arm)) for arm in arms):
+        if any(_CHANGES.search(nodes.text(arm)) for arm in arms):
             return self.unknown(node)
         guard, otherwise = self.condition(nodes.child(node, "condition"))
         return self.merge(guard, self.guarded(guard, arms[0]), self.guarded(otherwise, arms[1]))
@@ -267,12 +269,23 @@ class Expressions(ABC):
         return value
 
     def _call_expression(self, node: "Node") -> Value:
-        operands, name = nodes.arguments(node), nodes.compact(nodes.child(node, "function"))
-        if name in self.frame.type_arguments and len(operands) == 1:
-            return self.converted(self.value(operands[0]), self.frame.resolved(name), node)
-        name = nodes.callee(node)
-        if PURE.fullmatch(name) and not self.program.definitions(self.frame.path, name):
-            if nodes.child(node, "function").type != "field_expression":
-                result = self.computed(node, *map(self.value, operands))
-                return result._replace(type="") if "2" in name or "_as_" in name else result
+        function, operands = nodes.child(node, "function"), nodes.arguments(node)
+        written, name = nodes.compact(nodes.unbracketed(function)), nodes.callee(node)
+        if written in self.frame.type_arguments and len(operands) <= 1:
+            value = self.value(operands[0]) if operands else Value(Kind.UNIFORM, 0)
+            return self.converted(value, self.frame.resolved(written), node)
+        if function.type != "field_expression" and self._is_pure(name):
+            result = self.computed(node, *map(self.value, operands))
+            return result._replace(type="") if "2" in name or "_as_" in name else result
         return self.call(node)
+
+    def _is_pure(self, name: str) -> bool:
+        """Whether a function or a macro only computes with its arguments."""
+        if macros := self.frame.unit.scope.macros(name):
+            return all(
+                macro.parameters
+                and not _CHANGES.search(macro.text)
+                and all(w in macro.parameters or w[0].isdigit() for w in words(macro.text))
+                for macro in macros
+            )
+        return bool(PURE.fullmatch(name)) and not self.program.definitions(self.frame.path, name)

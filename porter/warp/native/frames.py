@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from porter.inventory.declarations import FUNDAMENTAL
 from porter.model import Edit, Span
 from porter.warp import nodes
 from porter.warp.native.program import Definition, Program
@@ -41,7 +42,7 @@ class Frame:
         self.jumps: list[Variables] = []
         self.results: list[Value] = []
         self.aliased: set[str] = set()
-        self.template_parameters: list["Node"] = []
+        self.template_parameters: list[Node] = []
         self.node = self._parse()
 
     def _parse(self) -> "Node":
@@ -77,9 +78,17 @@ class Frame:
         return self.resolved(nodes.compact(declaration.child_by_field_name("type")))
 
     def resolved(self, written: str) -> str:
-        return self.type_arguments.get(
-            written, re.sub(r"^(unsigned|long|longlong)int$", r"\1", written)
-        )
+        """The type that a template's parameter or the project's alias stands for."""
+        if written in self.type_arguments:
+            return self.type_arguments[written]
+        if written.isidentifier() and written not in FUNDAMENTAL:
+            alias = re.compile(
+                rf"\btypedef\s+([\w ]+?)\s+{written}\s*;|\busing\s+{written}\s*=([^;]+);"
+            )
+            found = self.unit.scope.gather(written, lambda source: alias.findall(source.code))
+            targets = {"".join("".join(groups).split()) for groups in found}
+            written = targets.pop() if len(targets) == 1 else written
+        return re.sub(r"^std::|(?<=unsigned)int$|(?<=long)int$", "", written)
 
     def is_shared(self, declaration: "Node") -> bool:
         code = self.unit.source.code

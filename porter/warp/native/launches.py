@@ -14,6 +14,7 @@ _ARITHMETIC = re.compile(
     r"(?:std::)?(?:min|max|atoi)\b.*|[^?,]*(?:[\w)]\s*[+*/%]|\s-|<<|>>)[^?]*", re.S
 )
 _INTEGER = re.compile(r"\b(?:int|unsigned|long|short|size_t|uint|u?int\d+_t)\b")
+_TUNING = re.compile(r"\bcuda(?:FuncSet|FuncGetAttr|Occupancy)\w*\s*\((?:[^;()]|\([^;()]*\))*$")
 _DIM3 = re.compile(r"=?\s*(?:dim3)?\s*[({](.*)[)}]", re.S)
 
 
@@ -32,10 +33,16 @@ class KernelLaunch(NamedTuple):
 
 
 def launches_of(program: Program, kernel: Definition) -> list[KernelLaunch]:
-    found = [_launch(program, kernel, mention) for mention in program.mentions(kernel)]
+    mentions = (m for m in program.mentions(kernel) if not _only_asks_about(program, m))
+    found = [_launch(program, kernel, mention) for mention in mentions]
     if not found:
         raise Refusal(f"no launch of `{kernel.function.name}` is in the tree")
     return found
+
+
+def _only_asks_about(program: Program, mention: Mention) -> bool:
+    code, start = program.unit(mention.path).source.code, mention.at.start
+    return bool(_TUNING.search(code, max(0, start - 300), start))
 
 
 def _launch(program: Program, kernel: Definition, mention: Mention) -> KernelLaunch:

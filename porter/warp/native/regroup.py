@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from porter.model import Edit
 from porter.warp import nodes
-from porter.warp.native.expressions import DEPENDS, PURE
+from porter.warp.native.effects import may_change, takes_values
+from porter.warp.native.expressions import DEPENDS
 from porter.warp.native.launches import Shape
 from porter.warp.native.program import Definition, Program
 from porter.warp.native.reductions import SHUFFLES, combination, counter_of, statements_of
@@ -35,10 +36,12 @@ _ATOMIC_OPS = {"Add": "+", "Min": "min", "Max": "max", "And": "&", "Or": "|", "X
 _EXTREMES = {"max": r"-INFINITY|INT_MIN", "min": r"INFINITY|INT_MAX"}
 _SAME_AT_ANY_SIZE = {
     Kind.THREAD: Kind.VARYING,
+    Kind.GRID_THREAD: Kind.VARYING,
     Kind.FIRST_32: Kind.VARYING,
     Kind.FIRST_THREAD: Kind.VARYING,
     Kind.BLOCK: Kind.UNIFORM,
     Kind.BLOCK_INDEX: Kind.UNIFORM,
+    Kind.BLOCKS: Kind.UNIFORM,
     Kind.SHARED: Kind.UNIFORM,
 }
 _HOLD_FOR_FIRST_THREAD = (
@@ -48,6 +51,7 @@ _HOLD_FOR_FIRST_THREAD = (
     Kind.FIRST_THREAD,
     Kind.HAS_SLOT,
 )
+_BADLY_PADDED = SPOILT._replace(name="takes in padding that may change its result")
 _LONGEST_LANE_HELPER = 100
 
 
@@ -95,7 +99,7 @@ class Regroup(Walker):
         if value.kind == Kind.LEADER and self._is_first_thread():
             return value._replace(kind=Kind.VARYING)
         if value.kind not in _SAME_AT_ANY_SIZE:
-            raise self.frame.refusal(node, DEPENDS)
+            raise self.frame.refusal(node, value.name if value == _BADLY_PADDED else DEPENDS)
         return Value(_SAME_AT_ANY_SIZE[value.kind], type=value.type, name=value.name)
 
     def memory(self, name: str, declaration: "Node") -> Value:
@@ -116,6 +120,8 @@ class Regroup(Walker):
         number = right.number if right.kind == Kind.UNIFORM else None
         if left.kind == Kind.THREAD and self.widen_operand(node, sign, right):
             return Value(Kind.LANE if sign in "%&" else Kind.WARP)
+        if in_grid := self._in_grid(node, sign, left, right):
+            return in_grid
         if left.kind == Kind.BLOCK:
             if sign in "+-" and number is not None:
                 return left._replace(
@@ -152,6 +158,19 @@ class Regroup(Walker):
             return Value(Kind.FIRST_THREAD, op="sometimes")
         return None
 
+    def _in_grid(self, node: "Node", sign: str, left: Value, right: Value) -> Value | None:
+        """The thread's index in the grid gives its lane too, if blocks are whole wavefronts."""
+        kinds = {left.kind, right.kind}
+        if not self.shape.x or self.shape.x % 64:
+            return None
+        if sign == "*" and kinds == {Kind.BLOCK_INDEX, Kind.BLOCK}:
+            return None if left.number or right.number else Value(Kind.BLOCKS)
+        if sign == "+" and kinds == {Kind.BLOCKS, Kind.THREAD}:
+            return Value(Kind.GRID_THREAD)
+        if left.kind == Kind.GRID_THREAD and sign in "%&" and self.widen_operand(node, sign, right):
+            return Value(Kind.LANE)
+        return None
+
     def _counts_warps(self, test: "Node", bound: Value) -> bool:
         """A constant counts warps if it equals their number, and a scratch array awaits reading."""
         is_due = any(held.kind == Kind.SLOT for held in self._scratch.values())
@@ -164,7 +183,7 @@ class Regroup(Walker):
         if guard.kind == Kind.HAS_SLOT and taken.kind == Kind.SLOT:
             everywhere = guard.everywhere and taken.everywhere and self._kinds() == set()
             gathered = taken._replace(kind=Kind.GATHERED, everywhere=everywhere)
-            return gathered if self._pads(other, taken.op) else SPOILT
+            return gathered if self._pads(other, taken.op) else _BADLY_PADDED
         if guard.kind == Kind.UNIFORM and taken == other:
             return taken
         arms = [v._replace(kind=_SAME_AT_ANY_SIZE.get(v.kind, v.kind)) for v in (taken, other)]
@@ -223,7 +242,11 @@ class Regroup(Walker):
                 if self._kinds() == {Kind.ONE_LANE}:
                     self._scratch[base.name] = self.converted(value, base.type, target)
                     return
-            elif base.name in self._scratch and index.number == 0 and self._is_first_thread():
+            elif (
+                base.name in self._scratch
+                and index[:2] == (Kind.UNIFORM, 0)
+                and self._is_first_thread()
+            ):
                 self._scratch[base.name] = self.plain(value, target)._replace(kind=Kind.UNIFORM)
                 return
         self.plain(value, target.parent or target)
@@ -235,7 +258,8 @@ class Regroup(Walker):
 
     def load(self, node: "Node", base: Value, index: Value) -> Value:
         held = self._scratch.get(base.name) if base.kind == Kind.SHARED else None
-        if held and (index.kind, index.number) == (Kind.UNIFORM, 0):
+        is_own_slot = index.kind in (Kind.THREAD, Kind.LANE) and self._is_first_thread()
+        if held and (is_own_slot or (index.kind, index.number) == (Kind.UNIFORM, 0)):
             if held.kind != Kind.PARTIAL:
                 return held._replace(kind=Kind.FIRST_SLOT) if held.kind == Kind.SLOT else held
         elif held and held.kind == Kind.SLOT and index.kind in (Kind.LANE, Kind.THREAD):
@@ -324,72 +348,41 @@ class Regroup(Walker):
         return found[0] if is_helper or not SHUFFLES.isdisjoint(words) else None
 
     def call(self, node: "Node") -> Value:
-        name = nodes.callee(node)
-        if nodes.child(node, "function").type != "field_expression":
-            if (definition := self._followed(name)) and not self.frame.unit.scope.macros(name):
-                return self.inline(node, definition)
+        frame, name = self.frame, nodes.callee(node)
+        is_function = nodes.child(node, "function").type != "field_expression"
+        if is_function and (found := self._followed(name)) and not frame.unit.scope.macros(name):
+            return self.inline(node, found)
         if name == "__syncthreads" and not self._kinds():
             for array, held in self._scratch.items():
-                self._scratch[array] = (
-                    held._replace(kind=Kind.SLOT) if held.kind == Kind.PARTIAL else held
-                )
-            return UNIFORM
-        return UNIFORM if name == "__syncwarp" else self.unknown(node)
+                if held.kind == Kind.PARTIAL:
+                    self._scratch[array] = held._replace(kind=Kind.SLOT)
+        elif not takes_values(frame, node):
+            self.unknown(node)
+        elif name != "__syncwarp":
+            self._allow_effect(node)
+            for operand in nodes.arguments(node):
+                self.plain(self.value(operand), node)
+            self._note_dynamic_memory({name}, node)
+        return VARYING
 
     def unknown(self, node: "Node") -> Value:
         """Such code is not edited, so it does the same as before if all that it names does."""
         frame, words = self.frame, self.frame.words(node)
         self._allow_effect(node)
-        if "return" in words or (
-            node.type not in nodes.LOOPS and not words.isdisjoint(("break", "continue"))
-        ):
-            self._has_diverged = True
-        changed = self._may_change(node)
+        jumps = {"return"} if node.type in nodes.LOOPS else {"return", "break", "continue"}
+        self._has_diverged |= bool(words & jumps)
+        changed = may_change(frame, node)
         for name in sorted(words.intersection(frame.variables)):
             value = self.plain(frame.variables[name], node)
             if name in changed and name in frame.types:
                 frame.variables[name] = Value(Kind.VARYING, type=value.type)
-        for name in words.difference(frame.variables):
-            for definition in self.program.definitions(frame.path, name):
-                if "extern" in self.program.reachable_words(definition):
-                    self._other_uses["extern"] = frame.refusal(node, "may use the scratch array")
+        self._note_dynamic_memory(words.difference(frame.variables), node)
         return VARYING
 
-    def _may_change(self, node: "Node") -> set[str]:
-        """The variables that are assigned to, or given to what may take a reference."""
-        changed = set()
-        for part in nodes.descendants(node):
-            if part.type in ("assignment_expression", "update_expression"):
-                target = nodes.compact(part.named_children[0]).lstrip("(")
-                changed.add(re.split(r"[.)]", target)[0])
-            elif part.type in (
-                "argument_list",
-                "gnu_asm_expression",
-                "initializer_list",
-            ) and self._takes_references(part):
-                changed |= {nodes.text(n) for n in nodes.descendants(part)}
-            elif (
-                part.type == "field_expression"
-                and part.parent
-                and part.parent.type == "call_expression"
-            ):
-                changed.add(nodes.compact(part).partition(".")[0])
-            elif part.type == "identifier" and self.frame.unit.scope.macros(nodes.text(part)):
-                changed |= self.frame.words(part)
-        return changed
-
-    def _takes_references(self, arguments: "Node") -> bool:
-        call = arguments.parent
-        if not call or call.type != "call_expression" or arguments.type != "argument_list":
-            return True
-        name = nodes.callee(call)
-        if self.frame.unit.scope.macros(name):
-            return True
-        found = self.program.definitions(self.frame.path, name)
-        if not found:
-            return not (PURE.fullmatch(name) or name.startswith(("__", "atomic", "printf")))
-        lists = (self.program.unit(d.path).source.code_of(d.function.parameters) for d in found)
-        return any("&" in parameters for parameters in lists)
+    def _note_dynamic_memory(self, names: set[str], node: "Node") -> None:
+        called = (d for name in names for d in self.program.definitions(self.frame.path, name))
+        if any("extern" in self.program.reachable_words(definition) for definition in called):
+            self._other_uses["extern"] = self.frame.refusal(node, "may use the scratch array")
 
     def finish(self) -> None:
         if self.shape.rows != 1:

@@ -98,9 +98,9 @@ class Stretch(Walker):
     def operate(self, node: "Node", sign: str, left: Value, right: Value) -> Value | None:
         kinds = {left.kind, right.kind}
         is_whole = left.kind == Kind.BLOCKS or (left.kind, left.number) == (Kind.BLOCK, 0)
-        if left.kind in (Kind.THREAD, Kind.GRID_THREAD) or (is_whole and sign in ("/", ">>")):
-            if self.widen_operand(node, sign, right):
-                return Value(Kind.LANE if sign in "%&" else Kind.UNIFORM)
+        splits = left.kind in (Kind.THREAD, Kind.GRID_THREAD) or (is_whole and sign in ("/", ">>"))
+        if splits and self.widen_operand(node, sign, right):
+            return Value(Kind.LANE if sign in "%&" else Kind.UNIFORM)
         if sign == "*" and kinds == {Kind.BLOCK_INDEX, Kind.BLOCK}:
             return Value(Kind.BLOCKS)
         if sign == "+" and kinds == {Kind.BLOCKS, Kind.THREAD}:

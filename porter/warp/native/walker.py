@@ -59,7 +59,9 @@ class Walker(Expressions):
             self._declare(name, parameter, Value(Kind.UNIFORM, name=name), parameter)
         self._run()
         if not self.reductions:
-            raise Refusal(f"`{kernel.function.name}` has no reduction over a whole warp")
+            raise Refusal(
+                f"`{kernel.function.name}` has no whole-warp reduction in a form that porter knows"
+            )
         self.finish()
 
     def _run(self) -> None:

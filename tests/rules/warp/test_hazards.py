@@ -43,6 +43,10 @@ def hazards(body):
             "bool done = false; while (!done) if (!atomicCAS(p, 0, 1)) { n++; atomicExch(p, 0); done = true; }",
             "spin-wait",
         ),
+        (
+            "while (v) { if (lane == 0) v = atomicOr(p, 1) & 1; v = __shfl_sync(~0u, v, 0); }",
+            "spin-wait",
+        ),
         ("while (atomicCAS(p, 0, t + 1));", "spin-wait"),
         ("while (flag[warp] == 0) __nanosleep(20);", "spin-wait"),
         ("while (atomicAdd(p, 0) < t) { __threadfence(); }", "spin-wait"),

@@ -91,6 +91,26 @@ __global__ void serialTail(const int* in, int* out, int rows) {
   }
 }
 
+typedef unsigned int index_t;
+#define SQUARE(x) ((x) * (x))
+
+// The lane comes from the index in the grid, and one thread finishes in place.
+template <class T> __global__ void inPlaceTail(const T* in, T* out, int n) {
+  extern __shared__ int dynamic[];
+  const index_t i = blockIdx.x * blockDim.x + threadIdx.x, tid = threadIdx.x;
+  int v = i < n ? SQUARE(in[i] % 9) : (T)(0);
+  v = warpReduceSum(v);
+  if (i % WARP_SIZE == 0) dynamic[tid / WARP_SIZE] = v;
+  __syncthreads();
+  if (tid == 0) {
+    int sum = dynamic[tid];
+    for (int w = 1; w < blockDim.x / WARP_SIZE; w++) sum += dynamic[w];
+    dynamic[0] = sum;
+  }
+  __syncthreads();
+  if (tid == 100) atomicAdd(out, dynamic[0]);
+}
+
 // One warp for each row of a sparse matrix, over a grid-stride loop.
 __global__ void sparseRows(const int* starts, const int* in, int* out, int rows) {
   const int thread = blockDim.x * blockIdx.x + threadIdx.x, lane = threadIdx.x & (WARP_SIZE - 1);
@@ -145,6 +165,12 @@ int main() {
   everyThreadMax<int, 256><<<1, dim3(256)>>>(in, out + 96, N);
   cudaDeviceSynchronize();
   expect("everyThreadMax", std::count(out, out + 352, -least) == 352);
+
+  out[0] = 0;
+  for (int i = 0; i < N; i++) out[0] -= SQUARE(in[i] % 9);
+  inPlaceTail<<<(N + 191) / 192, 192, 6 * sizeof(int)>>>(in, out, N);
+  cudaDeviceSynchronize();
+  expect("inPlaceTail", out[0] == 0);
 
   sparseRows<<<2, 96>>>(starts, in, out, ROWS);
   cudaDeviceSynchronize();

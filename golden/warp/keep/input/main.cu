@@ -1,0 +1,27 @@
+#include <cuda_runtime.h>
+
+#define WARP_SIZE 32
+#define BROADCAST(v) __shfl_sync(0xffffffff, (v), 0)
+
+__device__ void lastSteps(volatile int* s, int t) {
+  s[t] += s[t + 2];
+  s[t] += s[t + 1];
+}
+
+__global__ void compact(const int* in, int* out, int* count, const unsigned* bitset) {
+  int lane = threadIdx.x & 31, v = in[threadIdx.x];
+  bool keep = bitset[v / 32] >> (v % 32) & 1;  // words of a bitset, not warps
+  unsigned votes = __ballot_sync(0xffffffff, keep);
+  int base = 0;
+  if (lane == 0) base = atomicAdd(count, __popc(votes));
+  base = BROADCAST(base);
+  if (keep) out[base + __popc(votes & ((1u << lane) - 1))] = v;
+}
+
+__global__ void locked(int* lock, int* total) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
+  *total += threadIdx.x / warpSize;
+  atomicExch(lock, 0);
+}
+
+int warpsPerBlock(const cudaDeviceProp& prop) { return prop.maxThreadsPerBlock / prop.warpSize; }
