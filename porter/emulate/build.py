@@ -16,8 +16,18 @@ from porter.targets import Target
 _ROCM_FUNCTION = re.compile(r"(?:_*hip|roc|nccl|miopen|hsa_)\w+")
 _LINKER_FLAGS = ("-l", "-L", "-Wl,", "-fopenmp", "-pthread", "-stdlib=")
 _ROCM_LIBRARY = re.compile(r"-l(?:amdhip|hip|roc|rccl|MIOpen|hsa)")
-# The runtime answers printf's host calls, and knows this version's implicit arguments.
-_DEVICE_FLAGS = ("-g0", "-mprintf-kind=hostcall", "-mcode-object-version=5")
+_DEVICE_FLAGS = (
+    "--cuda-device-only",
+    "-emit-llvm",
+    "-S",
+    "-g0",
+    "-mprintf-kind=hostcall",  # the kind that the prelude replaces
+    "-mcode-object-version=5",  # the layout of implicit arguments that the runtime knows
+    "-include",
+    str(SOURCES / "device_prelude.h"),
+)
+# The GPU's optimiser has run; a second would only make the code less like the GPU's.
+_CPU_FLAGS = ("-O2", "-Xclang", "-disable-llvm-passes", NATIVE_CPU, "-fPIE", "-w")
 
 
 class _NeedsRelocatableCode(Exception):
@@ -82,13 +92,13 @@ class _Build:
                 for target in self.targets
             }
 
-    def _compile_hip(self, unit: int, target: Target, output: Path, *options: str | Path) -> Path:
+    def _compile_hip(self, unit: int, target: Target, output: Path, *options: str) -> Path:
         source = self.sources[unit]
+        # Both sides name a file's static symbols by this. The driver omits it for the host alone.
+        identity = ["-fuse-cuid=none", "-Xclang", f"-cuid=porter{unit}"]
+        common = ["-O2", "-w", *self.flags, f"--offload-arch={target.name}", *identity]
         self.compiler.run_hipcc(
-            *("-O2", "-w", *self.flags, f"--offload-arch={target.name}"),
-            # Both sides name a file's static symbols by this. The driver omits it for the host.
-            *("-fuse-cuid=none", "-Xclang", f"-cuid=porter{unit}"),
-            *(*options, "-x", "hip", _as_argument(source), "-o", output),
+            [*common, *options, "-x", "hip", _as_argument(source), "-o", output],
             failure=f"{source} does not compile for {target.name}",
         )
         return output
@@ -98,7 +108,7 @@ class _Build:
         if _is_c(source):
             flags = [flag for flag in self.flags if not re.match(r"-std=.*\+\+|-fgpu-", flag)]
             self.compiler.run_hipcc(
-                *("-O2", "-w", *flags, "-c", "-x", "c", _as_argument(source), "-o", output),
+                ["-O2", "-w", *flags, "-c", "-x", "c", _as_argument(source), "-o", output],
                 failure=f"{source} does not compile",
             )
             return output
@@ -112,20 +122,15 @@ class _Build:
         self, target: Target, units: list[int], library_calls: set[str]
     ) -> list[Path]:
         def compile_unit(unit: int) -> ir.Module:
-            output = self._compile_hip(
-                *(unit, target, self.folder / f"{target.name}-device{unit}.ll"),
-                *("--cuda-device-only", "-emit-llvm", "-S", *_DEVICE_FLAGS),
-                *("-include", SOURCES / "device_prelude.h"),
-            )
+            output = self.folder / f"{target.name}-device{unit}.ll"
+            self._compile_hip(unit, target, output, *_DEVICE_FLAGS)
             return ir.parse_module(output.read_text("latin-1"))
 
         def compile_for_cpu(number: int, text: str) -> Path:
             path = self.folder / f"{target.name}-cpu{number}.ll"
             path.write_text(text, "latin-1")
-            # The GPU's optimiser has run; a second would make the code less like the GPU's.
             self.compiler.run_clang(
-                *("-O2", "-Xclang", "-disable-llvm-passes", NATIVE_CPU, "-fPIE", "-w"),
-                *("-c", path, "-o", path.with_suffix(".o")),
+                [*_CPU_FLAGS, "-c", path, "-o", path.with_suffix(".o")],
                 failure=f"cannot emulate the {target.name} code of this program",
             )
             return path.with_suffix(".o")
@@ -146,7 +151,8 @@ class _Build:
             f for f in self.flags if f.startswith(_LINKER_FLAGS) and not _ROCM_LIBRARY.match(f)
         ]
         self.compiler.run_clang(
-            "-pie", *objects, *flags, "-pthread", "-o", output, failure="the program does not link"
+            ["-pie", *objects, *flags, "-pthread", "-o", output],
+            failure="the program does not link",
         )
         return output
 

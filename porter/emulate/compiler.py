@@ -18,10 +18,10 @@ class Compiler(NamedTuple):
     clang: Path
     include_folders: tuple[str, ...]  # where hipcc finds HIP's headers
 
-    def run_hipcc(self, *arguments: str | Path, failure: str) -> None:
+    def run_hipcc(self, arguments: list[str | Path], failure: str) -> None:
         _run([self.hipcc, *arguments], failure)
 
-    def run_clang(self, *arguments: str | Path, failure: str) -> None:
+    def run_clang(self, arguments: list[str | Path], failure: str) -> None:
         _run([self.clang, "--driver-mode=g++", *arguments], failure)
 
 

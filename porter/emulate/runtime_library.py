@@ -46,7 +46,7 @@ def compile_runtime(compiler: Compiler, scratch: Path, output: Path, *flags: str
     whole.write_text("".join(f'#include "{path.name}"\n' for path in sorted(SOURCES.glob("*.cpp"))))
     includes = [f"-I{folder}" for folder in compiler.include_folders]
     compiler.run_clang(
-        *(*_FLAGS, *flags, *includes, "-iquote", SOURCES, "-c", whole, "-o", output),
+        [*_FLAGS, *flags, *includes, "-iquote", SOURCES, "-c", whole, "-o", output],
         failure=f"{compiler.clang} cannot compile the emulator's runtime",
     )
     return output

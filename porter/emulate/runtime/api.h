@@ -1,5 +1,6 @@
 // What the stand-ins for HIP's host functions share. All work is done before a call returns.
-// A function that none of the api_*.cpp files defines stops the run as unsupported when it is called.
+// A function that none of the api_*.cpp files defines stops the run as unsupported when it is
+// called.
 #pragma once
 #include <hip/hip_runtime_api.h>
 #include <pthread.h>

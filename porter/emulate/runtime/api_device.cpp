@@ -17,10 +17,12 @@ hipDeviceProp_t properties() {
   snprintf(device.gcnArchName, sizeof device.gcnArchName, "%s", porter_program.arch);
   // gfx942 is 9.4 and gfx1100 is 11.0.
   const char* digits = porter_program.arch + strlen("gfx");
-  sscanf(digits, strlen(digits) == 3 ? "%1d%1x" : "%2d%1x", &device.major, reinterpret_cast<unsigned*>(&device.minor));
+  sscanf(digits, strlen(digits) == 3 ? "%1d%1x" : "%2d%1x", &device.major,
+         reinterpret_cast<unsigned*>(&device.minor));
   device.warpSize = porter_program.wavefront;
   device.sharedMemPerBlock = device.sharedMemPerBlockOptin = porter_program.shared_limit;
-  device.sharedMemPerMultiprocessor = device.maxSharedMemoryPerMultiProcessor = porter_program.shared_limit;
+  device.sharedMemPerMultiprocessor = device.maxSharedMemoryPerMultiProcessor =
+      porter_program.shared_limit;
   device.totalGlobalMem = kDeviceBytes;
   device.totalConstMem = device.memPitch = INT32_MAX;
   device.regsPerBlock = device.regsPerMultiprocessor = 65536;
@@ -51,7 +53,8 @@ hipDeviceProp_t properties() {
 int attribute_value(hipDeviceAttribute_t attribute) {
   const hipDeviceProp_t device = properties();
   switch (attribute) {
-#define PROPERTY(name, value) case hipDeviceAttribute##name: return value;
+#define PROPERTY(name, value) \
+  case hipDeviceAttribute##name: return value;
     PROPERTY(WarpSize, device.warpSize)
     PROPERTY(ComputeCapabilityMajor, device.major)
     PROPERTY(ComputeCapabilityMinor, device.minor)
@@ -129,8 +132,10 @@ constexpr ErrorText kErrors[] = {
     ERROR(hipErrorInvalidDeviceFunction, "invalid device function"),
     ERROR(hipErrorInvalidHandle, "invalid resource handle"),
     ERROR(hipErrorMissingConfiguration, "__global__ function call is not configured"),
-    ERROR(hipErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped"),
-    ERROR(hipErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"),
+    ERROR(hipErrorHostMemoryAlreadyRegistered,
+          "part or all of the requested memory range is already mapped"),
+    ERROR(hipErrorHostMemoryNotRegistered,
+          "pointer does not correspond to a registered memory region"),
     ERROR(hipErrorNotReady, "device not ready"),
     ERROR(hipErrorNotSupported, "operation not supported"),
     ERROR(hipErrorUnsupportedLimit, "limit is not supported on this architecture"),
@@ -146,7 +151,9 @@ const ErrorText& describe(hipError_t code) {
 size_t* limit_value(hipLimit_t limit) {
   static size_t stack = 1024, heap = 8 << 20, printf_buffer = 1 << 20;
   if (limit == hipLimitStackSize) return &stack;
-  return limit == hipLimitMallocHeapSize ? &heap : limit == hipLimitPrintfFifoSize ? &printf_buffer : nullptr;
+  return limit == hipLimitMallocHeapSize   ? &heap
+         : limit == hipLimitPrintfFifoSize ? &printf_buffer
+                                           : nullptr;
 }
 
 unsigned device_flags = 0;
@@ -160,8 +167,12 @@ hipError_t hipExtGetLastError() { return hipGetLastError(); }
 hipError_t hipPeekAtLastError() { return last_error; }
 const char* hipGetErrorName(hipError_t code) { return describe(code).name; }
 const char* hipGetErrorString(hipError_t code) { return describe(code).text; }
-hipError_t hipDrvGetErrorName(hipError_t code, const char** name) { return answer(name, describe(code).name); }
-hipError_t hipDrvGetErrorString(hipError_t code, const char** text) { return answer(text, describe(code).text); }
+hipError_t hipDrvGetErrorName(hipError_t code, const char** name) {
+  return answer(name, describe(code).name);
+}
+hipError_t hipDrvGetErrorString(hipError_t code, const char** text) {
+  return answer(text, describe(code).text);
+}
 
 hipError_t hipInit(unsigned) { return hipSuccess; }
 hipError_t hipDeviceReset() { return hipSuccess; }
@@ -171,13 +182,17 @@ hipError_t hipGetDeviceCount(int* count) { return answer(count, 1); }
 hipError_t hipGetDevice(int* device) { return answer(device, 0); }
 hipError_t hipSetDevice(int device) { return device ? error(hipErrorInvalidDevice) : hipSuccess; }
 hipError_t hipChooseDevice(int* device, const hipDeviceProp_t*) { return answer(device, 0); }
-hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) { return ordinal ? error(hipErrorInvalidDevice) : answer(device, 0); }
+hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
+  return ordinal ? error(hipErrorInvalidDevice) : answer(device, 0);
+}
 hipError_t hipDeviceCanAccessPeer(int* can, int, int) { return answer(can, 0); }
 hipError_t hipDeviceTotalMem(size_t* bytes, hipDevice_t) { return answer(bytes, kDeviceBytes); }
 hipError_t hipGetDeviceFlags(unsigned* flags) { return answer(flags, device_flags); }
 hipError_t hipSetDeviceFlags(unsigned flags) { return answer(&device_flags, flags); }
 hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }
-hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) { return answer(config, hipFuncCachePreferNone); }
+hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) {
+  return answer(config, hipFuncCachePreferNone);
+}
 hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig) { return hipSuccess; }
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* found, int device) {

@@ -64,11 +64,13 @@ void run_guarded(Launch launch) {
   launch.arguments = arguments.data();
   run_grid(launch);
   if (const Allocation* overrun = find_overrun())
-    warn(kernel.name, "something wrote just past the end of an allocation of %zu bytes", size_t{overrun->size});
+    warn(kernel.name, "something wrote just past the end of an allocation of %zu bytes",
+         size_t{overrun->size});
 }
 
 // Many programs never look at a launch's error, so it is also printed.
-hipError_t launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, bool cooperative) {
+hipError_t launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
+                  bool cooperative) {
   DeviceLock lock;
   const Kernel* kernel = find_kernel(function);
   if (!kernel) {
@@ -77,18 +79,28 @@ hipError_t launch(const void* function, dim3 grid, dim3 block, void** arguments,
     return error(hipErrorInvalidDeviceFunction);
   }
   const double threads = 1.0 * block.x * block.y * block.z;
-  const u64 longest = std::max({u64{grid.x} * block.x, u64{grid.y} * block.y, u64{grid.z} * block.z});
-  if (!threads || !grid.x || !grid.y || !grid.z || threads > kernel->max_threads || longest > UINT32_MAX) {
-    warn(kernel->name, "not launched: a grid of (%u,%u,%u) blocks of (%u,%u,%u) threads is invalid (at most %u a block)",
+  const u64 longest =
+      std::max({u64{grid.x} * block.x, u64{grid.y} * block.y, u64{grid.z} * block.z});
+  if (!threads || !grid.x || !grid.y || !grid.z || threads > kernel->max_threads ||
+      longest > UINT32_MAX) {
+    warn(kernel->name,
+         "not launched: a grid of (%u,%u,%u) blocks of (%u,%u,%u) threads is invalid (at most %u a "
+         "block)",
          grid.x, grid.y, grid.z, block.x, block.y, block.z, kernel->max_threads);
     return error(hipErrorInvalidConfiguration);
   }
-  if (shared > porter_program.shared_limit || shared + kernel->shared_bytes > porter_program.shared_limit) {
+  if (shared > porter_program.shared_limit ||
+      shared + kernel->shared_bytes > porter_program.shared_limit) {
     warn(kernel->name, "not launched: it needs %zu bytes of shared memory, and the limit is %u",
          shared + kernel->shared_bytes, porter_program.shared_limit);
     return error(hipErrorInvalidValue);
   }
-  run_guarded({kernel, arguments, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, static_cast<u32>(shared), cooperative});
+  run_guarded({kernel,
+               arguments,
+               {grid.x, grid.y, grid.z},
+               {block.x, block.y, block.z},
+               static_cast<u32>(shared),
+               cooperative});
   return hipSuccess;
 }
 
@@ -119,9 +131,11 @@ void __hipRegisterVar(const FatBinary* binary, const void* host_address, const c
 }
 
 // Both sides reach a __managed__ variable through a pointer of their own.
-void __hipRegisterManagedVar(const FatBinary* binary, void** pointer, const void* initial, const char* name, size_t size) {
+void __hipRegisterManagedVar(const FatBinary* binary, void** pointer, const void* initial,
+                             const char* name, size_t size) {
   if (!*pointer) *pointer = memcpy(allocate(size, Kind::Managed), initial, size);
-  if (const Symbol* symbol = device_symbol(binary, name)) *static_cast<void**>(symbol->address) = *pointer;
+  if (const Symbol* symbol = device_symbol(binary, name))
+    *static_cast<void**>(symbol->address) = *pointer;
   symbols_by_host_address()[*pointer] = {name, *pointer, size, 0};
 }
 
@@ -142,11 +156,13 @@ hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, hi
   return hipSuccess;
 }
 
-hipError_t hipLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, hipStream_t) {
+hipError_t hipLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                           size_t shared, hipStream_t) {
   return launch(function, grid, block, arguments, shared, false);
 }
 
-hipError_t hipLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments, unsigned shared, hipStream_t) {
+hipError_t hipLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                      unsigned shared, hipStream_t) {
   return launch(function, grid, block, arguments, shared, true);
 }
 
@@ -171,25 +187,32 @@ hipError_t hipFuncSetAttribute(const void* function, hipFuncAttribute attribute,
 hipError_t hipFuncSetCacheConfig(const void*, hipFuncCache_t) { return hipSuccess; }
 hipError_t hipFuncSetSharedMemConfig(const void*, hipSharedMemConfig) { return hipSuccess; }
 
-hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads, size_t shared) {
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
+                                                        int threads, size_t shared) {
   const Kernel* kernel = find_kernel(function);
   if (!kernel) return error(hipErrorInvalidDeviceFunction);
   if (threads <= 0) return error(hipErrorInvalidValue);
-  const size_t by_threads = kThreadsPerComputeUnit / ((threads + kMaxLanes - 1) / kMaxLanes * kMaxLanes);
-  const size_t by_memory = porter_program.shared_limit / std::max<size_t>(shared + kernel->shared_bytes, 1);
+  const size_t by_threads =
+      kThreadsPerComputeUnit / ((threads + kMaxLanes - 1) / kMaxLanes * kMaxLanes);
+  const size_t by_memory =
+      porter_program.shared_limit / std::max<size_t>(shared + kernel->shared_bytes, 1);
   return answer(blocks, std::min(by_threads, by_memory));
 }
 
-hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads, size_t shared, unsigned) {
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function,
+                                                                 int threads, size_t shared,
+                                                                 unsigned) {
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared);
 }
 
-hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const void* function, size_t shared, int limit) {
+hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const void* function,
+                                             size_t shared, int limit) {
   const Kernel* kernel = find_kernel(function);
   if (!kernel) return error(hipErrorInvalidDeviceFunction);
   if (!blocks || !threads) return error(hipErrorInvalidValue);
   *threads = limit > 0 ? std::min<int>(limit, kernel->max_threads) : kernel->max_threads;
-  const hipError_t status = hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, *threads, shared);
+  const hipError_t status =
+      hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, *threads, shared);
   *blocks *= kComputeUnits;
   return status;
 }
@@ -203,23 +226,27 @@ hipError_t hipGetSymbolSize(size_t* size, const void* host_address) {
   return symbol && symbol->size ? answer(size, symbol->size) : error(hipErrorInvalidSymbol);
 }
 
-hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, hipMemcpyKind kind) {
+hipError_t hipMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
+                             hipMemcpyKind kind) {
   char* to;
   const hipError_t status = locate(symbol, size, offset, &to);
   return status == hipSuccess ? hipMemcpy(to, from, size, kind) : status;
 }
 
-hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset, hipMemcpyKind kind) {
+hipError_t hipMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset,
+                               hipMemcpyKind kind) {
   char* from;
   const hipError_t status = locate(symbol, size, offset, &from);
   return status == hipSuccess ? hipMemcpy(to, from, size, kind) : status;
 }
 
-hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t) {
+hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset,
+                                  hipMemcpyKind kind, hipStream_t) {
   return hipMemcpyToSymbol(symbol, from, size, offset, kind);
 }
 
-hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset, hipMemcpyKind kind, hipStream_t) {
+hipError_t hipMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,
+                                    hipMemcpyKind kind, hipStream_t) {
   return hipMemcpyFromSymbol(to, symbol, size, offset, kind);
 }
 

@@ -21,7 +21,8 @@ hipError_t free_allocation(void* pointer) {
   if (!pointer) return hipSuccess;
   DeviceLock lock;
   const Allocation* allocation = find_allocation(pointer);
-  const bool ours = allocation && allocation->kind != Kind::Variable && allocation->kind != Kind::Registered;
+  const bool ours =
+      allocation && allocation->kind != Kind::Variable && allocation->kind != Kind::Registered;
   return ours && release(pointer) ? hipSuccess : error(hipErrorInvalidValue);
 }
 
@@ -29,7 +30,8 @@ hipError_t free_allocation(void* pointer) {
 bool fits(const void* start, size_t size) {
   const Allocation* allocation = find_allocation(start);
   if (!allocation || allocation->kind == Kind::Registered) return start != nullptr;
-  return size <= static_cast<size_t>(allocation->start + allocation->size - static_cast<const char*>(start));
+  return size <= static_cast<size_t>(allocation->start + allocation->size -
+                                     static_cast<const char*>(start));
 }
 
 template <class T>
@@ -41,19 +43,32 @@ hipError_t fill(void* to, T value, size_t count) {
 }
 
 char* row(const hipPitchedPtr& volume, hipPos corner, size_t y, size_t z) {
-  return static_cast<char*>(volume.ptr) + ((corner.z + z) * volume.ysize + corner.y + y) * volume.pitch + corner.x;
+  return static_cast<char*>(volume.ptr) +
+         ((corner.z + z) * volume.ysize + corner.y + y) * volume.pitch + corner.x;
 }
 
 }  // namespace
 
 extern "C" {
 
-hipError_t hipMalloc(void** pointer, size_t size) { return allocate_into(pointer, size, Kind::Device); }
-hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t) { return hipMalloc(pointer, size); }
-hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned) { return hipMalloc(pointer, size); }
-hipError_t hipMallocManaged(void** pointer, size_t size, unsigned) { return allocate_into(pointer, size, Kind::Managed); }
-hipError_t hipHostMalloc(void** pointer, size_t size, unsigned) { return allocate_into(pointer, size, Kind::Pinned); }
-hipError_t hipHostAlloc(void** pointer, size_t size, unsigned flags) { return hipHostMalloc(pointer, size, flags); }
+hipError_t hipMalloc(void** pointer, size_t size) {
+  return allocate_into(pointer, size, Kind::Device);
+}
+hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t) {
+  return hipMalloc(pointer, size);
+}
+hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned) {
+  return hipMalloc(pointer, size);
+}
+hipError_t hipMallocManaged(void** pointer, size_t size, unsigned) {
+  return allocate_into(pointer, size, Kind::Managed);
+}
+hipError_t hipHostMalloc(void** pointer, size_t size, unsigned) {
+  return allocate_into(pointer, size, Kind::Pinned);
+}
+hipError_t hipHostAlloc(void** pointer, size_t size, unsigned flags) {
+  return hipHostMalloc(pointer, size, flags);
+}
 hipError_t hipMallocHost(void** pointer, size_t size) { return hipHostMalloc(pointer, size, 0); }
 hipError_t hipMemAllocHost(void** pointer, size_t size) { return hipHostMalloc(pointer, size, 0); }
 
@@ -101,7 +116,9 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void
   if (const Allocation* allocation = find_allocation(pointer)) {
     const bool on_host = allocation->kind == Kind::Pinned || allocation->kind == Kind::Registered;
     found.isManaged = allocation->kind == Kind::Managed;
-    found.type = found.isManaged ? hipMemoryTypeManaged : on_host ? hipMemoryTypeHost : hipMemoryTypeDevice;
+    found.type = found.isManaged ? hipMemoryTypeManaged
+                 : on_host       ? hipMemoryTypeHost
+                                 : hipMemoryTypeDevice;
     found.devicePointer = const_cast<void*>(pointer);
     found.hostPointer = on_host || found.isManaged ? found.devicePointer : nullptr;
   }
@@ -129,11 +146,13 @@ hipError_t hipMemcpy(void* to, const void* from, size_t size, hipMemcpyKind) {
   return hipSuccess;
 }
 
-hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind kind, hipStream_t) {
+hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind kind,
+                          hipStream_t) {
   return hipMemcpy(to, from, size, kind);
 }
 
-hipError_t hipMemcpyWithStream(void* to, const void* from, size_t size, hipMemcpyKind kind, hipStream_t) {
+hipError_t hipMemcpyWithStream(void* to, const void* from, size_t size, hipMemcpyKind kind,
+                               hipStream_t) {
   return hipMemcpy(to, from, size, kind);
 }
 
@@ -142,10 +161,10 @@ hipError_t hipMemcpyPeer(void* to, int, const void* from, int, size_t size) {
 }
 
 // The constness of `from` differs between ROCm versions, so these take their symbols by label.
-#define PORTER_COPY(name)                                                            \
-  hipError_t porter_##name(void* to, const void* from, size_t size) asm(#name);      \
-  hipError_t porter_##name(void* to, const void* from, size_t size) {                \
-    return hipMemcpy(to, from, size, hipMemcpyDefault);                              \
+#define PORTER_COPY(name)                                                       \
+  hipError_t porter_##name(void* to, const void* from, size_t size) asm(#name); \
+  hipError_t porter_##name(void* to, const void* from, size_t size) {           \
+    return hipMemcpy(to, from, size, hipMemcpyDefault);                         \
   }
 PORTER_COPY(hipMemcpyHtoD)
 PORTER_COPY(hipMemcpyDtoH)
@@ -154,36 +173,53 @@ PORTER_COPY(hipMemcpyHtoDAsync)
 PORTER_COPY(hipMemcpyDtoHAsync)
 PORTER_COPY(hipMemcpyDtoDAsync)
 
-hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, hipMemcpyKind kind) {
+hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                       size_t height, hipMemcpyKind kind) {
   if (width > to_pitch || width > from_pitch) return error(hipErrorInvalidPitchValue);
   hipError_t status = hipSuccess;
   for (size_t y = 0; y < height && status == hipSuccess; y++)
-    status = hipMemcpy(static_cast<char*>(to) + y * to_pitch, static_cast<const char*>(from) + y * from_pitch, width, kind);
+    status = hipMemcpy(static_cast<char*>(to) + y * to_pitch,
+                       static_cast<const char*>(from) + y * from_pitch, width, kind);
   return status;
 }
 
-hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t) {
+hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                            size_t width, size_t height, hipMemcpyKind kind, hipStream_t) {
   return hipMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
 }
 
 hipError_t hipMemcpy3D(const hipMemcpy3DParms* copy) {
   if (!copy) return error(hipErrorInvalidValue);
-  if (copy->srcArray || copy->dstArray) fail(Failure::Unsupported, "hipMemcpy3D of a hipArray is not emulated");
+  if (copy->srcArray || copy->dstArray)
+    fail(Failure::Unsupported, "hipMemcpy3D of a hipArray is not emulated");
   hipError_t status = hipSuccess;
   for (size_t z = 0; z < copy->extent.depth && status == hipSuccess; z++)
-    status = hipMemcpy2D(row(copy->dstPtr, copy->dstPos, 0, z), copy->dstPtr.pitch, row(copy->srcPtr, copy->srcPos, 0, z),
-                         copy->srcPtr.pitch, copy->extent.width, copy->extent.height, copy->kind);
+    status = hipMemcpy2D(row(copy->dstPtr, copy->dstPos, 0, z), copy->dstPtr.pitch,
+                         row(copy->srcPtr, copy->srcPos, 0, z), copy->srcPtr.pitch,
+                         copy->extent.width, copy->extent.height, copy->kind);
   return status;
 }
 
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* copy, hipStream_t) { return hipMemcpy3D(copy); }
 
-hipError_t hipMemset(void* to, int value, size_t size) { return fill<unsigned char>(to, value, size); }
-hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t) { return hipMemset(to, value, size); }
-hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count) { return fill(to, value, count); }
-hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count) { return fill(to, value, count); }
-hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) { return fill(to, value, count); }
-hipError_t hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t) { return fill(to, value, count); }
+hipError_t hipMemset(void* to, int value, size_t size) {
+  return fill<unsigned char>(to, value, size);
+}
+hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t) {
+  return hipMemset(to, value, size);
+}
+hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count) {
+  return fill(to, value, count);
+}
+hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count) {
+  return fill(to, value, count);
+}
+hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) {
+  return fill(to, value, count);
+}
+hipError_t hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t) {
+  return fill(to, value, count);
+}
 
 hipError_t hipMemset3D(hipPitchedPtr volume, int value, hipExtent extent) {
   hipError_t status = extent.width > volume.pitch ? error(hipErrorInvalidValue) : hipSuccess;
@@ -197,7 +233,8 @@ hipError_t hipMemset2D(void* to, size_t pitch, int value, size_t width, size_t h
   return hipMemset3D({to, pitch, width, height}, value, {width, height, 1});
 }
 
-hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, hipStream_t) {
+hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                            hipStream_t) {
   return hipMemset2D(to, pitch, value, width, height);
 }
 

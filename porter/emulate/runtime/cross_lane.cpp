@@ -90,7 +90,8 @@ INTRINSIC u32 porter_ds_bpermute(u32 address, u32 offered) {
 INTRINSIC u32 porter_ds_permute(u32 site, u32 address, u32 value) {
   const Wave& wave = exchange(site, u64{wrap(address / 4)} << 32 | value);
   for (u32 sender = porter_program.wavefront; sender--;)  // the highest sender wins
-    if (wave.is_active(sender) && wave.operands[sender] >> 32 == running.lane->index) return wave.operands[sender];
+    if (wave.is_active(sender) && wave.operands[sender] >> 32 == running.lane->index)
+      return wave.operands[sender];
   return 0;
 }
 
@@ -114,11 +115,13 @@ INTRINSIC u64 porter_mov_dpp8(u64 offered, u32 selectors) {
   return own_wave().operands[(lane & ~7u) | (selectors >> 3 * (lane & 7) & 7)];
 }
 
-INTRINSIC u64 porter_permlane16(u64 old, u64 offered, u32 low, u32 high, u32 fetch_inactive, u32 zero) {
+INTRINSIC u64 porter_permlane16(u64 old, u64 offered, u32 low, u32 high, u32 fetch_inactive,
+                                u32 zero) {
   return permute_row(old, u64{high} << 32 | low, 0, fetch_inactive, zero);
 }
 
-INTRINSIC u64 porter_permlanex16(u64 old, u64 offered, u32 low, u32 high, u32 fetch_inactive, u32 zero) {
+INTRINSIC u64 porter_permlanex16(u64 old, u64 offered, u32 low, u32 high, u32 fetch_inactive,
+                                 u32 zero) {
   return permute_row(old, u64{high} << 32 | low, 16, fetch_inactive, zero);
 }
 
@@ -138,7 +141,7 @@ INTRINSIC u32 porter_wave_reduce_umin(u32 site, u32 value, u32 strategy) {
 // A ballot of a comparison. The predicates are LLVM's, from 32 (equal) to 41 (signed, at most).
 INTRINSIC u64 porter_icmp(u32 site, i64 a, i64 b, u32 predicate) {
   const u64 x = a, y = b;
-  const bool results[] = {a == b, a != b, x > y, x >= y, x < y, x <= y, a > b, a >= b, a < b, a <= b};
+  const bool results[] = {a == b, a != b, x > y, x >= y, x<y, x <= y, a> b, a >= b, a < b, a <= b};
   return exchange(site, results[(predicate - 32) % 10]).ballot;
 }
 

@@ -1,4 +1,5 @@
-// Scheduling is deterministic, so a GPU whose threads and memory repeat a state repeats it for ever.
+// Scheduling is deterministic, so a GPU whose threads and memory repeat a state repeats it for
+// ever.
 #include <cstring>
 
 #include "failure.h"
@@ -32,7 +33,8 @@ u64 hash_threads(const std::vector<Block>& blocks) {
       hash.add(wave->at_barrier);
       for (const Lane& lane : wave->lanes) {
         if (!(wave->live >> lane.index & 1)) continue;
-        hash.add(static_cast<char*>(lane.fiber.context), lane.fiber.stack.start + lane.fiber.stack.size);
+        hash.add(static_cast<char*>(lane.fiber.context),
+                 lane.fiber.stack.start + lane.fiber.stack.size);
       }
     }
   }
@@ -64,7 +66,8 @@ u64 hash_memory() {
   }
   fail(Failure::Deadlock,
        "it spins on memory that no running thread changes (threads spinning: %u; held back by a "
-       "spinning lane of their own wavefront: %u; at a barrier: %u; blocks with no room to start: %llu)",
+       "spinning lane of their own wavefront: %u; at a barrier: %u; blocks with no room to start: "
+       "%llu)",
        spinning, held_back, at_barrier, static_cast<unsigned long long>(blocks_not_started));
 }
 

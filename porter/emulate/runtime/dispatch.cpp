@@ -82,7 +82,8 @@ INTRINSIC u32 porter_mbcnt_hi(u32 mask, u32 base) { return base + count_below(u6
 INTRINSIC u32 porter_inverse_ballot(u64 mask) { return mask >> running.lane->index & 1; }
 
 INTRINSIC u32 porter_is_shared(char* pointer) {
-  return static_cast<u64>(pointer - porter_program.shared_window.start) < porter_program.shared_window.size;
+  return static_cast<u64>(pointer - porter_program.shared_window.start) <
+         porter_program.shared_window.size;
 }
 
 INTRINSIC u32 porter_is_private(char* pointer) {
@@ -100,7 +101,8 @@ INTRINSIC u64 porter_readsteadycounter() { return nanoseconds() / 10; }
 
 INTRINSIC u64 porter_s_sendmsg_rtn(u32 message) {
   constexpr u32 kGetRealTime = 0x83;
-  if (message != kGetRealTime) fail(Failure::Unsupported, "s_sendmsg_rtn %#x is not emulated", message);
+  if (message != kGetRealTime)
+    fail(Failure::Unsupported, "s_sendmsg_rtn %#x is not emulated", message);
   return nanoseconds() / 10;
 }
 
@@ -108,7 +110,8 @@ INTRINSIC u64 porter_s_sendmsg_rtn(u32 message) {
 INTRINSIC u32 porter_s_getreg(u32 field) {
   constexpr u32 kHardwareId = 4, kChipletId = 20, kHardwareId1 = 23, kShaderCycles = 29;
   const u32 id = field & 63;
-  if (id == kHardwareId || id == kChipletId || id == kHardwareId1) return 0;  // always the first unit
+  if (id == kHardwareId || id == kChipletId || id == kHardwareId1)
+    return 0;  // always the first unit
   if (id == kShaderCycles) return nanoseconds() & 0xfffff;
   fail(Failure::Unsupported, "s_getreg of hardware register %u is not emulated", id);
 }

@@ -25,7 +25,8 @@ const char* title(Failure failure) {
 }
 
 const char* demangled(const char* name) {
-  const char* readable = name[0] == '_' ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
+  const char* readable =
+      name[0] == '_' ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
   return readable ? readable : name;
 }
 
@@ -43,7 +44,8 @@ void on_fault(int number, siginfo_t* info, void*) {
     raise(number);
     return;
   }
-  if (number != SIGSEGV && number != SIGBUS) fail(Failure::Trap, "the code raised signal %d", number);
+  if (number != SIGSEGV && number != SIGBUS)
+    fail(Failure::Trap, "the code raised signal %d", number);
   char place[160];
   describe_address(static_cast<char*>(info->si_addr), place, sizeof place);
   fail(Failure::MemoryFault, "address %p %s", info->si_addr, place);
@@ -70,8 +72,9 @@ void fail(Failure failure, const char* format, ...) {
   dprintf(STDERR_FILENO, "porter: %s: %s in ", porter_program.arch, title(failure));
   if (running.kernel) {
     const u32 *block = running.block_id, *thread = running.lane->thread_id;
-    dprintf(STDERR_FILENO, "kernel %s, block (%u,%u,%u), thread (%u,%u,%u): ",
-            demangled(running.kernel->name), block[0], block[1], block[2], thread[0], thread[1], thread[2]);
+    dprintf(STDERR_FILENO,
+            "kernel %s, block (%u,%u,%u), thread (%u,%u,%u): ", demangled(running.kernel->name),
+            block[0], block[1], block[2], thread[0], thread[1], thread[2]);
   } else if (running.last_kernel) {
     dprintf(STDERR_FILENO, "host code, after kernel %s: ", demangled(running.last_kernel->name));
   } else {
@@ -114,7 +117,8 @@ INTRINSIC void porter_trap() {
 }
 
 INTRINSIC void porter_unreachable() {
-  fail(Failure::Trap, "reached code that the compiler took to be unreachable (undefined behaviour)");
+  fail(Failure::Trap,
+       "reached code that the compiler took to be unreachable (undefined behaviour)");
 }
 
 }  // namespace porter

@@ -4,7 +4,13 @@
 namespace porter {
 
 // The exit statuses. execute.py has the same list.
-enum class Failure { Unsupported = 121, Trap = 122, MemoryFault = 123, TimeOut = 124, Deadlock = 125 };
+enum class Failure {
+  Unsupported = 121,
+  Trap = 122,
+  MemoryFault = 123,
+  TimeOut = 124,
+  Deadlock = 125
+};
 
 // Prints the cause with the running kernel and thread, and exits.
 [[noreturn, gnu::format(printf, 2, 3)]] void fail(Failure failure, const char* format, ...);

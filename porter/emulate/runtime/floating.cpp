@@ -27,12 +27,18 @@ float flush(float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign
 
 // Unlike C's, these put -0 below +0.
 template <class T>
-T lesser(T a, T b) { return a < b || b != b || (a == b && std::signbit(a)) ? a : b; }
+T lesser(T a, T b) {
+  return a < b || b != b || (a == b && std::signbit(a)) ? a : b;
+}
 template <class T>
-T greater(T a, T b) { return a > b || b != b || (a == b && !std::signbit(a)) ? a : b; }
+T greater(T a, T b) {
+  return a > b || b != b || (a == b && !std::signbit(a)) ? a : b;
+}
 
 template <class T>
-T fraction(T x) { return std::isfinite(x) ? std::min(x - std::floor(x), std::nextafter(T{1}, T{0})) : NAN; }
+T fraction(T x) {
+  return std::isfinite(x) ? std::min(x - std::floor(x), std::nextafter(T{1}, T{0})) : NAN;
+}
 
 template <class T>
 i32 exponent_of(T x) {
@@ -48,7 +54,9 @@ T replace(void* address, T value) {
 }
 
 template <class T>
-T at(void* address) { return *static_cast<T*>(address); }
+T at(void* address) {
+  return *static_cast<T*>(address);
+}
 
 }  // namespace
 
@@ -83,8 +91,12 @@ INTRINSIC float porter_minnum_f32(float a, float b) { return lesser(a, b); }
 INTRINSIC float porter_maxnum_f32(float a, float b) { return greater(a, b); }
 INTRINSIC double porter_minnum_f64(double a, double b) { return lesser(a, b); }
 INTRINSIC double porter_maxnum_f64(double a, double b) { return greater(a, b); }
-INTRINSIC u32 porter_minnum_f16(u32 a, u32 b) { return to_half(lesser(from_half(a), from_half(b))); }
-INTRINSIC u32 porter_maxnum_f16(u32 a, u32 b) { return to_half(greater(from_half(a), from_half(b))); }
+INTRINSIC u32 porter_minnum_f16(u32 a, u32 b) {
+  return to_half(lesser(from_half(a), from_half(b)));
+}
+INTRINSIC u32 porter_maxnum_f16(u32 a, u32 b) {
+  return to_half(greater(from_half(a), from_half(b)));
+}
 
 INTRINSIC float porter_fmed3_f32(float a, float b, float c) {
   if (a != a || b != b || c != c) return lesser(lesser(a, b), c);
@@ -105,7 +117,8 @@ INTRINSIC u32 porter_fma_v2f16(u32 a, u32 b, u32 c) {
 }
 
 INTRINSIC float porter_fdot2(u32 a, u32 b, float c, u32 clamp) {
-  const float sum = double{from_half(a)} * from_half(b) + double{from_half(a >> 16)} * from_half(b >> 16) + c;
+  const float sum =
+      double{from_half(a)} * from_half(b) + double{from_half(a >> 16)} * from_half(b >> 16) + c;
   return clamp ? porter_fmed3_f32(sum, 0, 1) : sum;
 }
 
@@ -130,26 +143,42 @@ INTRINSIC double porter_trig_preop_f64(double x, u32 segment) {
   const int exponent = __builtin_bit_cast(u64, x) >> 52 & 0x7ff;
   const u32 skip = segment % 32 * 53 + std::max(exponent - 1077, 0);
   if (skip / 64 + 1 >= std::size(kTwoOverPi)) return 0;
-  const auto window = static_cast<unsigned __int128>(kTwoOverPi[skip / 64]) << 64 | kTwoOverPi[skip / 64 + 1];
+  const auto window =
+      static_cast<unsigned __int128>(kTwoOverPi[skip / 64]) << 64 | kTwoOverPi[skip / 64 + 1];
   const u64 bits = window << skip % 64 >> (128 - 53);
-  return std::ldexp(static_cast<double>(bits), (exponent >= 1968 ? 128 : 0) - 53 - static_cast<int>(skip));
+  return std::ldexp(static_cast<double>(bits),
+                    (exponent >= 1968 ? 128 : 0) - 53 - static_cast<int>(skip));
 }
 
 // Only one thread runs at a time, so these are atomic as they stand.
 INTRINSIC float porter_atomic_fadd_f32(void* to, float x) { return replace(to, at<float>(to) + x); }
-INTRINSIC double porter_atomic_fadd_f64(void* to, double x) { return replace(to, at<double>(to) + x); }
-INTRINSIC float porter_atomic_fmin_f32(void* to, float x) { return replace(to, lesser(at<float>(to), x)); }
-INTRINSIC double porter_atomic_fmin_f64(void* to, double x) { return replace(to, lesser(at<double>(to), x)); }
-INTRINSIC float porter_atomic_fmax_f32(void* to, float x) { return replace(to, greater(at<float>(to), x)); }
-INTRINSIC double porter_atomic_fmax_f64(void* to, double x) { return replace(to, greater(at<double>(to), x)); }
+INTRINSIC double porter_atomic_fadd_f64(void* to, double x) {
+  return replace(to, at<double>(to) + x);
+}
+INTRINSIC float porter_atomic_fmin_f32(void* to, float x) {
+  return replace(to, lesser(at<float>(to), x));
+}
+INTRINSIC double porter_atomic_fmin_f64(void* to, double x) {
+  return replace(to, lesser(at<double>(to), x));
+}
+INTRINSIC float porter_atomic_fmax_f32(void* to, float x) {
+  return replace(to, greater(at<float>(to), x));
+}
+INTRINSIC double porter_atomic_fmax_f64(void* to, double x) {
+  return replace(to, greater(at<double>(to), x));
+}
 
 INTRINSIC u32 porter_atomic_fadd_v2f16(void* to, u32 x) {
-  auto sum = [&](u32 shift) { return to_half(double{from_half(at<u32>(to) >> shift)} + from_half(x >> shift)); };
+  auto sum = [&](u32 shift) {
+    return to_half(double{from_half(at<u32>(to) >> shift)} + from_half(x >> shift));
+  };
   return replace(to, sum(16) << 16 | sum(0));
 }
 
 INTRINSIC u32 porter_atomic_fadd_v2bf16(void* to, u32 x) {
-  auto sum = [&](u32 shift) { return to_bfloat(from_bfloat(at<u32>(to) >> shift) + from_bfloat(x >> shift)); };
+  auto sum = [&](u32 shift) {
+    return to_bfloat(from_bfloat(at<u32>(to) >> shift) + from_bfloat(x >> shift));
+  };
   return replace(to, sum(16) << 16 | sum(0));
 }
 
@@ -162,7 +191,8 @@ extern "C" [[gnu::weak]] __bf16 __truncdfbf2(double value) {
   // Rounding to odd on the way keeps the second rounding right.
   const float nearest = value;
   u32 bits = __builtin_bit_cast(u32, nearest);
-  if (nearest != value && value == value) bits = (bits - (std::fabs(nearest) > std::fabs(value))) | 1;
+  if (nearest != value && value == value)
+    bits = (bits - (std::fabs(nearest) > std::fabs(value))) | 1;
   return __truncsfbf2(__builtin_bit_cast(float, bits));
 }
 

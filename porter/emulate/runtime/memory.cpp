@@ -69,7 +69,8 @@ char* allocate(u64 size, Kind kind) {
   if (size > static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)) return nullptr;
   const bool guarded = kind != Kind::Heap && allocations().size() < kMaxGuarded;
   const u64 length = guarded ? whole_pages(size) : round_up(size, kAlignment);
-  char* start = guarded ? map_guarded(length) : static_cast<char*>(aligned_alloc(kAlignment, length));
+  char* start =
+      guarded ? map_guarded(length) : static_cast<char*>(aligned_alloc(kAlignment, length));
   if (!start) return nullptr;
   memset(start, kJunk, length);
   if (guarded) start += padding_before(size);
@@ -111,7 +112,8 @@ std::vector<Span> device_memory() {
 
 void* as_seen_by_device(void* pointer) {
   Dl_info image;  // the program's image holds the device's code and constants too
-  if (!pointer || is_near_allocation(static_cast<char*>(pointer)) || dladdr(pointer, &image) || !is_readable(pointer))
+  if (!pointer || is_near_allocation(static_cast<char*>(pointer)) || dladdr(pointer, &image) ||
+      !is_readable(pointer))
     return pointer;
   if (!forbidden.start) {
     void* reserved = mmap(nullptr, forbidden.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -135,32 +137,43 @@ const Allocation* find_overrun() {
 }
 
 void describe_address(const char* address, char* text, size_t size) {
-  auto within = [&](const char* start, u64 length) { return static_cast<u64>(address - start) < length; };
+  auto within = [&](const char* start, u64 length) {
+    return static_cast<u64>(address - start) < length;
+  };
   auto say = [&](const char* format, size_t first = 0, size_t second = 0) {
     snprintf(text, size, format, first, second);
   };
   if (within(nullptr, 1 << 16)) return say("is a null pointer, or near one");
   if (forbidden.start && within(forbidden.start, forbidden.size))
-    return say("stands for an argument that points to host memory: use hipMalloc, hipMallocManaged or hipHostMalloc");
+    return say(
+        "stands for an argument that points to host memory: use hipMalloc, hipMallocManaged or "
+        "hipHostMalloc");
   const char* stack = running.lane->fiber.stack.start;
-  if (stack && within(stack - kGapBytes, kGapBytes)) return say("is past the end of the thread's stack");
+  if (stack && within(stack - kGapBytes, kGapBytes))
+    return say("is past the end of the thread's stack");
   for (Span old : freed)
-    if (within(old.start, old.size)) return say("is in an allocation of %zu bytes that has been freed", old.size);
+    if (within(old.start, old.size))
+      return say("is in an allocation of %zu bytes that has been freed", old.size);
   for (auto& [start, allocation] : allocations()) {
     if (!allocation.guarded) continue;
     const char* end = start + allocation.size;
     if (within(end, kGapBytes))
-      return say("is %zu bytes past the end of an allocation of %zu bytes", address - end, allocation.size);
+      return say("is %zu bytes past the end of an allocation of %zu bytes", address - end,
+                 allocation.size);
     if (within(start - kGapBytes, kGapBytes))
-      return say("is %zu bytes before an allocation of %zu bytes", start - address, allocation.size);
+      return say("is %zu bytes before an allocation of %zu bytes", start - address,
+                 allocation.size);
   }
   say("is in no memory that the kernel may use in this way");
 }
 
-INTRINSIC void* porter_heap_allocate(u64 size) { return size ? allocate(size, Kind::Heap) : nullptr; }
+INTRINSIC void* porter_heap_allocate(u64 size) {
+  return size ? allocate(size, Kind::Heap) : nullptr;
+}
 
 INTRINSIC void porter_heap_free(void* address) {
-  if (address && !release(address)) fail(Failure::MemoryFault, "free(%p) of memory that is not allocated", address);
+  if (address && !release(address))
+    fail(Failure::MemoryFault, "free(%p) of memory that is not allocated", address);
 }
 
 }  // namespace porter

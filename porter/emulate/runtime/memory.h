@@ -16,7 +16,8 @@ struct Allocation : Span {
 // Zeroed pages with a gap on each side. Null if there are none left.
 char* map_guarded(u64 size);
 
-// Junk-filled memory that ends as close to a gap as its alignment allows. Null if there is none left.
+// Junk-filled memory that ends as close to a gap as its alignment allows. Null if there is none
+// left.
 char* allocate(u64 size, Kind kind);
 
 // Makes memory known that came from elsewhere.

@@ -24,18 +24,23 @@ int print_one(FILE* stream, const std::string& conversion, Value value) {
   return fprintf(stream, conversion.c_str(), value);
 }
 
-int print_converted(FILE* stream, std::string flags, const std::string& length, char kind, const Argument& value) {
-  if (strchr("fFeEgGaA", kind)) return print_one(stream, flags + kind, __builtin_bit_cast(double, value.word));
+int print_converted(FILE* stream, std::string flags, const std::string& length, char kind,
+                    const Argument& value) {
+  if (strchr("fFeEgGaA", kind))
+    return print_one(stream, flags + kind, __builtin_bit_cast(double, value.word));
   if (kind == 's') return print_one(stream, flags + kind, value.text.c_str());
   if (kind == 'p') return print_one(stream, flags + kind, reinterpret_cast<void*>(value.word));
   if (kind == 'c') return print_one(stream, flags + kind, static_cast<int>(value.word));
-  if (length.empty() || length[0] == 'h') return print_one(stream, flags + length + kind, static_cast<int>(value.word));
+  if (length.empty() || length[0] == 'h')
+    return print_one(stream, flags + length + kind, static_cast<int>(value.word));
   return print_one(stream, flags + "ll" + kind, static_cast<long long>(value.word));
 }
 
 int print(const Message& message) {
   size_t used = 1;
-  auto next = [&] { return used < message.arguments.size() ? message.arguments[used++] : Argument{}; };
+  auto next = [&] {
+    return used < message.arguments.size() ? message.arguments[used++] : Argument{};
+  };
   int written = 0;
   for (const char* at = message.arguments[0].text.c_str(); *at;) {
     const size_t plain = strcspn(at, "%");
@@ -46,7 +51,8 @@ int print(const Message& message) {
     std::string flags = "%", length;
     for (; *at && strchr("-+ #0123456789.*", *at); at++)
       flags += *at == '*' ? std::to_string(static_cast<int>(next().word)) : std::string(1, *at);
-    if (size_t negative = flags.find(".-"); negative != flags.npos) flags.erase(negative);  // means none
+    if (size_t negative = flags.find(".-"); negative != flags.npos)
+      flags.erase(negative);  // means none
     while (*at && strchr("hlLjzt", *at)) length += *at++;
     const char kind = *at ? *at++ : '\0';
     if (kind && strchr("diouxXcspfFeEgGaA", kind)) {
@@ -80,7 +86,8 @@ INTRINSIC u64 porter_printf_word(u64 handle, u64 word, u32 last) {
 
 INTRINSIC u64 porter_printf_string(u64 handle, const char* text, u64 length, u32 last) {
   auto* message = reinterpret_cast<Message*>(handle);
-  message->arguments.push_back({reinterpret_cast<u64>(text), text ? std::string(text, length) : "(null)"});
+  message->arguments.push_back(
+      {reinterpret_cast<u64>(text), text ? std::string(text, length) : "(null)"});
   return finish_if(last, message);
 }
 

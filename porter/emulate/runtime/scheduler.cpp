@@ -84,7 +84,8 @@ Block start_block(u64 index) {
   return block;
 }
 
-// Runs the block to its end, which leaves it with no waves, or until one of them has polled for long.
+// Runs the block to its end, which leaves it with no waves, or until one of them has polled for
+// long.
 void run_block(Block& block) {
   std::copy_n(block.id, 3, running.block_id);
   restore_shared(block);
@@ -112,9 +113,11 @@ void run_synchronising_threads() {
   DeadlockWatch watch;
   u64 started = 0, stalled_rounds = 0, wanted = running.cooperative ? most : 1;
   while (started < running.blocks() || !resident.empty()) {
-    while (resident.size() < wanted && started < running.blocks()) resident.push_back(start_block(started++));
+    while (resident.size() < wanted && started < running.blocks())
+      resident.push_back(start_block(started++));
     for (Block& block : resident) run_block(block);
-    auto ended = std::remove_if(resident.begin(), resident.end(), [](Block& block) { return block.waves.empty(); });
+    auto ended = std::remove_if(resident.begin(), resident.end(),
+                                [](Block& block) { return block.waves.empty(); });
     if (ended != resident.end()) {
       resident.erase(ended, resident.end());
       stalled_rounds = 0;

@@ -56,8 +56,9 @@ void arrive_at_barrier(Wave& wave) {
   static const Kernel* warned = nullptr;
   if (wave.active & wave.missed_barrier && warned != running.kernel) {
     warned = running.kernel;
-    warn(warned->name, "threads of one wavefront reach __syncthreads() in different branches. "
-                       "On an AMD GPU they do not wait for each other there");
+    warn(warned->name,
+         "threads of one wavefront reach __syncthreads() in different branches. "
+         "On an AMD GPU they do not wait for each other there");
   }
   wave.missed_barrier |= wave.live & ~wave.active;
   wave.at_barrier = true;
@@ -77,7 +78,8 @@ Wave* start_wave(u32 first_thread) {
   spare_waves().pop_back();
   const u32 count = std::min(porter_program.wavefront, running.block_threads() - first_thread);
   const u32 width = running.block[0], height = running.block[1];
-  u32 x = first_thread % width, y = first_thread / width % height, z = first_thread / width / height;
+  u32 x = first_thread % width, y = first_thread / width % height,
+      z = first_thread / width / height;
   for (u32 index = 0; index < kMaxLanes; index++) {
     Lane& lane = wave->lanes[index];
     if (index < count && !lane.fiber.context) lane.fiber = new_fiber(run_threads);
