@@ -25,6 +25,16 @@ _EXPRESSION_TOKEN = re.compile(r"[,;(\[{<)\]}]")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
 _TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
 _ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
+_RESERVED = FUNDAMENTAL | SPECIFIERS
+# Most parameters are this simple, and a project has tens of thousands.
+_PLAIN_PARAMETER = re.compile(
+    r"((?:const\s+)?+)(?!typename|class|struct|volatile)(\w++)\s*"
+    r"(?:(\*)\s*(?:__restrict__\s+)?)?(\w+)"
+)
+_TYPE_PARAMETER = re.compile(
+    r"(?:template\s*<.*>\s*)?(?:typename|class)\b[\s.]*(\w*)\s*(=.*)?", re.S
+)
+_BRACKETED_NAME = re.compile(r"[^(=]*\(\s*([*&])(?:[^()]*\W)?(\w+)\s*\)\s*[(\[]")
 _TAGS = frozenset({"struct", "class", "union", "enum"})
 
 
@@ -101,11 +111,13 @@ def parse_parameters(brackets: Brackets, inside: Span) -> list[Declaration]:
 
 def _parameter(brackets: Brackets, item: Span) -> Declaration:
     code = brackets.code
-    type_parameter = r"(?:template\s*<.*>\s*)?(?:typename|class)\b[\s.]*(\w*)\s*(=.*)?"
-    if match := re.compile(type_parameter, re.S).fullmatch(code, *item):
+    if (match := _PLAIN_PARAMETER.fullmatch(code, *item)) and match[4] not in _RESERVED:
+        specifiers = frozenset(match[1].split())
+        return Declaration(match[4], Span(*match.span(4)), match[2], specifiers, match[3] or "")
+    if match := _TYPE_PARAMETER.fullmatch(code, *item):
         at = Span(*match.span(1))
         return Declaration(match[1], at, "", frozenset({"typedef"}), initialiser=match[2] or "")
-    if match := re.compile(r"[^(=]*\(\s*([*&])(?:[^()]*\W)?(\w+)\s*\)\s*[(\[]").match(code, *item):
+    if match := _BRACKETED_NAME.match(code, *item):
         return Declaration(match[2], Span(*match.span(2)), indirection=match[1])
     found = next(_Reader(brackets, *item).declarations(), None)
     if found:

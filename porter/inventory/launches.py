@@ -9,7 +9,7 @@ from porter.inventory.declarations import template_head
 from porter.inventory.layouts import split_list
 from porter.inventory.names import MOST_NAMESAKES, definitions_in, parameters_of
 from porter.inventory.places import Place, bind
-from porter.inventory.shared_memory import KEYWORD, SharedMemory, SharedUse
+from porter.inventory.shared_memory import SharedMemory, SharedUse
 from porter.inventory.statements import statement_brackets
 from porter.inventory.values import Evaluator
 from porter.model import Span
@@ -116,10 +116,6 @@ class Sizes:
         if len(found) > MOST_NAMESAKES:
             return []
         return [(source, f) for source, f in found if self.unit.space(f, source) == "kernel"]
-
-    @cached_property
-    def sees_shared_memory(self) -> bool:
-        return any(KEYWORD in source.names for source in self.unit.scope.visible)
 
 
 def _instance(source: Source, function: Function, given: list[tuple[str, Place]]) -> Place:

@@ -156,8 +156,9 @@ def _libraries(unit: Unit) -> Counter[str]:
         row = tables.header(include.header)
         if row and not unit.project.resolve(source.path, include):
             uses[row.library] += 1
-    for name in source.names:
-        row = tables.name(name) or (tables.unsupported(name) if name[0] in "cCnNoO" else None)
+    known = tables.name_set
+    for name in (n for n in source.names if n in known or tables.unsupported(n)):
+        row = tables.name(name) or tables.unsupported(name)
         if row and not (unit.ownership.declarations(name) and not row.hip):
             uses[row.library] += len(source.occurrences(name))
     for namespace in source.names & {"cub", "thrust", "cooperative_groups"}:

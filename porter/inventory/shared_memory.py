@@ -20,6 +20,9 @@ from porter.unit import Unit
 
 KEYWORD = "__shared__"
 
+_OPTIONAL_CODE = re.compile(r"#\s*if(?:.*#\s*endif|.*)|\bif\s+constexpr.*", re.S)
+_CALLED = re.compile(r"\b(\w++)\s*[(<]")
+
 
 class SharedVariable(NamedTuple):
     """`declaration` is `None` where it is not understood. `function` is `None` at file scope."""
@@ -97,6 +100,11 @@ class SharedMemory:
             least, complete = least + (size or 0), complete and size is not None
         return SharedUse(least, complete, dynamic)
 
+    def may_exceed(self, limit: int) -> bool:
+        """A quick test: whether all variables in sight, taken together, are over the limit."""
+        found = (v for source in self.unit.scope.visible for v in shared_variables(source))
+        return sum(self.size(variable) or 0 for variable in found) > limit
+
     def _is_kept(self, variable: SharedVariable) -> bool | None:
         """Whether the variable is compiled whenever its function is; `None` if that is open."""
         source, function = variable.source, variable.function
@@ -142,16 +150,19 @@ class SharedMemory:
             return
         seen = {function.name, KEYWORD}
         pending = [(source.code_of(function.body), True)]
-        for code, certain in pending:
+        for code, reached in pending:
+            always = set(words(_OPTIONAL_CODE.sub("", code))) if reached else set()
+            called = set(_CALLED.findall(code))
             for name in sorted(set(words(code)) - seen):
                 seen.add(name)
+                certain = name in always
                 macros = [m for s in self._sources for m in s.macros.get(name, [])]
                 pending += [(macro.text, certain and len(macros) == 1) for macro in macros]
                 yield from (None for macro in macros if KEYWORD in macro.text)
                 if name not in self._known_callees:
                     self._known_callees[name] = self._callees(name)
                 callees = self._known_callees[name]
-                sure = certain and len(callees) == 1
+                sure = certain and len(callees) == 1 and name in called
                 for home, callee in callees:
                     pending.append((home.code_of(callee.body or callee.span), sure))
                     # Each instance of a template has variables of its own.

@@ -181,6 +181,8 @@ def test_the_compiler_agrees_on_every_size(hip_sdk, tmp_path):
         ("__device__ void g() { __shared__ int s[8]; }", "", 0),
         ("__shared__ int used[4], unused[9];", "used[0] = 1;", 16),
         ("#define PAD 1", "#if PAD\n__shared__ int a[3];\n#else\n__shared__ int a[2];\n#endif", 12),
+        ("__device__ void g() { __shared__ int s[8]; }", "#ifdef G\ng();\n#endif", None),
+        ("__device__ int g() { __shared__ int s[8]; }", "int g = 0;", None),
         ("", "extern __shared__ float a[];", None),
         ("", "__shared__ cub::BlockReduce<int, 64>::TempStorage a;", None),
         ("", "__shared__ Unknown a[4];", None),

@@ -34,7 +34,7 @@ def shared_limit(unit: Unit) -> Iterator[Outcome]:
     sizes = Sizes(unit)
     target = min(unit.settings.targets, key=lambda target: target.shared_bytes)
     reported: set[str | None] = set()
-    for name, at, static in _kernels(sizes):
+    for name, at, static in _kernels(sizes, target.shared_bytes):
         if static.least > target.shared_bytes:
             reported.add(name)
             yield _over(target, at, name, static, 0)
@@ -56,12 +56,12 @@ def shared_limit(unit: Unit) -> Iterator[Outcome]:
                 yield _over(target, at, kernel, static, dynamic)
 
 
-def _kernels(sizes: "Sizes") -> Iterator[tuple[str, Span, "SharedUse"]]:
+def _kernels(sizes: "Sizes", limit: int) -> Iterator[tuple[str, Span, "SharedUse"]]:
     from porter.inventory.places import Place
 
     unit, source = sizes.unit, sizes.source
-    if "__global__" in source.names or "__shared__" in source.names:
-        for function in source.outline.functions if sizes.sees_shared_memory else ():
+    if not source.names.isdisjoint(("__global__", "__shared__")) and sizes.shared.may_exceed(limit):
+        for function in source.outline.functions:
             if function.body and unit.space(function) == "kernel":
                 static = sizes.shared.of(function, Place(source, function.name_span.start))
                 yield function.name, function.name_span, static
