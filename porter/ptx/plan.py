@@ -12,6 +12,7 @@ from porter.ptx.statement import Surroundings, Translation, declared_registers, 
 from porter.ptx.syntax import NAME, parse_instruction
 from porter.ptx.table import Type, Untranslatable
 from porter.ptx.values import Value
+from porter.syntax.masking import words
 from porter.syntax.source import Source, per_source
 
 THREAD_CARRY = "porter::ptx_carry()"
@@ -37,6 +38,18 @@ class _CarryUse(NamedTuple):
     subtracts: bool
 
 
+class _Chain(NamedTuple):
+    """The carry instructions of one function or macro.
+
+    An open chain reads a flag that other code set, or sets one only for other code. `setter` names
+    its owner if it leaves the flag set; `passes_over` has the names between its statements.
+    """
+
+    is_open: bool
+    setter: str
+    passes_over: frozenset[str]
+
+
 class _Group(NamedTuple):
     """The statements of one function or macro."""
 
@@ -55,7 +68,9 @@ def plan(
         return _default_plan(source)
     groups = _groups(source, list(asms))
     carries_escape = any(_carry_uses(asm) for group in groups for asm in group.asms) and (
-        any(map(_lets_carry_escape, groups)) or any(map(_has_escaping_carry, neighbours()))
+        _carries_escape(
+            [*_chains(source, groups), *(c for s in neighbours() for c in _chains_of(s))]
+        )
     )
     return [
         site
@@ -109,17 +124,31 @@ def _carry_uses(asm: Asm) -> list[_CarryUse]:
     return uses
 
 
-def _lets_carry_escape(group: _Group) -> bool:
-    """Whether the group reads a flag that other code set, or sets one only for other code."""
-    uses = [use for asm in group.asms for use in _carry_uses(asm)]
-    return bool(uses) and (uses[0].reads or not any(use.reads for use in uses))
+def _chains(source: Source, groups: list[_Group]) -> Iterator[_Chain]:
+    for _, asms in groups:
+        each = [_carry_uses(asm) for asm in asms]
+        if uses := [use for own in each for use in own]:
+            start = asms[0].span.start
+            owner = source.macro_at(start) or source.function_at(start)
+            passes = any(own and own[0].reads for own in each)
+            between = source.code[start : asms[-1].span.end] if passes else ""
+            yield _Chain(
+                is_open=uses[0].reads or not any(use.reads for use in uses),
+                setter=owner.name if owner and uses[-1].writes else "",
+                passes_over=frozenset(words(between)),
+            )
 
 
 @per_source
-def _has_escaping_carry(source: Source) -> bool:
+def _chains_of(source: Source) -> list[_Chain]:
     if not re.search(r"\.cc\b|addc|subc|madc", source.text):
-        return False
-    return any(map(_lets_carry_escape, _groups(source, asms_of(source))))
+        return []
+    return list(_chains(source, _groups(source, asms_of(source))))
+
+
+def _carries_escape(chains: list[_Chain]) -> bool:
+    setters = {chain.setter for chain in chains}
+    return any(chain.is_open or not setters.isdisjoint(chain.passes_over) for chain in chains)
 
 
 def _sites(

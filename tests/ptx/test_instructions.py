@@ -8,7 +8,7 @@ import pytest
 from porter.ptx import table
 from tests.helpers import port, porter
 from tests.ptx.manual import as_type, find_model, is_float, width
-from tests.ptx.manual_floats import decode
+from tests.ptx.manual.formats import decode
 from tests.ptx.trials import (
     GROUP_SIZES,
     THREADS,

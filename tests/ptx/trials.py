@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from porter.ptx import table
 from tests.ptx.manual import Op, find_model, is_float, width
-from tests.ptx.manual_floats import FORMATS, encode
+from tests.ptx.manual.formats import FORMATS, encode
 
 THREADS = 128
 WORDS = 5

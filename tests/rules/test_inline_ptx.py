@@ -188,6 +188,7 @@ def test_a_carry_between_statements_is_a_local_of_their_block():
     [
         {"a.cu": device(ADD_CC) + device(ADDC)},
         {"a.cu": f"#define NEXT {ADDC}\n" + device(f"{ADD_CC} NEXT")},
+        {"a.cu": f"#define MORE {ADD_CC}{ADDC}{ADD_CC}\n" + device(f"{ADD_CC}{ADDC} MORE {ADDC}")},
         {"a.cu": device(f"{ADD_CC} [&] {{ {ADDC} }}();")},
         {"a.cu": '#include "a.cuh"\n' + device(ADDC), "a.cuh": device(ADD_CC + ADDC + ADD_CC)},
     ],
@@ -222,6 +223,14 @@ def test_ptx_in_a_hip_file_is_an_error_unless_only_nvcc_sees_it():
     ported = port({"a.hip": RUNTIME + device(body)})
     assert ported.text == RUNTIME + device(body)
     assert ported.lines("ptx-untranslated") == [3, 4]
+
+
+def test_an_architecture_guard_takes_the_fallback_only_for_what_has_no_translation():
+    guarded = "\n#if __CUDA_ARCH__ >= 800\n%s;\n#else\na = b;\n#endif"
+    assert BFE_CPP in port(device(guarded % BFE)).text
+    ported = port(device(guarded % 'asm("wgmma.fence.sync.aligned;")'))
+    assert ported.codes("error") == []
+    assert port(ported.files).codes("error") == []
 
 
 def test_untranslatable_gives_the_statements_in_a_span():
