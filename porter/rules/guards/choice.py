@@ -5,6 +5,7 @@ so all the files that are compiled together get one answer. A single chain depar
 where that answer would stop the build or leave the program without a function.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -77,6 +78,9 @@ class Chain:
             profiles.append(self.answer.host.in_pass("c++"))
         return [b for b in self.branches if any(b in self.taken(p) for p in profiles)]
 
+    def is_live(self, at: Span) -> bool:
+        return any(branch.body.holds(at) for branch in self.live())
+
     def is_reached(self, profile: Profile) -> bool:
         if not self.parent:
             return True
@@ -146,9 +150,16 @@ class Plan:
             source = conditions.source
             for at in source.occurrences(name):
                 if _is_use(source, name, at):
-                    around = [chain for chain in self.chains[path] if chain.span.holds(at)]
-                    live = all(any(b.body.holds(at) for b in chain.live()) for chain in around)
-                    yield bool(around), live
+                    around = self._innermost(path, at)
+                    yield bool(around), not around or around.is_live(at)
+
+    def _innermost(self, path: str, at: Span) -> Chain | None:
+        chains = self.chains[path]
+        after = bisect_right(chains, at.start, key=lambda chain: chain.span.start)
+        chain = chains[after - 1] if after else None
+        while chain and not chain.span.holds(at):
+            chain = chain.parent[0] if chain.parent else None
+        return chain
 
     def _defined(self, chain: Chain, profile: Profile) -> set[str]:
         return {name for b in chain.taken(profile) for name in chain.obstacles.defined_in(b)}
@@ -170,10 +181,9 @@ class Plan:
     def _is_defined_elsewhere(self, name: str, chain: Chain) -> bool:
         for path, conditions in self.conditions.items():
             for at in _definitions(conditions.source, name):
-                around = [other for other in self.chains[path] if other.span.holds(at)]
-                if chain not in around and all(
-                    any(branch.body.holds(at) for branch in other.live()) for other in around
-                ):
+                around = self._innermost(path, at)
+                is_inside = path == chain.source.path and chain.span.holds(at)
+                if not is_inside and (not around or around.is_live(at)):
                     return True
         return False
 

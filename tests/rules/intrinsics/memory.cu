@@ -48,6 +48,10 @@ __device__ void all_copies(State* state) {
 struct Cell { int value; };
 __device__ int __ldlu(const Cell* cell) { return -cell->value; }
 
+// HIP has this one too, and the project's must be the one that runs.
+static __device__ void atomicMax(float* address, float value);
+static __device__ void atomicMax(float* address, float value) { *address = fabsf(value); }
+
 __global__ void alone(State* state, const __grid_constant__ Cell cell) {
   all_copies<char, short, float, double, uchar2, ushort4, float4, longlong2, __half, __half2,
              __nv_bfloat16, __nv_bfloat162>(state);
@@ -65,6 +69,9 @@ __global__ void alone(State* state, const __grid_constant__ Cell cell) {
   CHECK(sine == -1 && cosine == 0);
   sincos(0.f * cell.value, &sine, &cosine);
   CHECK(sine == 0 && cosine == 1);
+
+  atomicMax(&sine, -3.f);
+  CHECK(sine == 3);
 
   // (1 + 2^-12)^2 - (1 + 2^-11) is 0 if the product is rounded, and 2^-24 if it is fused.
   const float x = 1 + (cell.value - 6) / 4096.f;

@@ -97,6 +97,21 @@ def test_edits(before, after):
     assert (after or before) in port(before).text
 
 
+@pytest.mark.parametrize(
+    ("code", "clashes"),
+    [
+        ("__device__ double atomicMin(double* p, double v) { return v; }", True),
+        ("typedef float real;\n__device__ real atomicMax(real* p, real v);", True),
+        ("__device__ Cell atomicMax(Cell* p, Cell v) { return v; }", False),
+        ("template <class T> __device__ T atomicMax(float* p, T v) { return v; }", False),
+        ("namespace own { __device__ float atomicMax(float* p, float v) { return v; } }", False),
+        ("#if __CUDA_ARCH__ < 600\n__device__ double atomicAdd(double*, double) {}\n#endif", False),
+    ],
+)
+def test_an_own_atomic_that_hip_also_has_is_preferred(code, clashes):
+    assert ("enable_if" in port(code).text) == clashes
+
+
 def test_what_cannot_be_supplied_is_an_error_with_advice():
     (finding,) = port("__global__ void k() { __cluster_barrier_wait(); }").findings
     assert finding.severity == "error"
