@@ -38,6 +38,13 @@ def is_full_mask(unit: Unit, code: str) -> bool:
     )
 
 
+def unexpanded(unit: Unit, ported: str) -> str:
+    """A name of the support header, written so that no macro of the project's replaces it."""
+    if not unit.scope.macros(ported.rpartition("::")[2]):
+        return ported
+    return "32" if ported == "porter::warp_size" else f"({ported})"
+
+
 def builtin_uses(unit: Unit) -> dict[Span, str]:
     """Each place where one of `warp_names` is the toolkit's, with the name."""
     source = unit.source

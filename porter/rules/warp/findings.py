@@ -139,7 +139,7 @@ def _left_alone(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Re
 
 
 def _handled(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remark]:
-    outcome = "porter keeps warps at 32 threads, two to a 64-lane wavefront, so it needs no change"
+    outcome = "porter keeps them at 32, two to a 64-lane wavefront, so the assumption holds"
     widened: list[Span] = []
     if unit.settings.warp == "native" and body and body.function and not body.is_host:
         from porter.warp.native.plan import FilePlan

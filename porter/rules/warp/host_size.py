@@ -6,16 +6,16 @@ from porter.model import Change, Code, Edit, Outcome
 from porter.rules import rule
 from porter.unit import Unit
 from porter.warp import host
-from porter.warp.builtins import WARP_SIZE, WARP_SIZE_ATTRIBUTES
+from porter.warp.builtins import WARP_SIZE, WARP_SIZE_ATTRIBUTES, unexpanded
 from porter.warp.platforms import wavefront_setting
 
 WARP_SIZE_UNPORTED = Code(
     "warp-size-unported",
     "warning",
-    "Host code may get the device's warp size in a way that porter could not rewrite.",
+    "Code may get the warp size, or name a warp intrinsic, in a way that porter cannot rewrite.",
     "HIP answers 64 on gfx9, while ported kernels have 32-thread warps. Launch shapes and buffer"
     " sizes that come from the answer would be wrong.",
-    "Use 32 wherever the value must agree with the kernels.",
+    "Use 32 wherever the value must agree with the kernels. Write a pasted name out in full.",
     "int lanes = query_attribute(cudaDevAttrWarpSize);",
 )
 
@@ -32,7 +32,9 @@ def host_warp_size(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     reason = "Host code must agree with the kernels, whose warps have 32 threads."
     is_c = any(path.endswith(".c") for path in (unit.path, *unit.scope.includers))
-    size, needs = ("32", ()) if is_c else ("porter::warp_size", ("warp:warp_size",))
+    size, needs = (
+        ("32", ()) if is_c else (unexpanded(unit, "porter::warp_size"), ("warp:warp_size",))
+    )
     for span, holder, certain in host.warp_size_properties(unit):
         if not certain:
             yield WARP_SIZE_UNPORTED.at(span, _UNPORTED.format("may be the device's warp size"))

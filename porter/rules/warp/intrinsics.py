@@ -1,13 +1,15 @@
 """The warp intrinsics and `warpSize`, where the project may have names of its own beside them."""
 
+import re
 from collections.abc import Iterator
 
 from porter.model import Change, Claim, Code, Edit, Outcome, Span, insertion
 from porter.rules import rule
 from porter.rules.names import apply_row
+from porter.rules.warp.host_size import WARP_SIZE_UNPORTED
 from porter.syntax.outline import Function
 from porter.unit import Unit
-from porter.warp.builtins import builtin_uses, is_full_mask, is_shuffle, warp_names
+from porter.warp.builtins import builtin_uses, is_full_mask, is_shuffle, unexpanded, warp_names
 from porter.warp.platforms import wavefront_setting
 
 WARP_SIZE_CONFLICT = Code(
@@ -21,6 +23,7 @@ WARP_SIZE_CONFLICT = Code(
     "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
 )
 
+_PASTED = re.compile(r"(__(?:shfl|ballot|any|all|match|reduce)(?:_\w*)?)\s*##")
 _UNMASKED = ("__any_sync", "__all_sync", "__ballot_sync")
 
 
@@ -42,7 +45,7 @@ def warp_intrinsics(unit: Unit) -> Iterator[Outcome]:
                 if not setting and function and _overloads_shuffle(function, at):
                     yield _join_overloads(function, row.hip, row.needs)
             elif not setting or name == "__syncwarp":
-                yield from apply_row(unit, row, at)
+                yield from apply_row(unit, row._replace(hip=unexpanded(unit, row.hip)), at)
             else:
                 yield from _span_wavefront(unit, name, at)
                 if function not in warned:
@@ -84,3 +87,15 @@ def _span_wavefront(unit: Unit, name: str, at: Span) -> Iterator[Change]:
     if (is_shuffle(name) or name in _UNMASKED) and is_full_mask(unit, source.code_of(mask)):
         edits = [Edit(at, name.removesuffix("_sync")), Edit(Span(mask.start, first.start), "")]
         yield Change(at, "Without a mask, this spans the whole wavefront.", edits)
+
+
+@rule("define")
+def pasted_intrinsics(unit: Unit) -> Iterator[Outcome]:
+    """`__shfl_##direction` becomes HIP's own shuffle, which compiles and spans 64 lanes."""
+    code = unit.source.code
+    for match in _PASTED.finditer(code) if "##" in code else ():
+        yield WARP_SIZE_UNPORTED.at(
+            Span(*match.span(1)),
+            f"`{match[1]}` is pasted into the name of a warp intrinsic, so it is not kept to 32"
+            " lanes: write the names out in full and port again",
+        )

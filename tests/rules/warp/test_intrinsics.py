@@ -129,3 +129,14 @@ def test_pasted_support_code_is_left_alone_by_a_second_port():
     assert "namespace porter" in first.stdout
     assert second.stdout == first.stdout
     assert "warning:" not in second.stderr
+
+
+def test_a_macro_of_the_projects_does_not_replace_a_ported_name():
+    macros = "#define warp_size 16\n#define shfl(v) __shfl(v, 0)\n"
+    text = port(macros + "__device__ int f(int v) { return __shfl(v, warpSize - 1); }\n").text
+    assert "return (porter::shfl)(v, 32 - 1);" in text
+
+
+def test_a_pasted_intrinsic_is_a_warning():
+    text = "#define SHIFT(way, v) __shfl_##way(v, 1)\n__global__ void k() {}\n"
+    assert port(text).codes("warning") == ["warp-size-unported"]

@@ -10,13 +10,6 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#ifndef PORTER_WARP_WARP_SIZE
-#define PORTER_WARP_WARP_SIZE
-namespace porter {
-constexpr int warp_size = 32;
-}  // namespace porter
-#endif
-
 #ifndef PORTER_WARP_WAVEFRONT_LANE
 #define PORTER_WARP_WAVEFRONT_LANE
 namespace porter {
@@ -154,7 +147,7 @@ namespace porter {
 // The value of `lane`, modulo `width`, in the caller's segment of `width` lanes.
 template <class T>
 __device__ __forceinline__ auto shfl_sync(
-    unsigned mask, PORTER_MAYBE_UNSET T value, int lane, int width = warp_size)
+    unsigned mask, PORTER_MAYBE_UNSET T value, int lane, int width = 32)
     -> decltype(detail::overload_for(value)) {
 #if defined(__CUDACC__) && !defined(__HIP__)
   return __shfl_sync(mask, value, lane, width);

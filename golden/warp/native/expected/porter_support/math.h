@@ -1,0 +1,36 @@
+// Written by porter with only the parts that this project uses. It is yours to edit: a later
+// port adds missing parts at the end and changes nothing else.
+//
+// Math overloads that nvcc supplies and hipcc does not. They are templates so that they give way
+// to a plain function of the same signature in a newer ROCm, the C library or the project.
+
+#if defined(__CUDACC__) && !defined(__HIP__)
+#include <cuda_runtime.h>
+#else
+#include <hip/hip_runtime.h>
+#endif
+
+#ifndef PORTER_MATH_MAX
+#define PORTER_MATH_MAX
+#if defined(__HIP__) && !defined(max)
+// HIP's host max takes only int, and its device max turns mixed integers into double.
+#define PORTER_OVERLOAD(R, A, B, result) \
+  template <int = 0> __host__ __device__ inline R max(A a, B b) { return result; }
+PORTER_OVERLOAD(unsigned, unsigned, unsigned, a > b ? a : b)
+PORTER_OVERLOAD(unsigned, int, unsigned, a > b ? a : b)
+PORTER_OVERLOAD(unsigned, unsigned, int, a > b ? a : b)
+PORTER_OVERLOAD(long, long, long, a > b ? a : b)
+PORTER_OVERLOAD(unsigned long, unsigned long, unsigned long, a > b ? a : b)
+PORTER_OVERLOAD(unsigned long, long, unsigned long, a > b ? a : b)
+PORTER_OVERLOAD(unsigned long, unsigned long, long, a > b ? a : b)
+PORTER_OVERLOAD(long long, long long, long long, a > b ? a : b)
+PORTER_OVERLOAD(unsigned long long, unsigned long long, unsigned long long, a > b ? a : b)
+PORTER_OVERLOAD(unsigned long long, long long, unsigned long long, a > b ? a : b)
+PORTER_OVERLOAD(unsigned long long, unsigned long long, long long, a > b ? a : b)
+PORTER_OVERLOAD(float, float, float, __builtin_fmaxf(a, b))
+PORTER_OVERLOAD(double, double, double, __builtin_fmax(a, b))
+PORTER_OVERLOAD(double, float, double, __builtin_fmax(a, b))
+PORTER_OVERLOAD(double, double, float, __builtin_fmax(a, b))
+#undef PORTER_OVERLOAD
+#endif
+#endif
