@@ -22,7 +22,7 @@ _FIRST_WARP = re.compile(r"<\s*(?:32|warpSize|WARP_SIZE)\s*\)")
 
 class _Access(NamedTuple):
     at: Span
-    index: str
+    subscript: str
     is_store: bool
 
 
@@ -39,7 +39,7 @@ def unordered_stores(body: Body) -> list["Node"]:
     found = {}
     for name, is_volatile in _arrays(body):
         accesses = list(_accesses(body, name))
-        if len({access.index for access in accesses}) < 2:
+        if len({access.subscript for access in accesses}) < 2:
             continue
         for store in (access for access in accesses if access.is_store):
             statement = _statement(body.node_at(store.at))
@@ -120,7 +120,7 @@ def _is_read_next(body: Body, statement: "Node", store: _Access, accesses: list[
     if loop and not _BARRIER.search(code, loop.start_byte, loop.end_byte):
         stretches.append(nodes.span(loop))
     return any(
-        not access.is_store and access.index != store.index and stretch.holds(access.at)
+        not access.is_store and access.subscript != store.subscript and stretch.holds(access.at)
         for stretch in stretches
         for access in accesses
     )

@@ -75,7 +75,7 @@ def test_hiprtc_takes_it_pasted_in(hip_sdk):
         pytest.skip("the SDK has hipRTC on x86-64 only")
     hosts = ("device_attribute", "widened_block")
     needs = [f"warp:{name}" for name in load_topic("warp").by_name if name not in hosts]
-    text = render_inline(needs, runtime_compiled=True) + USE.partition('.h"')[2]
+    text = render_inline(needs, runtime_compiled=True, present=set()) + USE.partition('.h"')[2]
     environment = {**os.environ, "LD_LIBRARY_PATH": str(library.parent)}
     command = [sys.executable, "-c", COMPILE_AT_RUN_TIME, str(library)]
     run = subprocess.run(command, input=text, text=True, env=environment, check=False)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from porter.index.project import Project
-from porter.inventory.values import definitions_in
+from porter.inventory.names import definitions_in
 from porter.languages import C_FAMILY, language_of_path
 from porter.model import Span
 from porter.settings import Settings
