@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-Language = Literal["cuda", "hip", "cpp", "make", "cmake", "shell", "python", "ptx"]
+Language = Literal["cuda", "hip", "cpp", "make", "cmake", "shell", "python", "ptx", "build"]
 
 C_FAMILY: tuple[Language, ...] = ("cuda", "hip", "cpp")
 
@@ -16,9 +16,12 @@ _PATTERNS: dict[Language, str] = {
     "cpp": rf".*\.(?:{_UNIT}|{_HEADER})(?:\.in)?",
     "cmake": r"cmakelists\.txt|.*\.cmake(?:\.in)?",
     "python": r".*\.pyw?",
-    "shell": r".*\.(?:sh|bash)",
-    "make": r"(?:gnu)?makefile(?:[._-](?!.*\.(?:md|txt|rst|orig|bak)$).*)?|.*\.(?:mk|mak|make|makefile)"
-    r"|make\.(?:config|defs?|common|rules|include)",
+    "shell": r".*\.(?:sh|bash|sbatch|slurm|pbs)",
+    "make": r"(?:gnu)?makefile(?:[._-](?!.*\.(?:md|txt|rst|orig|bak)$).*)?"
+    r"|.*\.(?:mk|mak|make|makefile)|make\.(?:config|defs?|common|rules|include)",
+    # Build systems that porter reports and does not translate.
+    "build": r"meson\.build|build(?:\.bazel)?|.*\.bzl|scons(?:truct|cript)|configure\.(?:ac|in)"
+    r"|xmake\.lua|premake\d\.lua|build\.(?:rs|ninja)|.*\.(?:pr[oi]|vcxproj|bat)|dockerfile.*",
     "ptx": r".*\.ptx",
 }
 _ANY = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)

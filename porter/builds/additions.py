@@ -18,6 +18,7 @@ _NAMES_TARGETS = re.compile(r"\"?--?(?:arch|gencode|generate-code|gpu-architectu
 _RELOCATABLE = re.compile(r"-dc|--device-c|-fgpu-rdc|(?:-rdc|--relocatable-device-code)(?:=true)?")
 _DEVICE_LINK = frozenset({"-dlink", "--device-link"})
 _GPU_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.M)
+_HOLDS_OPTIONS = re.compile(r"(?i)(?<!LD)(?<!LD_)(?<!LINK)FLAGS$|OPTS$|OPTIONS$")
 _MOST_SOURCES = 200
 # The warnings are for what gcc accepts in C and clang refuses.
 _AS_C = "-x c -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion"
@@ -29,6 +30,7 @@ class Additions:
     def __init__(self, unit: Unit, build: Build, dialect: Dialect) -> None:
         self.unit, self.build, self.dialect = unit, build, dialect
         self.rocm = dialect.refer(ROCM_PATH)
+        self._ends: dict[tuple[str, bool], int | None] = {}
         gpu_words = {word for call in build.calls if call.on_gpu for word in call.words}
         self.relocatable = any(map(_RELOCATABLE.fullmatch, gpu_words))
         self.device_link = "--emit-static-lib" in gpu_words or bool(gpu_words & _DEVICE_LINK)
@@ -130,21 +132,25 @@ class Additions:
     def _flags_variable(self, call: Call) -> int | None:
         """The end of an assignment that this command always sees, and only commands like it."""
         for word in call.command.words[call.head + 1 :]:
-            name = sole_reference(word.text) or ""
-            if not re.search(r"(?i)(?<!LD)(?<!LD_)(?<!LINK)FLAGS$|OPTS$|OPTIONS$", name):
-                continue
-            users = [other for other in self.build.calls if name in other.variables]
-            values = self.build.values.get(name, [])
-            if (
-                (call.on_gpu and name in self.build.host_variables)
-                or any(o.command.path != self.unit.path or o.on_gpu != call.on_gpu for o in users)
-                or any(value.path != self.unit.path for value in values)
-            ):
-                continue
-            fresh = [value for value in values if not extends(value)] or values[:1]
-            if fresh and _can_grow(fresh[-1], self.dialect):
-                return fresh[-1].words[-1].end
+            if _HOLDS_OPTIONS.search(name := sole_reference(word.text) or ""):
+                key = (name, call.on_gpu)
+                if key not in self._ends:
+                    self._ends[key] = self._end_of(*key)
+                if self._ends[key] is not None:
+                    return self._ends[key]
         return None
+
+    def _end_of(self, name: str, on_gpu: bool) -> int | None:
+        users = [call for call in self.build.calls if name in call.variables]
+        values = self.build.values.get(name, [])
+        if (
+            (on_gpu and name in self.build.host_variables)
+            or any(call.command.path != self.unit.path or call.on_gpu != on_gpu for call in users)
+            or any(value.path != self.unit.path for value in values)
+        ):
+            return None
+        fresh = [value for value in values if not extends(value)] or values[:1]
+        return fresh[-1].words[-1].end if fresh and _can_grow(fresh[-1], self.dialect) else None
 
     def _includes_gpu_headers(self, call: Call) -> bool:
         project = self.unit.project

@@ -17,7 +17,7 @@ PLATFORM_DEFINE = "-D__HIP_PLATFORM_AMD__"
 OPTIMISE_DEVICE = "-Xarch_device -O3"
 ALLOW_NARROWING = "-Wno-narrowing"
 
-_COMMA = re.compile(r"(?<!\\),(?![^(){}]*[)}])")
+_COMMA = re.compile(r"(?<!\\),(?![^(){}]{0,200}[)}])")
 _LIBRARY_FILE = re.compile(r"(.*/|-l:)lib([\w-]+)\.(?:so[.\d]*|a)")
 _KEEPS_COMMAS = ("-Wl,", "-Wa,", "-Wp,")
 
@@ -54,7 +54,8 @@ def rewrites(words: Sequence[str], for_nvcc: bool) -> Iterator[Rewrite]:
     """The changes to a list. Unless it is `for_nvcc`, only options that are nvcc's alone change."""
     at = 0
     while at < len(words):
-        found = _option(words, at, for_nvcc) or _library(words[at], at, for_nvcc)
+        found = _option(words, at, for_nvcc) if "-" in words[at][:3] else None
+        found = found or _library(words[at], at, for_nvcc)
         if found and (found.advice or found.words != tuple(words[at : found.stop])):
             yield found
         at = found.stop if found else at + 1
@@ -69,7 +70,7 @@ def translate(words: Sequence[str], for_nvcc: bool = True) -> list[str]:
 
 
 def unquoted(word: str) -> str:
-    while True:
+    while word[-1:] in ('"', "'"):
         quote = next((q for q in ('\\"', '"', "'") if word.startswith(q)), None)
         if not quote or len(word) < 2 * len(quote) or not word.endswith(quote):
             return word
@@ -77,6 +78,7 @@ def unquoted(word: str) -> str:
         if quote in inside.replace("\\" + quote, ""):
             return word
         word = inside
+    return word
 
 
 def _option(words: Sequence[str], at: int, for_nvcc: bool) -> Rewrite | None:
@@ -147,7 +149,7 @@ def _library(word: str, at: int, for_nvcc: bool) -> Rewrite | None:
         return Rewrite(at, at + 1, tuple(translate([word[:2] + item for item in items if item])))
     file = _LIBRARY_FILE.fullmatch(word) if "lib" in word else None
     name = file[2] if file else word[2:] if word.startswith("-l") else ""
-    library = find_library(name) if name != "toolkit" else None
+    library = find_library(name) if name not in ("", "toolkit") else None
     if not library or (file and not re.match(r"-l:|/|\$.*(?:cuda|lib64)", file[1], re.I)):
         return None
     if library.link:

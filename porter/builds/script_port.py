@@ -22,6 +22,8 @@ _PREFIXED_FOR_HOST = re.compile(
     r"\$\(addprefix\s+(?:-Xcompiler|--compiler-options)[\s=]*,\s*(.*)\)", re.S
 )
 _ALTERS_FILES = re.compile(r"[@+-]*(?:rm|rmdir|mv|unlink|ln|chown|chmod|\$\(RM\))")
+_MAY_CHANGE = re.compile(r"[/,]|nvcc|CUDA|cuda|^-[IO]")
+_WORTH_A_LOOK = re.compile(r"-(?![co] )|[/,]|nvcc|NVCC|CUDA|cuda|sm_|compute_")
 _LOOKS_UP = re.compile(r"[@+-]*(?:which|where|command|type|hash|test|\[|realpath|readlink)")
 
 
@@ -88,7 +90,8 @@ class _ScriptPorter:
 
     @cached_property
     def nvcc_words(self) -> list[Word]:
-        return [w for s in self.statements for w in s.words if self._names_nvcc(s, w)]
+        pairs = ((s, w) for s in self.statements for w in s.words if "nvcc" in w.text)
+        return [word for statement, word in pairs if self._names_nvcc(statement, word)]
 
     def builds_for_both(self) -> bool:
         words = (word for s in self.statements if not s.only_prints for word in s.words)
@@ -98,9 +101,9 @@ class _ScriptPorter:
 
     def alters_toolkit(self) -> Statement | None:
         """A port must never turn `rm -rf $CUDA_HOME` on ROCm."""
-        for command in self.build.statements:
+        for command in (s for s in self.build.statements if s.kind == "command"):
             texts = [text for text in command.texts if text != "sudo"]
-            if command.kind == "command" and texts and _ALTERS_FILES.fullmatch(texts[0]):
+            if texts and _ALTERS_FILES.fullmatch(texts[0]):
                 for word in self.build.expand(texts[-1:] if "ln" in texts[0] else texts).words:
                     if "\0" in toolkit.in_rocm(word, "\0", self._marked_root)[0]:
                         return command if command.path == self.path else self.statements[0]
@@ -133,7 +136,8 @@ class _ScriptPorter:
 
     def outcomes(self) -> Iterator[Outcome]:
         for statement in self.statements:
-            if statement.only_prints:
+            mentions = _WORTH_A_LOOK.search(self.text, *statement.span)
+            if not (mentions or statement.name in self.architectures) or statement.only_prints:
                 continue
             if change := self._whole_value(statement):
                 yield change
@@ -208,6 +212,8 @@ class _ScriptPorter:
         for index, word in enumerate(words):
             if prefixed := _PREFIXED_FOR_HOST.fullmatch(word.text):
                 yield _unwrapped(word, prefixed)
+            elif not _MAY_CHANGE.search(word.text) and texts[index - 1] not in ("-I", "-isystem"):
+                continue
             elif index not in done and not _holds_statements(statement, word):
                 text, lost = self._word(statement, index, for_nvcc, for_host)
                 if text != word.text:
@@ -215,7 +221,8 @@ class _ScriptPorter:
                 for path in lost:
                     message = f"ROCm has no twin of {path}; copy what is needed into the project"
                     yield codes.UNTRANSLATED.at(word.span, message)
-        yield from self._changes(statement, new)
+        if new:
+            yield from self._changes(statement, new)
 
     def _changes(self, statement: Statement, new: dict[tuple[int, int], str]) -> Iterator[Change]:
         gone = sum(stop - first for (first, stop), text in new.items() if not text)

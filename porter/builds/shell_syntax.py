@@ -9,6 +9,7 @@ from porter.builds.script import Script, Statement, settings_of, value_words
 from porter.builds.words import OPERATORS, Word, split_words
 from porter.model import Span
 
+_DEEPEST_SUBSTITUTION = 20
 _BRANCHES = frozenset(
     "if_statement elif_clause else_clause case_item do_group function_definition list".split()
 )
@@ -24,9 +25,9 @@ def parse_shell(path: str, text: str) -> Script:
     # One byte for each character, so that the parser's offsets are ours. CR becomes a space, but
     # moves before a backslash so that continued lines still continue.
     data = text.encode("ascii", "replace").replace(b"\\\r\n", b" \\\n").replace(b"\r", b" ")
-    pending = [(_parser().parse(data).root_node, 0)]
+    pending = [(_parser().parse(data).root_node, 0, 0)]
     while pending:
-        node, branch = pending.pop()
+        node, branch, depth = pending.pop()
         kind, children = node.type, node.named_children
         if kind == "variable_assignment":
             script.statements.extend(_assignment(path, text, node, branch))
@@ -37,7 +38,9 @@ def parse_shell(path: str, text: str) -> Script:
                 part for setting in settings for part in setting.named_children
             ]
         branch = node.start_byte + 1 if kind in _BRANCHES else branch
-        pending += [(child, branch) for child in reversed(children)]
+        depth += kind == "command_substitution"
+        if depth < _DEEPEST_SUBSTITUTION:
+            pending += [(child, branch, depth) for child in reversed(children)]
     return script
 
 

@@ -27,6 +27,8 @@ def in_rocm(text: str, rocm: str, stands_for: Callable[[str], str | None]) -> tu
 
     `stands_for` gives the new text of a reference to the toolkit's root, and `None` for others.
     """
+    if "$" not in text and "/" not in text:
+        return text, []
     lost = []
 
     def moved(match: re.Match[str]) -> str:

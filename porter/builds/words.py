@@ -8,6 +8,9 @@ from porter.model import Edit, Span
 
 OPERATORS = frozenset({";", "&&", "||", "|", "&", "(", ")", "`", "\n"})
 
+# Most lines hold only plain words and references such as `$(CC)`.
+_NEEDS_CARE = re.compile(r"""["'\\;&|`\n{]|(?<!\$)\(|\$\((?![\w.:=%]+\))""")
+_SIMPLE = re.compile(r"\S+")
 _GAP = re.compile(r"(?:[ \t\r\f\v]|\\\r?\n)*")
 _PLAIN = re.compile(r"(?:[^\s\"'$\\;&|()`]+|\$\(\w+\)|\$\{\w+\}|\\[^\r\n]|(?<=>)&)*")
 _OPERATOR = re.compile(r"&&|\|\||[;&|()`\n]")
@@ -28,6 +31,9 @@ class Word(NamedTuple):
 
 def split_words(text: str, start: int, end: int) -> list[Word]:
     """Quotes and `$(...)` hold a word together. Each of the `OPERATORS` is a word."""
+    is_paired = text.count("(", start, end) == text.count(")", start, end)
+    if is_paired and not _NEEDS_CARE.search(text, start, end):
+        return [Word(*word.span(), word[0]) for word in _SIMPLE.finditer(text, start, end)]
     words = []
     at = start
     while (at := _skip(_GAP, text, at, end)) < end:

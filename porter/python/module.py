@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,6 +17,7 @@ from porter.syntax.source import Source
 
 N = TypeVar("N", bound=cst.CSTNode)
 
+_DEEPEST_CALL = 20_000
 _GROWS = ("append", "extend", "insert", "add")
 
 
@@ -173,12 +175,17 @@ def parse(source: Source) -> PythonModule | None:
 def _parse(text: str) -> PythonModule | None:
     if _is_too_deep(text):
         return None
+    # libcst nests one level for each of a run of adjacent strings, and kernels are written so.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST_CALL))
     try:
         tree = cst.parse_module(text)
         # Positions come from printing the tree, so they hold only if that gives the text back.
         return PythonModule(text, tree) if tree.code.rstrip() == text.rstrip() else None
     except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError, ValueError, TypeError):
         return None
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _is_too_deep(text: str) -> bool:

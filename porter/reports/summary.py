@@ -22,6 +22,7 @@ LANGUAGE_TITLES = {
     "shell": "Shell",
     "python": "Python",
     "ptx": "PTX",
+    "build": "Other build files",
 }
 
 

@@ -25,5 +25,7 @@ def test_every_library_and_cmake_target_exists(hip_sdk):
         if row["link"]:
             assert (hip_sdk / f"lib/lib{row['link']}.so").exists()
         if row["package"]:
-            texts = "".join(file.read_text() for file in (packages / row["package"]).glob("*.cmake"))
+            texts = "".join(
+                file.read_text() for file in (packages / row["package"]).glob("*.cmake")
+            )
             assert f"add_library({row['target']} " in texts

@@ -186,7 +186,9 @@ def test_line_ends_and_continued_lines_keep_their_form():
     )
 
 
-@pytest.mark.parametrize("broken", ["$(" * 3000, "$(if a," * 3000, '"', "X = $(X) $(Y)\nY = $(X)"])
+@pytest.mark.parametrize(
+    "broken", ["$(" * 3000, "$(if a," * 3000, '"', "X = $(X) $(Y)\nY = $(X)"], ids=range(4)
+)
 def test_broken_text_does_not_stop_the_port(broken):
     assert "hipcc" in makefile(f"a:\n\tnvcc $(X) a.cu\nZ = {broken}\n").text
 

@@ -51,6 +51,7 @@ def calls(text, monkeypatch):
         f"code = {KERNEL.encode()!r}.decode()",
         "code = (" + "\n".join(map(repr, KERNEL.splitlines(keepends=True))) + ")",
         f"code = {KERNEL[:85]!r} {KERNEL[85:]!r}",
+        pytest.param(f"code = {KERNEL!r}" + " ''" * 1000, id="a long run of strings"),
         f"n = 7\ncode = rf'''{DOUBLED.replace('7', '{n}')}'''",
         f"code = r'''{DOUBLED.replace('7', '{n}')}'''.format(n=7)",
         f"T = r'''{KERNEL.replace('%', '%%').replace('7', '%(n)d')}'''\ncode = T % dict(n=7)",
@@ -144,7 +145,9 @@ def test_left_alone(text):
     assert (ported.text, ported.codes("error", "warning")) == (text, [])
 
 
-@pytest.mark.parametrize("text", ["print '__global__'\n", "x = '__global__'" + " + 1" * 20000])
+@pytest.mark.parametrize(
+    "text", ["print '__global__'\n", "x = '__global__'" + " + 1" * 20000], ids=["old", "deep"]
+)
 def test_what_does_not_parse_is_a_finding(text):
     assert port({"a.py": text}).codes() == ["python-syntax"]
 

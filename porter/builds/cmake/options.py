@@ -56,7 +56,7 @@ class Options:
             ranges = _compiler_commands(draft)
         else:
             stop = draft.values.index("CACHE") if "CACHE" in draft.values else len(draft.texts)
-            ranges = [range(stop)]
+            ranges = [range(assigned[1] if assigned else 0, stop)]
         for_nvcc = command.name in _RUNS or self._mentions_nvcc(command)
         for_nvcc = for_nvcc or bool(variable and variable in self._nvcc_variables)
         before = list(draft.texts)

@@ -71,6 +71,12 @@ class Scope:
             if path != self.unit.path and path in project.paths and (above := project.source(path)):
                 yield commands_of(above)
 
+    @cached_property
+    def targets(self) -> set[str]:
+        """Those that this file makes."""
+        makers = (c for c in self.commands if re.search(r"add_(?:exec|library|module)", c.name))
+        return {name for command in makers for name in command.values[:1]}
+
     def setters(self, name: str) -> list[Command]:
         return self._setters.get(name, [])
 
@@ -100,9 +106,10 @@ class Scope:
         """The variables whose values reach the wanted commands of this file."""
         commands = [command for command in self.commands if is_wanted(command)]
         found: set[str] = set()
+        own = set(map(id, self.commands))
         for command in commands:
             for name in variables_in(self.unit.source.text_of(command.span)):
                 if name not in found:
                     found.add(name)
-                    commands += [c for c in self.commands if (assignment(c) or [""])[0] == name]
+                    commands += [c for c in self.setters(name) if id(c) in own]
         return found

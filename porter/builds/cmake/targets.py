@@ -163,12 +163,8 @@ def mark_sources(draft: Draft, scope: Scope) -> None:
         ]
         sure = ["${hip_sources}"]
     if sure:
-        target = draft.texts[0]
-        creates = (c for c in scope.commands if ADDS_SOURCES.fullmatch(c.name))
-        if not any(
-            c.name != "target_sources" and c.values[:1] == draft.values[:1] for c in creates
-        ):
-            sure.append(f"TARGET_DIRECTORY {target}")
+        if draft.values[0] not in scope.targets:
+            sure.append(f"TARGET_DIRECTORY {draft.texts[0]}")
         draft.after.append(f"set_source_files_properties({_wrapped(sure)} PROPERTIES LANGUAGE HIP)")
 
 

@@ -9,15 +9,18 @@ from porter.unit import Unit
 
 # A file with no CUDA word may still make a target of `.cu` files, or link a library, by a variable.
 _MAY_CONCERN_CUDA = (
-    r"cuda|nvcc|nvidia|\.cu\b|gencode|-xcompiler"
-    r"|add_(?:executable|library)|target_sources|link_libraries"
+    r"CUDA|NVCC|NCCL|CUDNN|cuda_|/cuda|nvcc|nvidia|cudart|cublas|cufft|curand|cusparse|cusolver"
+    r"|gencode|-X|-lcu|sm_|fast_math|--expt"
 )
+_MAKES_TARGETS = r"add_(?:executable|library|module)|target_sources|link_libraries"
 
 
 @rule(languages=("cmake",))
 def cmake(unit: Unit) -> Iterable[Outcome]:
-    is_cmakes_own = re.search(r"(?:^|/)FindCUDA(?:Toolkit)?(?:\.cmake$|/)", unit.path)
-    if is_cmakes_own or not re.search(_MAY_CONCERN_CUDA, unit.source.text.lower()):
+    text = unit.source.text
+    if not re.search(_MAY_CONCERN_CUDA, text) and not re.search(_MAKES_TARGETS, text.lower()):
+        return ()
+    if re.search(r"(?:^|/)FindCUDA(?:Toolkit)?(?:\.cmake$|/)", unit.path):  # a copy of CMake's own
         return ()
     from porter.builds.cmake.port import port_cmake
 

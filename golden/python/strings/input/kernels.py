@@ -1,4 +1,5 @@
 import cupy as cp
+from torch.utils.cpp_extension import load_inline
 
 BLOCK = 128
 
@@ -10,13 +11,16 @@ extern "C" __global__ void widen(const __half *in, float *out) {
 """
 widen = cp.RawKernel(WIDEN, "widen", options=("--std=c++14", "-lineinfo", "-arch=sm_80"))
 
-total = cp.RawKernel(
+scale = load_inline(
+    "scale",
+    "void run(torch::Tensor t);",
     f"""
-extern "C" __global__ void total(const float *in, float *out) {{
-  float v = in[blockIdx.x * {BLOCK} + threadIdx.x];
-  for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d);
-  if (threadIdx.x % 32 == 0) atomicAdd(out, v);
+__global__ void twice(float *values) {{ values[blockIdx.x * {BLOCK} + threadIdx.x] *= 2; }}
+void run(torch::Tensor t) {{
+  cudaStream_t stream = at::cuda::getCurrentCUDAStream();
+  twice<< <t.numel() / {BLOCK}, {BLOCK}, 0, stream>> >(t.data_ptr<float>());
+  C10_CUDA_CHECK(cudaGetLastError());
 }}
 """,
-    "total",
+    functions=["run"],
 )

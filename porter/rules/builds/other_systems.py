@@ -1,0 +1,28 @@
+"""Build systems that porter does not translate: one finding for each file that mentions CUDA."""
+
+import re
+from collections.abc import Iterator
+
+from porter.builds.codes import UNTRANSLATED
+from porter.model import Remark, Span
+from porter.rules import rule
+from porter.unit import Unit
+
+_CUDA_WORD = r"(?i)(?<![a-z])(?:nvcc|cuda|cudart|cudacompile)(?![a-z])"
+# These sit beside a project's real build, often by the dozen.
+_SECONDARY = r"(?i)\.(?:vcxproj|bat)$|(?:^|/)dockerfile[^/]*$"
+
+
+@rule(languages=("build",))
+def other_system(unit: Unit) -> Iterator[Remark]:
+    source = unit.source
+    for word in re.finditer(_CUDA_WORD, source.text):
+        line = source.text_of(source.line_at(word.start()))
+        if not line.lstrip().startswith(("#", "//", "dnl", "--")):
+            message = (
+                "porter does not translate this kind of build file; compile the .cu files with"
+                " hipcc --offload-arch=TARGET, and link ROCm's libraries"
+            )
+            is_secondary = re.search(_SECONDARY, unit.path)
+            yield UNTRANSLATED.at(Span(*word.span()), message, "note" if is_secondary else None)
+            return
