@@ -76,7 +76,7 @@ def _is_whole_wavefronts(unit: Unit, threads: Span) -> bool:
 
 @rule("BlockExchange")
 def warp_striped_exchanges(unit: Unit) -> Iterator[Outcome]:
-    if any(next(unit.scope.mentioning(name), None) for name in _WARP_STRIPED_EXCHANGES):
+    if any(any(unit.scope.mentioning(name)) for name in _WARP_STRIPED_EXCHANGES):
         for at in _uses(unit, "BlockExchange"):
             if qualifier_of(unit.source, at) or _template_arguments(unit.source, at):
                 reason = "hipCUB stripes items over a whole wavefront."

@@ -63,7 +63,7 @@ def _included_pieces(unit: Unit) -> set[str]:
 @rule("mma_sync")
 def matrix_products(unit: Unit) -> Iterator[Outcome]:
     calls = unit.calls(["mma_sync"])
-    if calls and next(unit.scope.mentioning("nvcuda"), None):
+    if calls and any(unit.scope.mentioning("nvcuda")):
         yield WMMA_EMULATED.at(
             calls[0].name,
             "porter runs this file's WMMA as plain arithmetic, which is slow, and lays out"

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from porter import support
+from porter.resources import table_rows
 from tests.helpers import port, porter, write_tree
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -48,6 +49,18 @@ def test_headers_link_from_several_units_under_users_macros(hip_sdk, tmp_path):
     write_units(tmp_path, [topic for topic in TOPICS if topic != "cub"])
     macros = [f"-D{name}=16" for name in "MNK"]
     build(tmp_path, "hipcc", "-std=c++17", "-fgpu-rdc", *macros, "a.cu", "b.cu")
+
+
+def test_every_name_that_the_tables_promise_exists(hip_sdk, tmp_path):
+    write_units(tmp_path, TOPICS)
+    tables = ("cooperative_groups", "cub_warp", "libcudacxx")
+    names = {row["hip"] for table in tables for row in table_rows(f"names/{table}")}
+    names = {n for n in names if n.startswith("porter::") and "::thread_block::" not in n}
+    probes = [f"using {name};" for name in sorted(names - {"porter::nvcuda"})]
+    assert len(probes) > 60
+    text = "".join(f"namespace n{at} {{ {probe} }}\n" for at, probe in enumerate(probes))
+    (tmp_path / "c.cu").write_text('#include "b.cu"\n' + text)
+    build(tmp_path, "hipcc", "-std=c++17", "-fsyntax-only", "--cuda-host-only", "c.cu")
 
 
 def test_a_host_compiler_can_include_them_and_use_atomics(hip_sdk, tmp_path):
