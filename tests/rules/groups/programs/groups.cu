@@ -174,6 +174,13 @@ __global__ void blocks_and_grids() {
   CHECK(shared[11] == input(14));
 }
 
+__global__ void grid_barrier(int first) {
+  cg::grid_group grid = cg::this_grid();
+  global_data[grid.thread_rank()] = first + grid.thread_rank();
+  grid.sync();
+  CHECK(global_data[191 - grid.thread_rank()] == first + 191 - grid.thread_rank());
+}
+
 int main() {
   int data[200];
   for (int i = 0; i < 200; i++) data[i] = input(i);
@@ -187,5 +194,8 @@ int main() {
   coalesced<<<1, dim3(11, 10)>>>(), ok &= passed("coalesced groups");
   partitions<<<1, 96>>>(), ok &= passed("partitions");
   blocks_and_grids<<<dim3(2, 3), dim3(8, 5)>>>(), ok &= passed("blocks and grids");
+  int first = 5000;
+  void* arguments[] = {&first};
+  cudaLaunchCooperativeKernel((void*)grid_barrier, 2, 96, arguments), ok &= passed("grid barrier");
   return !ok;
 }
