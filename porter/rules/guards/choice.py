@@ -239,7 +239,7 @@ def plan_for(scope: Scope) -> Plan:
     """The plan of the files that are compiled with this one, or with a guard that it sees."""
     project, first = scope.project, scope.source
     scopes = {first.path: scope}
-    pending = [scope]
+    pending = [scope] if _may_choose(scope) else []
     for current in pending:
         for source in (*current.visible, *current.context):
             if source.path not in scopes and len(scopes) < _MOST_FILES:
@@ -253,6 +253,14 @@ def plan_for(scope: Scope) -> Plan:
         memo[key] = Plan([scopes[path] for path in sorted(scopes)])
     plan: Plan = memo[key]
     return plan
+
+
+def _may_choose(scope: Scope) -> bool:
+    """Other files matter only to guards that have a value."""
+    roots = scope.source.names.intersection(guards())
+    conditions = Conditions(scope)
+    roots = roots.union(*(conditions.roots(b.condition) for c in conditions.chains for b in c))
+    return any(guards()[root].value for root in roots)
 
 
 def _has_choices(source: Source) -> bool:

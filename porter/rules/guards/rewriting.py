@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from porter.model import Edit, Span
 from porter.rules.guards.choice import Answer
 from porter.rules.guards.conditions import Conditions
-from porter.rules.guards.profiles import DEVICE_PASS, Profile, guards, value_of
+from porter.rules.guards.profiles import DEVICE_PASS, Pass, Profile, guards, value_of
 from porter.syntax.directives import Branch
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*\w+\s*\)|\w+)")
 _LOGIC = re.compile(r"&&|\|\||[()?]")
 _MOST_DEPTH = 20
+# For each, the kind of guard macro that is the first to be missing there.
+_OTHER_BUILDS: dict[Pass, str] = {"c++": "nvcc", "none": "header"}
 
 
 class Rewriter:
@@ -110,7 +112,7 @@ class Rewriter:
         if self.source.path.lower().endswith((".cu", ".cuh")):
             return ""
         rows = [guards()[name] for name in sorted(self.conditions.roots(code))]
-        for compiler_pass, defined in (("c++", "nvcc"), ("none", "header")):
+        for compiler_pass, defined in _OTHER_BUILDS.items():
             other = self.conditions.value(code, self.answer.host.in_pass(compiler_pass))
             if other is not None and bool(other) != value:
                 return next((row.twin for row in rows if row.defined == defined), "")

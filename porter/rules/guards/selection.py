@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from porter.index.scope import Scope
 from porter.model import Change, Claim, Code, Edit, Outcome, Remark, Span, insertion, replace
 from porter.rules import Stage, rule
 from porter.rules.guards.choice import Answer, Chain, Plan, has_guards, plan_for
-from porter.rules.guards.conditions import NOT_TAKEN, marked_branches
+from porter.rules.guards.conditions import NOT_TAKEN, Conditions, marked_branches
 from porter.rules.guards.profiles import AXES, Axis, guards, preferred
 from porter.rules.guards.rewriting import Rewriter
 from porter.syntax.directives import Branch
@@ -48,11 +49,9 @@ def select_branches(unit: Unit) -> Iterator[Outcome]:
     source, scope = unit.source, unit.scope
     yield from (Claim(body, frozen=True) for body in marked_branches(source))
     tests = [chain for chain in source.conditionals if chain[0] != source.include_guard]
-    for chain in filter(mentions_hip, tests):
-        yield from (Claim(_without_headers(unit, branch)) for branch in chain)
-    if not has_guards(source) and not (
-        tests and any(map(has_guards, (*scope.visible, *scope.context)))
-    ):
+    for branches in filter(mentions_hip, tests):
+        yield from (Claim(_without_headers(unit, branch)) for branch in branches)
+    if not has_guards(source) and not (tests and _rests_on_guards(scope)):
         return
     plan = plan_for(scope)
     handled = bytearray(len(source.text) + 1)
@@ -65,6 +64,12 @@ def select_branches(unit: Unit) -> Iterator[Outcome]:
                 yield outcome
     if unit.language == "cuda":
         yield from _other_uses(unit, plan, handled)
+
+
+def _rests_on_guards(scope: Scope) -> bool:
+    """Whether the file tests a macro that another file derives from a guard."""
+    sources = (*scope.visible, *scope.context)
+    return any(map(has_guards, sources)) and bool(Conditions(scope).chains)
 
 
 def _without_headers(unit: Unit, branch: Branch) -> Span:

@@ -112,6 +112,12 @@ def test_an_own_atomic_that_hip_also_has_is_preferred(code, clashes):
     assert ("enable_if" in port(code).text) == clashes
 
 
+def test_ordering_bfloat16_pairs_is_warned_of():
+    body = "g(a < p[0]);\ng(p[1] >= a);\ng(a.x < p[0].x, p < p + 1, a == p[0]);\n"
+    ported = port(f"__device__ void f(__nv_bfloat162 a, const nv_bfloat162* p) {{\n{body}}}\n")
+    assert ported.lines("api-differs") == [2, 3]
+
+
 def test_what_cannot_be_supplied_is_an_error_with_advice():
     (finding,) = port("__global__ void k() { __cluster_barrier_wait(); }").findings
     assert finding.severity == "error"
