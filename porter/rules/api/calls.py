@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from porter.model import Change, Claim, Code, Edit, Outcome, Span, insertion
 from porter.rules import rule
+from porter.rules.api.host_compilers import NEEDS_HIPCC
 from porter.rules.names import API_DIFFERS
 from porter.syntax.source import Call, Source
 from porter.tables.calls import CallForm, call_forms
@@ -66,6 +67,9 @@ def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcom
         edits += _argument_edits(unit.source, call.arguments, position, text)
     if edits:
         yield Change(call.name, f"HIP takes {name}'s arguments in another form.", edits, form.needs)
+    if form.needs and unit.path.endswith(".c"):
+        message = f"what stands for `{name}` here is C++; compile this file with `hipcc -x hip`"
+        yield NEEDS_HIPCC.at(call.name, message)
     if form.status == "none":
         yield CALL_DIFFERS.at(call.name, f"HIP's `{name}` cannot take this call. {form.advice}")
     elif form.status == "differs":

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from porter.languages import is_header, language_of_path
 from porter.model import Code, Outcome
 from porter.resources import table_rows
-from porter.rules import rule
+from porter.rules import Stage, rule
+from porter.support import is_piece
 from porter.unit import Unit
 
 NEEDS_HIPCC = Code(
     "needs-hipcc",
     "warning",
-    "A C or C++ file includes a ROCm header that gcc and g++ reject.",
+    "A C or C++ file now includes a header that gcc or g++ rejects.",
     "A host compiler accepts CUDA's header. ROCm's twin uses clang's AMD builtins, or C++.",
     "Compile the file with `hipcc -x hip`, or move the code that needs the header to a .cu file.",
     "// weights.cpp\n#include <cuda_bf16.h>",
@@ -33,6 +34,18 @@ def host_compilers(unit: Unit) -> Iterator[Outcome]:
                 )
                 yield NEEDS_HIPCC.at(include.written, message)
                 break
+
+
+@rule(stage=Stage.EARLY)
+def support_code_in_c(unit: Unit) -> Iterator[Outcome]:
+    """Support headers are C++."""
+    if not unit.path.endswith(".c") or _host_language(unit, unit.path) != "c":
+        return
+    for name in sorted(unit.source.names.intersection(unit.tables.name_set)):
+        if any(map(is_piece, unit.tables.names[name].needs)):
+            for at in unit.uses(name)[:1]:
+                message = f"what stands for `{name}` is C++; compile this file with `hipcc -x hip`"
+                yield NEEDS_HIPCC.at(at, message)
 
 
 def _host_language(unit: Unit, path: str) -> str | None:

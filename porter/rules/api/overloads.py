@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from porter.model import Change, Code, Outcome, Span, insertion
 from porter.rules import rule
 from porter.syntax.outline import Function
-from porter.syntax.source import Source
+from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 MERGED_OVERLOAD = Code(
@@ -38,15 +38,20 @@ def overloads(unit: Unit) -> Iterator[Outcome]:
             continue
         name = source.code_of(function.name_span)
         for home in unit.scope.visible:
-            twins = (other for other in _named(home, name) if _merges(unit, function, home, other))
+            namesakes = _definitions(home).get(name, [])
+            twins = (other for other in namesakes if _merges(unit, function, home, other))
             if twin := next(twins, None):
                 yield from _switch_off(source, function, home, twin)
                 break
 
 
-def _named(home: Source, name: str) -> Iterator[Function]:
-    functions = (home.function_at(at.start) for at in home.occurrences(name))
-    return (f for f in functions if f and f.body and home.code_of(f.name_span) == name)
+@per_source
+def _definitions(source: Source) -> dict[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    for function in source.outline.functions:
+        if function.body:
+            found.setdefault(source.code_of(function.name_span), []).append(function)
+    return found
 
 
 def _merges(unit: Unit, function: Function, home: Source, other: Function) -> bool:

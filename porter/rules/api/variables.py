@@ -8,6 +8,9 @@ from porter.model import Span
 from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
+# A variable, and its depth as in `declared_as`; `None` if it has another type.
+_Declared = tuple[Span, int | None]
+
 _DECLARATOR = re.compile(r"(?:const\b|[\s*&])*+([A-Za-z_]\w*)\s*+(?=[=;,)\[{(])")
 _NEXT_DECLARATOR = re.compile(r"[,;(){\[]")
 _TEMPLATE_END = re.compile(r"\s*(?:,\s*\w+\s*)?>")
@@ -15,20 +18,20 @@ _NOT_BRACES = re.compile(r"[^{}]+")
 
 
 @per_source
-def declared_as(source: Source, type_name: str) -> dict[Span, str]:
-    """Each variable of the type (or pointer, array or container of it), with its declarator."""
+def declared_as(source: Source, type_name: str) -> dict[Span, int]:
+    """Each variable of the type, with how many pointers, arrays or containers wrap it."""
     return {
-        at: declarator
+        at: depth
         for written in source.occurrences(type_name)
-        for at, declarator in _declarators(source, written)
+        for at, depth in _declarators(source, written)
     }
 
 
-def _declarators(source: Source, written: Span) -> Iterator[tuple[Span, str]]:
+def _declarators(source: Source, written: Span) -> Iterator[tuple[Span, int]]:
     code, at = source.code, written.end
     container = _TEMPLATE_END.match(code, at)
     at = container.end() if container else at
-    in_parameters = code[: source.skip_space_back(written.start)][-1:] in ("(", ",")
+    in_parameters = source.follows(written.start, "(", ",")
     function = source.function_at(written.start)
     in_parameters |= bool(function and function.parameters.holds(written))
     while match := _DECLARATOR.match(code, at):
@@ -37,7 +40,7 @@ def _declarators(source: Source, written: Span) -> Iterator[tuple[Span, str]]:
         if named and named.name_span == name:
             return
         is_array = container or code.startswith("[", match.end())
-        yield name, "*" * (match[0].count("*") + bool(is_array))
+        yield name, match[0].count("*") + bool(is_array)
         at = match.end()
         while (stop := _NEXT_DECLARATOR.search(code, at)) and stop[0] in "({[":
             at = (source.brackets.closing(stop.start()) or len(code)) + 1
@@ -52,28 +55,27 @@ def indirections(unit: Unit, use: Span, type_name: str) -> int | None:
     name = source.code_of(use)
     function = source.function_at(use.start)
     if function and not source.follows(use.start, ".", "->"):
-        local = [
-            (at, kind)
-            for at, kind in _declarations(source, name, type_name).items()
-            if function.span.start <= at.start <= use.start and _is_open(source, at, use)
-        ]
-        if local:
-            return max(local, key=lambda found: found[0])[1]
-    kinds = {
-        kind
-        for home in unit.scope.mentioning(name)
-        for at, kind in _declarations(home, name, type_name).items()
-        if not home.function_at(at.start)
-    }
-    return kinds.pop() if len(kinds) == 1 else None
+        for at, depth in reversed(_declarations(source, name, type_name).get(function.span, [])):
+            if at.start <= use.start and _is_open(source, at, use):
+                return depth
+    homes = (_declarations(home, name, type_name) for home in unit.scope.mentioning(name))
+    depths = {depth for home in homes for _, depth in home.get(None, [])}
+    return depths.pop() if len(depths) == 1 else None
 
 
 @per_source
-def _declarations(source: Source, name: str, type_name: str) -> dict[Span, int | None]:
+def _declarations(source: Source, name: str, type_name: str) -> dict[Span | None, list[_Declared]]:
+    """The variables called `name`, in order, by the function that holds them."""
     typed = declared_as(source, type_name)
-    others = (found.at for found in declarations_in(source, name) if found.kind == "variable")
-    places = source.occurrences(name)
-    return dict.fromkeys(others) | {at: len(typed[at]) for at in places if at in typed}
+    variables = {found.at for found in declarations_in(source, name) if found.kind == "variable"}
+    by_function: dict[Span | None, list[_Declared]] = {}
+    for at in source.occurrences(name):
+        if at in typed or at in variables:
+            function = source.function_at(at.start)
+            by_function.setdefault(function.span if function else None, []).append(
+                (at, typed.get(at))
+            )
+    return by_function
 
 
 def _is_open(source: Source, declaration: Span, use: Span) -> bool:

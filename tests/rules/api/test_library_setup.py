@@ -51,3 +51,9 @@ def test_minus_one_as_no_plan():
 def test_a_tag_whose_twin_is_a_typedef():
     text = port("struct cudaGraphicsResource;\ncudaGraphicsResource* a;\n").text
     assert "struct _hipGraphicsResource;\nhipGraphicsResource* a;\n" in text
+
+
+def test_support_code_in_a_c_file():
+    for statement in ("cublasSetWorkspace(h, p, n)", "cudaGraphExecUpdate(e, g, &info)"):
+        code = f"#include <cublas_v2.h>\nvoid f() {{ {statement}; }}\n"
+        assert (port({"a.c": code}).codes(), port({"a.cpp": code}).codes()) == (["needs-hipcc"], [])
