@@ -105,7 +105,7 @@ def _apply(row: dict[str, str], words: Sequence[str], at: int, stop: int, writte
         new, advice = _host_options(old, value)
     elif hip == "<linker>":
         is_plain = len(old) == 2 and old[0] == "-Xlinker" and not re.search(r"[,\s]", value)
-        new = old if is_plain else ("-Wl," + ",".join(value.split()),)
+        new = old if is_plain else ("-Wl," + _quoted_as(written, ",".join(value.split())),)
     elif hip.startswith("<each "):
         new = tuple(translate([hip[6:-1] + item for item in _COMMA.split(value)]))
         if old[0] == "-l" and new == ("-l" + value,):
@@ -119,6 +119,12 @@ def _apply(row: dict[str, str], words: Sequence[str], at: int, stop: int, writte
         message = f"{' '.join(old)} {outcome}: {row['advice']}"
         advice = Advice(codes.FLAG, cast(Severity, row["finding"]), message)
     return Rewrite(at, stop, new, value, advice)
+
+
+def _quoted_as(written: str, value: str) -> str:
+    """Quotes stay where they matter, as around `$ORIGIN`."""
+    is_needed = written[:1] in ('"', "'") and "$" in value
+    return written[0] + value + written[0] if is_needed else value
 
 
 def _host_options(old: tuple[str, ...], value: str) -> tuple[tuple[str, ...], Advice | None]:

@@ -24,6 +24,7 @@ _PREFIXED_FOR_HOST = re.compile(
 _ALTERS_FILES = re.compile(r"[@+-]*(?:rm|rmdir|mv|unlink|ln|chown|chmod|\$\(RM\))")
 _MAY_CHANGE = re.compile(r"[/,]|nvcc|CUDA|cuda|^-[IO]")
 _WORTH_A_LOOK = re.compile(r"-(?![co] )|[/,]|nvcc|NVCC|CUDA|cuda|sm_|compute_")
+_PREFIXES_LIBRARIES = re.compile(r"(?:^|[\s,=])-l[%$,]")
 _LOOKS_UP = re.compile(r"[@+-]*(?:which|where|command|type|hash|test|\[|realpath|readlink)")
 
 
@@ -137,12 +138,32 @@ class _ScriptPorter:
     def outcomes(self) -> Iterator[Outcome]:
         for statement in self.statements:
             mentions = _WORTH_A_LOOK.search(self.text, *statement.span)
-            if not (mentions or statement.name in self.architectures) or statement.only_prints:
+            is_known = statement.name in self.architectures or statement.name in self._library_lists
+            if not (mentions or is_known) or statement.only_prints:
                 continue
-            if change := self._whole_value(statement):
+            if statement.name in self._library_lists and (named := [*self._libraries(statement)]):
+                yield from named
+            elif change := self._whole_value(statement):
                 yield change
             else:
                 yield from self._words(statement)
+
+    @cached_property
+    def _library_lists(self) -> set[str]:
+        """The variables that hold bare names, as in `$(addprefix -l,$(LIBRARIES))`."""
+        words = (w.text for s in self.build.statements for w in s.words if "-l" in w.text)
+        names = (
+            name for word in words if _PREFIXES_LIBRARIES.search(word) for name in references(word)
+        )
+        return self.build.expand(f"$({name})" for name in names).variables
+
+    def _libraries(self, statement: Statement) -> Iterator[Outcome]:
+        new = {}
+        for rewrite in flags.rewrites([f"-l{text}" for text in statement.texts], for_nvcc=False):
+            new[rewrite.first, rewrite.stop] = "".join(rewrite.words).removeprefix("-l")
+            if rewrite.advice:
+                yield rewrite.advice.at(statement.words[rewrite.first].span)
+        yield from self._changes(statement, new)
 
     def _whole_value(self, statement: Statement) -> Change | None:
         name, words = statement.name, statement.words
@@ -193,8 +214,8 @@ class _ScriptPorter:
         call = self.calls.get(owner.key)
         is_options = statement.kind != "command" or call or texts[0].startswith("-")
         for_nvcc = call.on_gpu if call else owner.name in self.build.gpu_variables
-        for_nvcc = for_nvcc and not self._is_hip_already
         for_host = not for_nvcc or owner.name in self.build.host_variables
+        for_nvcc = for_nvcc and not self._is_hip_already
         new: dict[tuple[int, int], str] = {}
         done: set[int] = set()
         present = {"-c", "-g"}.intersection(texts)

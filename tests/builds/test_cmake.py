@@ -106,6 +106,12 @@ def test_left_alone(text):
     assert body(text, **{"other.cu": ""}) == text
 
 
+def test_a_block_that_only_chose_architectures_goes_with_its_findings():
+    block = "if(CUDAToolkit_VERSION LESS 11)\n  set(CMAKE_CUDA_ARCHITECTURES 70)\nendif()\n"
+    assert port({"CMakeLists.txt": PROJECT + block}).codes() == []
+    assert body(block + "f(${CUDAToolkit_VERSION})").startswith("set(CUDAToolkit_VERSION 12.0)")
+
+
 def test_a_project_that_has_both_languages_is_left_alone():
     text = "if(AMD)\n  enable_language(HIP)\nelse()\n  enable_language(CUDA)\nendif()\n"
     ported = port({"CMakeLists.txt": text})

@@ -32,6 +32,7 @@ def commands(ported, folder, *arguments):
         ("-Xcompiler -Wl,-z,now", "-Wl,-z,now"),
         ("-Xcompiler -Wall,-Werror", "-Wall"),
         ("-Xlinker -rpath,/x", "-Wl,-rpath,/x"),
+        ("-Xlinker '-rpath,$$ORIGIN'", "-Wl,'-rpath,$$ORIGIN'"),
         ("-Xlinker --as-needed", "-Xlinker --as-needed"),
         ("--use_fast_math", FAST_MATH),
         ("--fmad false -ftz=true", "-ffp-contract=off -fgpu-flush-denormals-to-zero"),
@@ -107,6 +108,19 @@ def test_the_toolkit_becomes_rocm_even_where_the_environment_names_cuda(
     assert commands(makefile(text), tmp_path) == [
         "g++ -I/rocm/include -D__HIP_PLATFORM_AMD__ a.cpp -L/rocm/lib -lamdhip64"
     ]
+
+
+@pytest.mark.parametrize(
+    "use", ["$(addprefix -l,$(LIBS))", "$(LIBS:%=-l%)", "$(foreach l,$(LIBS),-l$(l))"]
+)
+def test_libraries_that_are_listed_by_bare_name(use, tmp_path):
+    text = f"RT = cudart\nLIBS = $(RT) cublas z\na:\n\tnvcc a.o {use}\n"
+    assert commands(makefile(text), tmp_path) == ["hipcc a.o -lamdhip64 -lhipblas -lz"]
+
+
+def test_headers_for_the_gpu_compiler_alone_need_no_platform():
+    text = "CUDAPATH = /opt/cuda\nF = -I$(CUDAPATH)/include\na:\n\tnvcc $(F) a.cu\n"
+    assert "__HIP_PLATFORM_AMD__" not in makefile(text).text
 
 
 def test_only_host_files_that_use_the_gpu_gain_its_headers(tmp_path):

@@ -44,14 +44,15 @@ class Draft:
         self.remarks.append(code.at(at, message, severity))
 
 
-def changes(source: Source, drafts: list[Draft]) -> Iterator[Change]:
-    _meet_needs(drafts)
+def outcomes(source: Source, drafts: list[Draft]) -> Iterator[Change | Remark]:
     gone = _emptied_blocks(drafts)
+    drafts = [draft for draft in drafts if gone.isdisjoint(draft.command.blocks)]
+    _meet_needs(drafts)
     for block in sorted(gone):
         yield _removal(source, block)
     for draft in drafts:
-        if gone.isdisjoint(draft.command.blocks):
-            yield from _changes(source, draft)
+        yield from draft.remarks
+        yield from _changes(source, draft)
 
 
 def _meet_needs(drafts: list[Draft]) -> None:

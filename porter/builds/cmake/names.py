@@ -53,13 +53,9 @@ def port_names(draft: Draft, scope: Scope) -> None:
             _variables(draft, index, scope)
         if draft.name != "message":
             _libraries(draft, index, scope)
-    for index in range(len(draft.texts) - 1, 0, -1):
-        if (
-            draft.texts[index]
-            == draft.texts[index - 1]
-            == "hip::host"
-            != draft.command.values[index]
-        ):
+    for index in range(1, len(draft.texts)):
+        is_new = draft.texts[index] == "hip::host" != draft.command.arguments[index].text
+        if is_new and draft.name in _LINKS and _is_repeated(draft.texts, index):
             draft.texts[index] = ""
     values = draft.values
     is_changed = values != draft.command.values
@@ -69,6 +65,13 @@ def port_names(draft: Draft, scope: Scope) -> None:
         rest = values[{"link_libraries": 0, "list": 2}.get(draft.name, 1) :]
         if all(value in ("", "PUBLIC", "PRIVATE", "INTERFACE") for value in rest):
             draft.is_dropped = draft.name != "list" or values[0] == "APPEND"
+
+
+def _is_repeated(texts: list[str], index: int) -> bool:
+    for text in reversed(texts[:index]):
+        if text in (texts[index], "PUBLIC", "PRIVATE", "INTERFACE"):
+            return text == texts[index]
+    return False
 
 
 def _variables(draft: Draft, index: int, scope: Scope) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from porter.builds import codes
 from porter.builds.cmake import language, targets
-from porter.builds.cmake.draft import Draft, changes
+from porter.builds.cmake.draft import Draft, outcomes
 from porter.builds.cmake.names import drop_setting, port_names
 from porter.builds.cmake.options import Options
 from porter.builds.cmake.scope import Scope, project_facts
@@ -46,8 +46,7 @@ def port_cmake(unit: Unit) -> Iterator[Outcome]:
         if marks_sources and draft.texts and targets.ADDS_SOURCES.fullmatch(draft.name):
             targets.mark_sources(draft, scope)
         drafts.append(draft)
-        yield from draft.remarks
-    yield from changes(source, drafts)
+    yield from outcomes(source, drafts)
 
 
 def _chooses(command: Command, language_name: str, package: str) -> bool:
