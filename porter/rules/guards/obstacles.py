@@ -22,6 +22,10 @@ _BUILT_IN = re.compile(
     r"|__(?:floats?|half|halves|bfloat16|low|high|double|longlong|u?short|u?int)(?:2|_as_)\w+"
     r"|__syncthreads\w*|__threadfence\w*"
 )
+_REFUSAL = re.compile(
+    r"#\s*error\b|static_assert\s*\(\s*"
+    r"(?:0\b|[\w:]*false\w*\s*[<,)]|!\s*sizeof\b|sizeof\s*\(\s*\w+\s*\)\s*(?:==|<)\s*0\b)"
+)
 _STOP = re.compile(
     r"\b(?:(?:static_)?assert\s*\(\s*(?:false\b|0\b|!\s*\")|__trap\b|__builtin_trap\b|__brkpt\b"
     r"|\w*(?:NO_DEVICE_CODE|NOT_IMPLEMENTED|UNSUPPORTED|INVALID_CONTROL_PATH))"
@@ -159,9 +163,7 @@ class Obstacles:
         """Whether the branch stops the build."""
         spans = self._own_spans(branch) if branch else ()
         code = "".join(map(self.source.code_of, spans))
-        return bool(re.search(r"#\s*error\b|static_assert\s*\(\s*(?:false|0)\b", code)) and (
-            not re.search(r"#\s*if", code)
-        )
+        return bool(_REFUSAL.search(code)) and not re.search(r"#\s*if", code)
 
     def empties(self, chain: Conditional, branch: Branch | None) -> Function | None:
         """The device function that is left with nothing to do if `branch` is taken."""

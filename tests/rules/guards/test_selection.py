@@ -164,6 +164,12 @@ def test_a_guarded_kernel_exists_in_the_pass_that_launches_it():
     assert passes(port(kernel + "void run() { k<<<1, 1>>>(); }\n")) == ("body", "body")
 
 
+@pytest.mark.parametrize("test", ["false", "sizeof(T) == 0", "!sizeof(T)", "always_false<T>"])
+def test_the_host_pass_avoids_a_branch_that_stops_the_build(test):
+    ported = port(in_kernel("#if __CUDA_ARCH__ >= 700", old=f'static_assert({test}, "");'))
+    assert passes(ported) == ("new", "new")
+
+
 def test_a_demand_for_a_newer_gpu_does_not_stop_the_build():
     demand = "#if __CUDA_ARCH__ < 800\n#error needs Ampere\n#endif\n"
     assert passes(port(demand + in_kernel("#if __CUDA_ARCH__ >= 800", MMA))) == ("old", "old")
