@@ -15,6 +15,7 @@ from porter.model import Change, Outcome, Span, insertion
 from porter.unit import Unit
 
 _NAMES_TARGETS = re.compile(r"\"?--?(?:arch|gencode|generate-code|gpu-architecture|offload-arch)\b")
+_NAMES_LEVEL = re.compile(r"-O|--optimize")
 _RELOCATABLE = re.compile(r"-dc|--device-c|-fgpu-rdc|(?:-rdc|--relocatable-device-code)(?:=true)?")
 _DEVICE_LINK = frozenset({"-dlink", "--device-link"})
 _GPU_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.M)
@@ -75,7 +76,7 @@ class Additions:
             yield option, "With no target, hipcc builds for the GPU that it finds, or an old one."
         if not call.compiles:
             return
-        if not any(re.match(r"-O(?!0)|--optimize", word) for word in words) and "-O0" not in words:
+        if not self.build.always_has(call.command.texts, _NAMES_LEVEL.match):
             yield flags.OPTIMISE_DEVICE, "nvcc optimises device code by default; clang does not."
         if flags.ALLOW_NARROWING not in words:
             yield flags.ALLOW_NARROWING, "clang refuses narrowing conversions that nvcc allows."

@@ -77,6 +77,7 @@ def test_a_variable_with_other_uses_keeps_its_value(tmp_path):
     "flags",
     [
         "",
+        "ifeq ($(OPTIMIZE),yes)\nFLAGS += -O3\nendif",
         "ifdef SM\nFLAGS += -arch=sm_$(SM)\nendif",
         "FLAGS = $(foreach s,70 80,-gencode arch=compute_$(s),code=sm_$(s))",
         "$(foreach s,$(SMS),$(eval FLAGS += -gencode arch=compute_$(s),code=sm_$(s)))",
