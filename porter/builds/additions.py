@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
-from porter.builds import codes, flags, toolkit
+from porter.builds import codes, flags, nvtx, toolkit
 from porter.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.builds.libraries import is_rocm_library
 from porter.builds.script import Statement
@@ -49,6 +50,10 @@ class Additions:
                 yield from self._as_c(call, added.setdefault(after_compiler, {}))
                 if all(source.endswith(".c") for source in call.sources):
                     continue
+            if call.links and self._lacks_roctx(call):
+                folder = "" if call.on_gpu else f"-L{self.rocm}/lib "
+                at_end = added.setdefault(_end_of_arguments(call.command), {})
+                at_end[f"{folder}-l{nvtx.LIBRARY}"] = "NVTX was only headers; ROCTx is a library."
             shared = self._flags_variable(call)
             for option, reason in self._gpu(call) if call.on_gpu else self._host(call):
                 is_own = shared is None or option.startswith(("-fgpu-rdc", "-L", "-x "))
@@ -109,8 +114,18 @@ class Additions:
         if self._includes_gpu_headers(call):
             options[f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"] = _WHY_C
         if any("++" in word and re.match(r"--?std\b|c\+\+", word) for word in call.words):
-            end = max(w.end for w in command.words if not re.match(r"\d?>", w.text))
+            end = _end_of_arguments(command)
             yield Change(Span(end, end), _WHY_C, [insertion(end, f" {_C_STANDARD}")])
+
+    def _lacks_roctx(self, call: Call) -> bool:
+        users = nvtx.nvtx_users(self.unit.project)
+        if not users or any(map(nvtx.NAMED.search, call.words)):
+            return False
+        makers = (
+            [other for other in self.build.calls if not other.links] if call.has_objects else []
+        )
+        patterns = {self._pattern(source) for maker in (call, *makers) for source in maker.sources}
+        return any(fnmatchcase(user, pattern) for user in users for pattern in patterns)
 
     def _built_in_c_rule(self) -> Iterator[Change]:
         """Make's own rule for C files runs `$(CC)`, and has no recipe that could be edited."""
@@ -167,17 +182,24 @@ class Additions:
             pending += fresh[: max(_MOST_SOURCES - len(pending), 0)]
         return False
 
-    def _files(self, source: str) -> list[str]:
-        """The project's files that a word such as `$(SRC)/%.cpp` may name."""
-        folder = posixpath.dirname(self.unit.path)
+    def _pattern(self, source: str) -> str:
+        """A glob for the project's files that a word such as `$(SRC)/%.cpp` may name."""
         pattern = re.sub(r"\$[({][^(){}]*[)}]/?|\$\w+/?|%", "*", source.strip("\"'"))
-        pattern = posixpath.normpath(posixpath.join(folder, pattern))
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.unit.path), pattern))
+
+    def _files(self, source: str) -> list[str]:
+        pattern = self._pattern(source)
         paths = self.unit.project.paths
         if "*" not in pattern:
             return [pattern] if pattern in paths else []
         head = pattern.partition("*")[0]
         found = (p for p in paths if p.startswith(head) and fnmatchcase(p, pattern))
         return sorted(found)[:_MOST_SOURCES]
+
+
+def _end_of_arguments(command: Statement) -> int:
+    arguments = takewhile(lambda word: not re.match(r"\d?[<>]", word.text), command.words)
+    return max((word.end for word in arguments), default=command.span.end)
 
 
 def _compiles_c(call: Call) -> bool:

@@ -166,5 +166,6 @@ def test_the_language_builds_for_the_users_own_targets(tmp_path, hip_sdk):
 
 def test_findcuda_builds_for_the_default_target(tmp_path, hip_sdk):
     sources = {"main.cpp": SOURCES["main.cpp"], "kernel.cu": SOURCES["kernel.cu"] + SOURCES["f.cu"]}
+    sources["kernel.cu"] += '#include <nvtx3/nvToolsExt.h>\nvoid mark() { nvtxRangePushA("k"); }\n'
     build(golden_input("cmake-findcuda") | sources, tmp_path)
     assert b"amdhsa--gfx942" in (tmp_path / "build/old").read_bytes()

@@ -124,6 +124,20 @@ def test_headers_for_the_gpu_compiler_alone_need_no_platform():
     assert "__HIP_PLATFORM_AMD__" not in makefile(text).text
 
 
+def test_only_programs_that_use_nvtx_link_roctx(tmp_path):
+    files = {
+        "Makefile": "all: a.o\n\tnvcc b.cu\n\tnvcc $^ > log\n%.o: %.cu\n\tnvcc -c $<\n",
+        "a.cu": '#include "timing.h"\n',
+        "b.cu": "",
+        "timing.h": '#include <nvtx3/nvToolsExt.h>\nvoid f() { nvtxRangePushA("f"); }\n',
+    }
+    whole = port(files)
+    _, plain, timed = commands(whole, tmp_path)
+    assert "roctx" not in plain
+    assert timed == "hipcc a.o -lroctx64 > log"
+    assert port(whole.files | {"Makefile": files["Makefile"]}).files == whole.files
+
+
 def test_only_host_files_that_use_the_gpu_gain_its_headers(tmp_path):
     files = {
         "Makefile": "all:\n\tg++ -c gpu.cpp\n\tg++ -c plain.cpp\n\tnvcc -O2 -c k.cu\n",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from porter.builds import codes
+from porter.builds import codes, nvtx
 from porter.builds.cmake import language, targets
 from porter.builds.cmake.draft import Draft, outcomes
 from porter.builds.cmake.names import drop_setting, port_names
@@ -46,7 +46,19 @@ def port_cmake(unit: Unit) -> Iterator[Outcome]:
         if marks_sources and draft.texts and targets.ADDS_SOURCES.fullmatch(draft.name):
             targets.mark_sources(draft, scope)
         drafts.append(draft)
+    _link_roctx(unit, [draft for draft in drafts if draft.command in cuda])
     yield from outcomes(source, drafts)
+
+
+def _link_roctx(unit: Unit, choosing_cuda: list[Draft]) -> None:
+    sure = [d for d in choosing_cuda if d.name in _ENABLES[:2] or "REQUIRED" in d.values]
+    folder = unit.path[: unit.path.rfind("/") + 1]
+    if not sure or nvtx.NAMED.search(unit.source.text):
+        return
+    if any(user.startswith(folder) for user in nvtx.nvtx_users(unit.project)):
+        draft = sure[-1]
+        draft.after += language.package("hip") if draft.name in _ENABLES else []
+        draft.after.append(f"link_libraries(-L${{hip_LIB_INSTALL_DIR}} -l{nvtx.LIBRARY})")
 
 
 def _chooses(command: Command, language_name: str, package: str) -> bool:
