@@ -8,6 +8,7 @@ from typing import NamedTuple
 from porter.inventory.declarations import template_head
 from porter.inventory.layouts import split_list
 from porter.inventory.names import MOST_NAMESAKES, definitions_in, parameters_of
+from porter.inventory.nesting import is_excluded
 from porter.inventory.places import Place, bind
 from porter.inventory.shared_memory import SharedMemory, SharedUse
 from porter.inventory.statements import statement_brackets
@@ -64,7 +65,8 @@ class Sizes:
                     dynamic = arguments[shared] if shared < len(arguments) else None
                     end = arguments[block].end
                     sites.append(LaunchSite(at, arguments[0], arguments[block], dynamic, end))
-        return sorted(sites, key=lambda site: site.at)
+        live = (site for site in sites if not is_excluded(source, site.at.start))
+        return sorted(live, key=lambda site: site.at)
 
     def kernel_name(self, kernel: Span | None) -> str | None:
         """The kernel's own name, or the expression as written if it is not a name."""

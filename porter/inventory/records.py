@@ -120,33 +120,33 @@ def describe_function(sizes: Sizes, function: Function) -> GpuFunction:
         function.name,
         unit.space(function),
         tuple(parameter.name or None for parameter in parameters_of(source, function.parameters)),
-        tuple(sizes.evaluator.integer(bound, place) for bound in _launch_bounds(unit, function)),
+        tuple(sizes.evaluator.integer(bound, place) for bound in _launch_bounds(sizes, function)),
         shared.static_bytes if function.body else None,
         shared.dynamic,
     )
 
 
-def _launch_bounds(unit: Unit, function: Function) -> list[str]:
+def _launch_bounds(sizes: Sizes, function: Function) -> list[str]:
+    unit, expanded = sizes.unit, sizes.evaluator.expanded
     if unit.space(function) != "kernel":
         return []
     head = Source("", unit.source.statements[function.span.start : function.name_span.start])
     if "__launch_bounds__" not in head.names and not head.names <= {"__global__", "void"}:
-        head = Source("", unit.scope.expand(head.code))
+        head = Source("", expanded(head.code))
     places: list[Span] = head.occurrences("__launch_bounds__")
     inside = head.parenthesised(places[0].end) if places else None
-    return split_list(unit.scope.expand(head.code_of(inside))) if inside else []
+    return split_list(expanded(head.code_of(inside))) if inside else []
 
 
 def _launches(sizes: Sizes) -> Iterator[LaunchRecord]:
     for site in sizes.launches:
-        if not is_excluded(sizes.source, site.at.start):
-            yield LaunchRecord(
-                sizes.source.position(site.at.start)[0],
-                sizes.kernel_name(site.kernel),
-                sizes.threads(site),
-                sizes.static_shared(site.kernel).static_bytes,
-                sizes.dynamic_shared(site),
-            )
+        yield LaunchRecord(
+            sizes.source.position(site.at.start)[0],
+            sizes.kernel_name(site.kernel),
+            sizes.threads(site),
+            sizes.static_shared(site.kernel).static_bytes,
+            sizes.dynamic_shared(site),
+        )
 
 
 def _libraries(unit: Unit) -> Counter[str]:

@@ -9,9 +9,10 @@ from porter.inventory.declarations import Declaration, parse_statement
 from porter.inventory.names import definitions_in
 from porter.inventory.nesting import branches_around, is_excluded
 from porter.inventory.places import Place
-from porter.inventory.statements import statement_brackets, statement_start
+from porter.inventory.statements import statement_brackets, statement_start, words_in
 from porter.inventory.values import Evaluator
 from porter.model import Span
+from porter.syntax.directives import Macro
 from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
@@ -21,7 +22,6 @@ from porter.unit import Unit
 KEYWORD = "__shared__"
 
 _OPTIONAL_CODE = re.compile(r"#\s*if(?:.*#\s*endif|.*)|\bif\s+constexpr.*", re.S)
-_CALLED = re.compile(r"\b(\w++)\s*[(<]")
 
 
 class SharedVariable(NamedTuple):
@@ -76,6 +76,11 @@ def _by_function(source: Source) -> dict[Function | None, list[SharedVariable]]:
     return found
 
 
+def _is_called(name: str, code: str) -> bool:
+    places = words_in(code, name, Span(0, len(code)))
+    return any(code[at.end : at.end + 80].lstrip().startswith(("(", "<")) for at in places)
+
+
 class SharedMemory:
     def __init__(self, unit: Unit, evaluator: Evaluator) -> None:
         self.unit, self.evaluator = unit, evaluator
@@ -124,13 +129,21 @@ class SharedMemory:
 
     def _is_true(self, condition: str) -> bool | None:
         """A build may define any macro, so `defined` is unknown."""
-        value = None if "defined" in condition else evaluate(self.unit.scope.expand(condition))
+        value = None if "defined" in condition else evaluate(self.evaluator.expanded(condition))
         return None if value is None else bool(value)
 
     @cached_property
     def _sources(self) -> list[Source]:
         scope = self.unit.scope
         return [*scope.visible, *scope.context]
+
+    @cached_property
+    def _macros(self) -> dict[str, list[Macro]]:
+        found: dict[str, list[Macro]] = {}
+        for source in self._sources:
+            for name, macros in source.macros.items():
+                found.setdefault(name, []).extend(macros)
+        return found
 
     @cached_property
     def _is_shared_elsewhere(self) -> bool:
@@ -152,17 +165,16 @@ class SharedMemory:
         pending = [(source.code_of(function.body), True)]
         for code, reached in pending:
             always = set(words(_OPTIONAL_CODE.sub("", code))) if reached else set()
-            called = set(_CALLED.findall(code))
             for name in sorted(set(words(code)) - seen):
                 seen.add(name)
                 certain = name in always
-                macros = [m for s in self._sources for m in s.macros.get(name, [])]
+                macros = self._macros.get(name, [])
                 pending += [(macro.text, certain and len(macros) == 1) for macro in macros]
                 yield from (None for macro in macros if KEYWORD in macro.text)
                 if name not in self._known_callees:
                     self._known_callees[name] = self._callees(name)
                 callees = self._known_callees[name]
-                sure = certain and len(callees) == 1 and name in called
+                sure = certain and len(callees) == 1 and _is_called(name, code)
                 for home, callee in callees:
                     pending.append((home.code_of(callee.body or callee.span), sure))
                     # Each instance of a template has variables of its own.

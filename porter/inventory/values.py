@@ -3,19 +3,22 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
+from porter.index.build_files import build_mentions
+from porter.index.macros import expand
 from porter.index.scope import Scope
 from porter.inventory.declarations import Declaration
 from porter.inventory.layouts import Layout, declared_layout, split_list, type_layout
 from porter.inventory.mutation import keeps_its_value
-from porter.inventory.names import Meaning, definitions_in, meanings, parameters_of
+from porter.inventory.names import MOST_NAMESAKES, Meaning, definitions_in, meanings, parameters_of
 from porter.inventory.places import Place, agreed, bind
 from porter.syntax.brackets import Brackets
+from porter.syntax.directives import Macro
 from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
-from porter.syntax.source import Source
+from porter.syntax.source import Source, per_source
 
 T = TypeVar("T")
 Dimensions = tuple[int | None, int | None, int | None]
@@ -39,7 +42,8 @@ class Evaluator:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._steps = self._depth = 0
-        self._unchanged: dict[tuple[str, int], bool] = {}
+        self._expansions: dict[str, str] = {}
+        self._results: dict[object, Any] = {}
 
     def integer(self, code: str, place: Place) -> int | None:
         """A count or a size: never negative."""
@@ -81,10 +85,40 @@ class Evaluator:
         macro = place.source.macro_at(place.offset)
         if macro and not set(macro.parameters or ()).isdisjoint(words(code)):
             raise _TooHard
-        return self.scope.expand(code)
+        return self.expanded(code)
+
+    def expanded(self, code: str) -> str:
+        """With each macro replaced whose definition is beyond doubt."""
+        if code not in self._expansions:
+            self._expansions[code] = expand(code, self._settled_macro)
+        return self._expansions[code]
+
+    def _settled_macro(self, name: str) -> Macro | None:
+        macros = self.scope.macros(name)
+        if not 0 < len(macros) <= MOST_NAMESAKES or self._is_set_by_build(name):
+            return None
+        forms = {(macro.parameters, "".join(macro.text.split())) for macro in macros}
+        return macros[0] if len(forms) == 1 else None
+
+    def _is_set_by_build(self, name: str) -> bool:
+        """Whether the definition is a default under `#ifndef`, which a build file overrides."""
+        scope = self.scope
+        if not scope.gather(name, lambda source: [name] * (name in _tested_macros(source))):
+            return False
+        setting = rf"(?:-D[ \t]*|(?i:compile_definitions)\s*\([^()]*\b){re.escape(name)}\b"
+        return build_mentions(scope.project, scope.source.path, setting)
+
+    def _once(self, work: Callable[[Meaning, Place], T], meaning: Meaning, place: Place) -> T:
+        """What a declaration gives is the same at every use, unless template arguments differ."""
+        if place.arguments:
+            return work(meaning, place)
+        key = (work.__name__, meaning.source.path, meaning.declaration.at)
+        if key not in self._results:
+            self._results[key] = work(meaning, place)
+        return cast(T, self._results[key])
 
     def meanings(self, name: str, place: Place) -> list[Meaning]:
-        # A macro that is still there after expansion has definitions that differ.
+        # A macro that is still there after expansion has more than one possible definition.
         if self.scope.macros(name.strip()):
             return []
         return meanings(self.scope, place.source, place.offset, name)
@@ -100,7 +134,7 @@ class Evaluator:
         if dot:
             axis = {"x": 0, "y": 1, "z": 2}.get(member)
             return None if axis is None else self._named_dim3(name, place)[axis]
-        return agreed(self._variable(meaning, place) for meaning in self.meanings(name, place))
+        return agreed(self._once(self._variable, m, place) for m in self.meanings(name, place))
 
     def _call(self, name: str, inside: str, place: Place) -> int | None:
         if name in ("sizeof", "alignof", "__alignof__"):
@@ -145,10 +179,7 @@ class Evaluator:
         declaration = meaning.declaration
         if declaration.is_type or declaration.indirection or declaration.dimensions:
             return False
-        key = (meaning.source.path, declaration.at.start)
-        if key not in self._unchanged:
-            self._unchanged[key] = keeps_its_value(self.scope, meaning)
-        return self._unchanged[key]
+        return keeps_its_value(self.scope, meaning)
 
     def _variable(self, meaning: Meaning, place: Place) -> int | None:
         declaration = meaning.declaration
@@ -185,7 +216,7 @@ class Evaluator:
 
     def _named_dim3(self, name: str, place: Place) -> Dimensions:
         found = self.meanings(name, place)
-        return agreed(self._dim3_variable(meaning, place) for meaning in found) or _UNKNOWN
+        return agreed(self._once(self._dim3_variable, m, place) for m in found) or _UNKNOWN
 
     def _dim3_variable(self, meaning: Meaning, place: Place) -> Dimensions:
         declaration = meaning.declaration
@@ -202,3 +233,9 @@ class Evaluator:
         with self.step():
             found = self._dim3(self.expand(written, home), home)
         return found if found != _UNKNOWN and self._is_fixed(meaning) else _UNKNOWN
+
+
+@per_source
+def _tested_macros(source: Source) -> frozenset[str]:
+    conditions = (branch.condition for chain in source.conditionals for branch in chain)
+    return frozenset(words(" ".join(conditions)))

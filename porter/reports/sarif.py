@@ -47,7 +47,10 @@ def _rule(name: str) -> dict[str, Any]:
 
 
 def _result(finding: Finding, rule_index: int, prefix: str) -> dict[str, Any]:
-    region: dict[str, Any] = {"startLine": finding.line, "startColumn": finding.column}
+    region: dict[str, Any] = {
+        "startLine": max(1, finding.line),
+        "startColumn": max(1, finding.column),
+    }
     if finding.length and finding.column <= len(finding.source_line):
         region["endColumn"] = min(finding.column + finding.length, len(finding.source_line) + 1)
     artifact = {"uri": quote(os.fsencode(prefix + finding.path)), "uriBaseId": "%SRCROOT%"}

@@ -214,3 +214,17 @@ def test_template_arguments_at_a_launch():
 def test_constants_that_double_at_each_step_are_given_up():
     chain = "".join(f"const long c{i + 1} = c{i} - c{i};\n" for i in range(60))
     assert threads("k<<<1, c60 + 1>>>();", "const long c0 = 1;\n" + chain) == [None]
+
+
+@pytest.mark.parametrize(
+    ("build_file", "text", "expected"),
+    [
+        ("Makefile", "FLAGS = -DOTHER=1\n", 96),
+        ("Makefile", "FLAGS = -DBLOCK=$(BLOCK)\n", None),
+        ("src/CMakeLists.txt", "target_compile_definitions(app PRIVATE BLOCK=128)\n", None),
+        ("other/Makefile", "FLAGS = -DBLOCK=128\n", 96),
+    ],
+)
+def test_a_default_counts_unless_the_build_sets_it(build_file, text, expected):
+    source = "#ifndef BLOCK\n#define BLOCK 96\n#endif\nvoid f() { k<<<1, BLOCK>>>(); }\n"
+    assert report({"src/a.cu": source, build_file: text})["launches"][0]["threads"] == expected
