@@ -71,7 +71,7 @@ async def hover_seconds(file: Path) -> dict[str, list[float]]:
                 found.append(time.perf_counter() - start)
     await client.shutdown_async(None)
     client.exit(None)
-    await client.stop()
+    await client.stop()  # type: ignore[no-untyped-call]
     return times
 
 
