@@ -63,6 +63,10 @@ class Body:
         return code[self.span.start : self.span.end]
 
     @cached_property
+    def compact(self) -> str:
+        return "".join(self.code.split())
+
+    @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(words(self.code))
 

@@ -69,7 +69,7 @@ def _is_builtin(unit: Unit, name: str, at: Span) -> bool:
             return False
     declarations = unit.ownership.declarations(name)
     if name == WARP_SIZE:
-        if any(span.holds(at) for span in _local_warp_sizes(source)):
+        if at in _local_warp_sizes(source):
             return False
         declarations = [d for d in declarations if not _is_local(d)]
     if not declarations:
@@ -98,13 +98,15 @@ def _is_optional_macro(declaration: Declaration) -> bool:
 
 
 @per_source
-def _local_warp_sizes(source: Source) -> list[Span]:
-    """The reach of each variable, parameter and template parameter that is called `warpSize`."""
-    return [
-        Span(at.start, _end_of_scope(source, at))
-        for at in source.occurrences(WARP_SIZE)
-        if _is_declarator(source, at)
-    ]
+def _local_warp_sizes(source: Source) -> set[Span]:
+    """Where `warpSize` is a variable, a parameter or a template parameter of that name."""
+    found, reach = set(), 0
+    for at in source.occurrences(WARP_SIZE):
+        if at.start >= reach and _is_declarator(source, at):
+            reach = _end_of_scope(source, at)
+        if at.start < reach:
+            found.add(at)
+    return found
 
 
 def _is_declarator(source: Source, at: Span) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from porter.index.ownership import declarations_in
 from porter.model import Span
-from porter.syntax.source import Call, Source
+from porter.syntax.source import Call, Source, per_source
 from porter.unit import Unit
 from porter.warp.builtins import WARP_SIZE, WARP_SIZE_ATTRIBUTES
 
@@ -85,6 +85,7 @@ def _holds_properties(unit: Unit, holder: str) -> bool | None:
     return None if is_toolkits == is_own else is_toolkits
 
 
+@per_source
 def _members(source: Source) -> list[str]:
     """The names of the project's classes that have a member `warpSize`."""
     found = []

@@ -30,6 +30,8 @@ _OTHER_WORD = re.compile(
     r"row|col|tile|bank|bit|word|byte|pad|chan|^[a-z]?_?[xyz]\d?$|_[xyz]$", re.IGNORECASE
 )
 _CROSS_LANE = re.compile(r"shfl|shuffle|syncwarp|ballot|volatile", re.IGNORECASE)
+# Generated functions can hold any number; their first few hundred say all there is to say.
+_MOST_NUMBERS = 400
 _PER_THREAD = Role.THREAD | Role.LANE
 
 
@@ -60,7 +62,7 @@ def literal_sites(body: Body, uses_warps: bool) -> Iterator[tuple[Span, str]]:
         places = [*body.find(_NUMBER), *_other_constants(body)]
     else:
         places = [at for at in body.find(_NUMBER) if _is_operand(body, at)]
-    for at in places:
+    for at in places[:_MOST_NUMBERS]:
         node, parent = nodes.outer(body.node_at(at))
         if parent and node.type != "identifier" and _is_size_minus_one(parent, node):
             node, parent = nodes.outer(parent)
@@ -137,7 +139,7 @@ def _is_bare_thread_test(body: Body, division: "Node", target: str) -> bool:
     if nodes.compact(operand) != "threadIdx.x":
         return False
     if target:
-        return not re.search(rf"\[{target}\]\[|\]\[{target}\]", "".join(body.code.split()))
+        return not re.search(rf"\[{target}\]\[|\]\[{target}\]", body.compact)
     parent = nodes.outer(division)[1]
     if not parent or not body.function or parent.type == "return_statement":
         return True
@@ -150,9 +152,8 @@ def _picks_bits(body: Body, division: "Node") -> bool:
         return False
     index = re.escape(nodes.compact(nodes.child(division, "left")))
     shift = rf"(?:<<|>>)\(*{index}(?:%32|&31|&0x1[fF])"
-    code = "".join(body.code.split())
     word = rf"(?<!\w){index}(?:/32|>>5)"
-    return bool(re.search(shift, code) and re.search(word, code))
+    return bool(re.search(shift, body.compact) and re.search(word, body.compact))
 
 
 def _pads_banks(division: "Node") -> bool:

@@ -1,6 +1,7 @@
 """Warp-synchronous code: lanes pass values through shared memory with no barrier between."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,11 +42,13 @@ def unordered_stores(body: Body) -> list["Node"]:
         accesses = list(_accesses(body, name))
         if len({access.subscript for access in accesses}) < 2:
             continue
+        loads = [access for access in accesses if not access.is_store]
+        barriers = [*(at.start for at in body.find(_BARRIER)), len(body.source.code) + 1]
         for store in (access for access in accesses if access.is_store):
             statement = _statement(body.node_at(store.at))
             if not statement or not (is_volatile or _is_in_first_warp(body, statement)):
                 continue
-            if _is_read_next(body, statement, store, accesses):
+            if _is_read_next(statement, store, loads, barriers):
                 found[statement.start_byte] = statement
     return [found[start] for start in sorted(found)]
 
@@ -111,16 +114,16 @@ def _is_in_first_warp(body: Body, statement: "Node") -> bool:
     )
 
 
-def _is_read_next(body: Body, statement: "Node", store: _Access, accesses: list[_Access]) -> bool:
+def _is_read_next(
+    statement: "Node", store: _Access, loads: list[_Access], barriers: list[int]
+) -> bool:
     """Whether another entry is read before the next barrier, here or on the loop's next turn."""
-    code, start, end = body.source.statements, statement.end_byte, body.span.end
-    barrier = _BARRIER.search(code, start, end)
-    stretches = [Span(start, barrier.start() if barrier else end)]
+    stretches = [Span(statement.end_byte, barriers[bisect_left(barriers, statement.end_byte)])]
     loop = next((n for n in nodes.ancestors(statement) if n.type in nodes.LOOPS), None)
-    if loop and not _BARRIER.search(code, loop.start_byte, loop.end_byte):
+    if loop and barriers[bisect_left(barriers, loop.start_byte)] >= loop.end_byte:
         stretches.append(nodes.span(loop))
-    return any(
-        not access.is_store and access.subscript != store.subscript and stretch.holds(access.at)
-        for stretch in stretches
-        for access in accesses
-    )
+    for stretch in stretches:
+        first, last = (bisect_left(loads, end, key=lambda load: load.at.start) for end in stretch)
+        if any(loads[position].subscript != store.subscript for position in range(first, last)):
+            return True
+    return False

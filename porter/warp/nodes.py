@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 LOOPS = frozenset({"for_statement", "while_statement", "do_statement", "for_range_loop"})
+_HIGHEST_CLIMB = 60
 _NAMED_CASTS = ("static_cast<", "reinterpret_cast<", "const_cast<")
 _INTEGER_CASTS = frozenset({"int", "unsigned", "uint", "uint32_t", "int32_t", "size_t"})
 
@@ -91,7 +92,10 @@ def index_of(subscript: "Node") -> "Node":
 
 
 def ancestors(node: "Node") -> Iterator["Node"]:
-    while parent := node.parent:
+    """The nearest ones. Each step up is a search from the root, so the climb has a limit."""
+    for _ in range(_HIGHEST_CLIMB):
+        if not (parent := node.parent):
+            return
         yield parent
         node = parent
 
