@@ -147,6 +147,26 @@ def test_the_index_in_the_grid_is_a_lane_only_in_whole_wavefronts():
     assert_refused(program(body, "96"), "atomicAdd(out, v)")
 
 
+@pytest.mark.parametrize(
+    ("step", "atomic"),
+    [
+        ("if (o > v) v = o;", "Max"),
+        ("if (v >= o) { v = o; }", "Min"),
+        ("v = (o < v) ? o : v;", "Min"),
+        ("v = o < v ? v : o;", "Max"),
+    ],
+)
+def test_a_comparison_of_integers_is_a_minimum_or_a_maximum(step, atomic):
+    helper = changed(
+        SUM,
+        "v += __shfl_down_sync(0xffffffff, v, d);",
+        f"{{ int o = __shfl_down_sync(~0u, v, d); {step} }}",
+    )
+    for name in ("Min", "Max"):
+        text = program(changed(ATOMIC, "Add", name), helpers=helper)
+        assert ("wave_size" in port(text, warp="native").text) == (name == atomic)
+
+
 def test_tuning_a_kernel_is_no_obstacle():
     tuning = "void tune() { cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1); }\n"
     assert "wave_size" in port(program(ATOMIC) + tuning, warp="native").text

@@ -1,6 +1,7 @@
 """Recognising a reduction over a whole warp, and rewriting it for a whole wavefront."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from porter.model import Edit, Span, insertion
@@ -23,6 +24,12 @@ _FUNCTIONS = {
     for op in ("min", "max")
     for f, suffix in (("", ""), ("f", ""), ("f", "f"))
 }
+INTEGER = re.compile(r"int|unsigned\w*|uint|long(?:long)?|short|char|size_t|u?int\d+_t")
+_TEST = r"(?P<left>\w+)\s*(?P<sign>[<>])=?\s*(?P<right>\w+)"
+_IF_BETTER = re.compile(rf"if\s+{_TEST}\s+(?P<to>\w+)\s*=\s*(?P<then>\w+)\s*;\s*")
+_BETTER_OF = re.compile(
+    rf"(?P<to>\w+)\s*=\s*{_TEST}\s*\?\s*(?P<then>\w+)\s*:\s*(?P<otherwise>\w+)\s*;"
+)
 _DISTANCES = [1, 2, 4, 8, 16]
 
 
@@ -97,6 +104,21 @@ def counter_of(loop: "Node") -> "tuple[str, Node] | None":
     return nodes.declared_name(declarators[0]), nodes.child(declarators[0], "value")
 
 
+def serial_loop(loop: "Node") -> "tuple[Combination, Node, Node] | None":
+    """The step, start and test of `for (int w = start; w < bound; w++) total += array[w];`"""
+    counter, body = counter_of(loop), statements_of(nodes.child(loop, "body"))
+    step = combination(body[0]) if len(body) == 1 else None
+    if not counter or not step or step.operand.type != "subscript_expression":
+        return None
+    name, test = counter[0], nodes.child(loop, "condition")
+    is_plain = (
+        nodes.text(nodes.index_of(step.operand)) == name
+        and nodes.compact(nodes.child(loop, "update")) in (f"{name}++", f"++{name}", f"{name}+=1")
+        and (nodes.operator(test), nodes.text(nodes.child(test, "left"))) == ("<", name)
+    )
+    return (step, counter[1], test) if is_plain else None
+
+
 class Recogniser:
     def __init__(self, unit: Unit, number: Number, type_of: Callable[[str], str]) -> None:
         self.unit, self.number, self.type_of = unit, number, type_of
@@ -151,7 +173,7 @@ class Recogniser:
                     kind = nodes.compact(nodes.child(statement, "type"))
                     held[nodes.declared_name(declarator)] = nodes.child(declarator, "value"), kind
                 continue
-            if not (found := combination(statement)):
+            if not (found := combination(statement) or self._selection(statement, held)):
                 return None
             call, kind = held.pop(nodes.text(found.operand), (found.operand, "auto"))
             distance = self._distance(nodes.unbracketed(call), found.variable)
@@ -159,6 +181,20 @@ class Recogniser:
                 return None
             steps.append(_Step(found.variable, found.op, nodes.unbracketed(call), distance))
         return None if held else steps
+
+    def _selection(self, statement: "Node", held: Iterable[str]) -> Combination | None:
+        """`if (a > v) v = a;` or `v = a > v ? a : v;`. With NaNs the order would matter."""
+        written = re.sub(r"[(){}]", " ", nodes.text(statement))
+        match = _IF_BETTER.fullmatch(written) or _BETTER_OF.fullmatch(written)
+        if not match or not INTEGER.fullmatch(self.type_of(match["to"])):
+            return None
+        compared, variable = {match["left"], match["right"]}, match["to"]
+        other = next((name for name in held if compared == {name, variable}), None)
+        if not other or {match["then"], match.groupdict().get("otherwise", variable)} != compared:
+            return None
+        op = "max" if (match["sign"] == ">") == (match["then"] == match["left"]) else "min"
+        operand = next(n for n in nodes.descendants(statement) if nodes.text(n) == other)
+        return Combination(variable, op, operand)
 
     def _distance(self, call: "Node", variable: str) -> "Node | None":
         if call.type != "call_expression":

@@ -13,7 +13,7 @@ from porter.warp.native.effects import may_change, takes_values
 from porter.warp.native.expressions import DEPENDS
 from porter.warp.native.launches import Shape
 from porter.warp.native.program import Definition, Program
-from porter.warp.native.reductions import SHUFFLES, combination, counter_of, statements_of
+from porter.warp.native.reductions import SHUFFLES, serial_loop
 from porter.warp.native.values import (
     IDEMPOTENT,
     PLAIN,
@@ -183,7 +183,7 @@ class Regroup(Walker):
         if guard.kind == Kind.HAS_SLOT and taken.kind == Kind.SLOT:
             everywhere = guard.everywhere and taken.everywhere and self._kinds() == set()
             gathered = taken._replace(kind=Kind.GATHERED, everywhere=everywhere)
-            return gathered if self._pads(other, taken.op) else _BADLY_PADDED
+            return gathered if self._pads(other, taken) else _BADLY_PADDED
         if guard.kind == Kind.UNIFORM and taken == other:
             return taken
         arms = [v._replace(kind=_SAME_AT_ANY_SIZE.get(v.kind, v.kind)) for v in (taken, other)]
@@ -198,10 +198,11 @@ class Regroup(Walker):
         known = all(v.kind in (*PLAIN, Kind.LEADER) for v in arms[: 1 if is_certain else 2])
         return Value(Kind.LEADER, type=taken.type) if known else SPOILT
 
-    def _pads(self, value: Value, op: str) -> bool:
+    def _pads(self, value: Value, slot: Value) -> bool:
         """Whether lanes that have no slot leave the result as it was at 32 lanes."""
+        op = slot.op
         if value.kind != Kind.UNIFORM:
-            return False
+            return op in IDEMPOTENT and (value.kind, value.name) == (Kind.FIRST_SLOT, slot.name)
         if op in ("+", "^", "|") and value.number == 0:
             return True
         # With fewer than 32 warps, some lane took the padding at either size.
@@ -304,34 +305,23 @@ class Regroup(Walker):
         return True
 
     def _sums_slots(self, loop: "Node") -> bool:
-        """`for (int w = 0; w < warps; w++) total += scratch[w];`"""
-        counter, body = counter_of(loop), statements_of(nodes.child(loop, "body"))
-        step = combination(body[0]) if len(body) == 1 else None
-        if not counter or not step or step.operand.type != "subscript_expression":
+        """One thread combines the warps' results in a loop."""
+        if not (serial := serial_loop(loop)):
             return False
-        name, test = counter[0], nodes.child(loop, "condition")
-        array = self.frame.variables.get(nodes.text(nodes.child(step.operand, "argument")), UNIFORM)
-        held, total = self._scratch.get(array.name, SPOILT), self.frame.variables.get(step.variable)
-        if (
-            (held.kind, held.op) != (Kind.SLOT, step.op)
-            or not total
-            or step.variable not in self.frame.types
-        ):
+        (step, start, test), variables = serial, self.frame.variables
+        array = variables.get(nodes.text(nodes.child(step.operand, "argument")), UNIFORM)
+        held = self._scratch.get(array.name, SPOILT)
+        if (held.kind, held.op) != (Kind.SLOT, step.op) or step.variable not in self.frame.types:
             return False
-        if (
-            nodes.text(nodes.index_of(step.operand)) != name
-            or nodes.compact(nodes.child(loop, "update"))
-            not in (f"{name}++", f"++{name}", f"{name}+=1")
-            or (nodes.operator(test), nodes.text(nodes.child(test, "left"))) != ("<", name)
-            or not self._counts_warps(test, self.value(nodes.child(test, "right")))
-        ):
+        if not self._counts_warps(test, self.value(nodes.child(test, "right"))):
             return False
+        total = variables[step.variable]
         self.converted(held, total.type, loop)
         is_own = total.kind == Kind.PARTIAL and self._is_first_thread()
         has_first = (total.kind == Kind.FIRST_SLOT or is_own) and total.name == held.name
-        if self.number(counter[1]) == 0 and not (has_first and step.op in IDEMPOTENT):
+        if self.number(start) == 0 and not (has_first and step.op in IDEMPOTENT):
             total = self.plain(total, loop)
-        elif not has_first or self.number(counter[1]) not in (0, 1):
+        elif not has_first or self.number(start) not in (0, 1):
             raise self.frame.refusal(loop, "leaves out some warps' results")
         self.assign(step.variable, VARYING if total.kind != Kind.FIRST_SLOT else UNIFORM, loop)
         return True

@@ -111,6 +111,23 @@ template <class T> __global__ void inPlaceTail(const T* in, T* out, int n) {
   if (tid == 100) atomicAdd(out, dynamic[0]);
 }
 
+__device__ int warpLeast(int v) {
+  for (int d = 16; d; d >>= 1) {
+    int other = __shfl_xor_sync(FULL_MASK, v, d);
+    if (v > other) v = other;
+  }
+  return v;
+}
+
+// Lanes with no slot of their own take the first warp's.
+__global__ void paddedWithFirst(const int* in, int* out) {
+  __shared__ int least[32];
+  const int lane = threadIdx.x % 32, v = warpLeast(in[threadIdx.x]);
+  if (lane == 0) least[threadIdx.x / 32] = v;
+  __syncthreads();
+  out[threadIdx.x] = warpLeast(lane < blockDim.x / 32 ? least[lane] : least[0]);
+}
+
 // One warp for each row of a sparse matrix, over a grid-stride loop.
 __global__ void sparseRows(const int* starts, const int* in, int* out, int rows) {
   const int thread = blockDim.x * blockIdx.x + threadIdx.x, lane = threadIdx.x & (WARP_SIZE - 1);
@@ -156,7 +173,9 @@ int main() {
     twoStage<<<2, threads>>>(in, out, N);
     warpAtomic<<<(N + threads - 1) / threads, threads>>>(in, out + 1, N);
     serialTail<<<2, threads>>>(in, out + 2, ROWS);
+    paddedWithFirst<<<1, threads>>>(in, out + 100);
     cudaDeviceSynchronize();
+    expect("paddedWithFirst", out[99 + threads] == *std::min_element(in, in + threads));
     expect("twoStage", out[0] == total);
     expect("warpAtomic", out[1] == total);
     expect("serialTail", std::equal(rowSums, rowSums + ROWS, out + 2));
