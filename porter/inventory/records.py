@@ -127,7 +127,7 @@ def describe_function(sizes: Sizes, function: Function) -> GpuFunction:
 
 
 def _launch_bounds(sizes: Sizes, function: Function) -> list[str]:
-    unit, expanded = sizes.unit, sizes.evaluator.expanded
+    unit, expanded = sizes.unit, sizes.evaluator.macros.expand
     if unit.space(function) != "kernel":
         return []
     head = Source("", unit.source.statements[function.span.start : function.name_span.start])

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from porter.inventory.declarations import Declaration, parse_statement
 from porter.inventory.names import definitions_in
-from porter.inventory.nesting import branches_around, is_excluded
+from porter.inventory.nesting import is_excluded
 from porter.inventory.places import Place
 from porter.inventory.statements import statement_brackets, statement_start, words_in
 from porter.inventory.values import Evaluator
 from porter.model import Span
 from porter.syntax.directives import Macro
-from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source, per_source
@@ -118,19 +117,9 @@ class SharedMemory:
             before = source.statements[anchor : variable.at.start]
             if before.count("{") - before.count("}") > 1 and re.search(r"if\s+constexpr", before):
                 return None
-        for conditional, branch in branches_around(source, variable.at.start):
-            if function and branch.body.start <= anchor:
-                continue
-            for other in conditional[: conditional.index(branch) + 1]:
-                taken = self._is_true(other.condition)
-                if taken is None or taken != (other is branch):
-                    return None if taken is None else False
-        return True
-
-    def _is_true(self, condition: str) -> bool | None:
-        """A build may define any macro, so `defined` is unknown."""
-        value = None if "defined" in condition else evaluate(self.evaluator.expanded(condition))
-        return None if value is None else bool(value)
+        return self.evaluator.macros.is_compiled(
+            source, variable.at.start, anchor if function else -1
+        )
 
     @cached_property
     def _sources(self) -> list[Source]:

@@ -5,20 +5,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from porter.index.build_files import build_mentions
-from porter.index.macros import expand
 from porter.index.scope import Scope
 from porter.inventory.declarations import Declaration
 from porter.inventory.layouts import Layout, declared_layout, split_list, type_layout
+from porter.inventory.macros import SettledMacros
 from porter.inventory.mutation import keeps_its_value
-from porter.inventory.names import MOST_NAMESAKES, Meaning, definitions_in, meanings, parameters_of
+from porter.inventory.names import Meaning, definitions_in, meanings, parameters_of
 from porter.inventory.places import Place, agreed, bind
 from porter.syntax.brackets import Brackets
-from porter.syntax.directives import Macro
 from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source
 
 T = TypeVar("T")
 Dimensions = tuple[int | None, int | None, int | None]
@@ -42,7 +40,7 @@ class Evaluator:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self._steps = self._depth = 0
-        self._expansions: dict[str, str] = {}
+        self.macros = SettledMacros(scope)
         self._results: dict[object, Any] = {}
 
     def integer(self, code: str, place: Place) -> int | None:
@@ -85,28 +83,7 @@ class Evaluator:
         macro = place.source.macro_at(place.offset)
         if macro and not set(macro.parameters or ()).isdisjoint(words(code)):
             raise _TooHard
-        return self.expanded(code)
-
-    def expanded(self, code: str) -> str:
-        """With each macro replaced whose definition is beyond doubt."""
-        if code not in self._expansions:
-            self._expansions[code] = expand(code, self._settled_macro)
-        return self._expansions[code]
-
-    def _settled_macro(self, name: str) -> Macro | None:
-        macros = self.scope.macros(name)
-        if not 0 < len(macros) <= MOST_NAMESAKES or self._is_set_by_build(name):
-            return None
-        forms = {(macro.parameters, "".join(macro.text.split())) for macro in macros}
-        return macros[0] if len(forms) == 1 else None
-
-    def _is_set_by_build(self, name: str) -> bool:
-        """Whether the definition is a default under `#ifndef`, which a build file overrides."""
-        scope = self.scope
-        if not scope.gather(name, lambda source: [name] * (name in _tested_macros(source))):
-            return False
-        setting = rf"(?:-D[ \t]*|(?i:compile_definitions)\s*\([^()]*\b){re.escape(name)}\b"
-        return build_mentions(scope.project, scope.source.path, setting)
+        return self.macros.expand(code)
 
     def _once(self, work: Callable[[Meaning, Place], T], meaning: Meaning, place: Place) -> T:
         """What a declaration gives is the same at every use, unless template arguments differ."""
@@ -149,7 +126,9 @@ class Evaluator:
                 return None
             return min(first, second) if name.endswith("min") else max(first, second)
         if self.scope.macros(name):
-            return None
+            with self.step():
+                forms = self.macros.each_expansion(name, inside)
+                return agreed(self.value(form, place) if form else None for form in forms)
         found = self.scope.gather(name, lambda source: definitions_in(source, name))
         return agreed(
             self._result(source, function, arguments, place) for source, function in found
@@ -233,9 +212,3 @@ class Evaluator:
         with self.step():
             found = self._dim3(self.expand(written, home), home)
         return found if found != _UNKNOWN and self._is_fixed(meaning) else _UNKNOWN
-
-
-@per_source
-def _tested_macros(source: Source) -> frozenset[str]:
-    conditions = (branch.condition for chain in source.conditionals for branch in chain)
-    return frozenset(words(" ".join(conditions)))

@@ -49,11 +49,19 @@ def _data(summary: Summary) -> dict[str, Any]:
         "files": files,
         "reasons": list(reasons),
         "functions": [
-            (p, f.line, wording.signature(f), f.kind, "; ".join(wording.function_facts(f)))
+            (
+                p,
+                f.line,
+                wording.signature(f),
+                f.kind,
+                wording.launch_bounds(f),
+                wording.shared_memory(f),
+            )
             for p, f in functions
         ]
         + [
-            (p, item.line, item.name, item.kind, wording.cute_facts(item)) for p, item in cute_items
+            (p, i.line, f"{i.name} ({wording.cute_facts(i)})", i.kind, "", "")
+            for p, i in cute_items
         ],
         "launches": [
             (

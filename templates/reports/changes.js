@@ -13,7 +13,7 @@ function fileList(current) {
     return el(
       file === current ? "a.file.current" : "a.file",
       { href: link("changes", { file: file.path }), title: file.path },
-      el("div", el("strong", file.path.slice(slash)), slash > 0 && el("small", file.path.slice(0, slash))),
+      el("div", el("strong", file.path.slice(slash)), slash > 0 && el("small", el("bdi", file.path.slice(0, slash - 1)))),
       badges,
     );
   }

@@ -82,6 +82,8 @@ function overviewView() {
   );
 }
 
+const known = (value) => ((value ?? "unknown") === "unknown" ? el("span.dim", "unknown") : value);
+
 function inventoryView(rows, headings, cellsOf) {
   const holder = el(".card.flush");
   function show(wanted) {
@@ -93,18 +95,17 @@ function inventoryView(rows, headings, cellsOf) {
 }
 
 function kernelsView() {
-  const headings = ["Name", "Kind", "Sizes", "Where"];
-  return inventoryView(report.functions, headings, ([path, line, signature, kind, facts]) => [
+  const headings = ["Name", "Kind", "Launch bounds", "Shared memory", "Where"];
+  return inventoryView(report.functions, headings, ([path, line, signature, kind, ...sizes]) => [
     el("code", el("strong", signature.split("(")[0]), signature.replace(/^[^(]*/, "")),
     el("span.tag", kind),
-    facts,
+    ...sizes.map(known),
     placeLink(path, line),
   ]);
 }
 
 function launchesView() {
   const headings = ["Kernel", "Threads a block", `Wavefronts on ${report.target}`, "Shared memory", "Where"];
-  const known = (value) => ((value ?? "unknown") === "unknown" ? el("span.dim", "unknown") : value);
   return inventoryView(report.launches, headings, ([path, line, kernel, ...sizes]) => [
     el("code", el("strong", known(kernel))),
     ...sizes.map(known),

@@ -126,7 +126,7 @@ def test_a_review(browse):
     assert any("cuda_runtime.h" in why for why in seen["why"])
     assert seen["colours"] == ["__global__", True]
     assert seen["oddFile"][0] == "<b>odd.cu"
-    assert seen["kernels"] == ["sum(x)", "kernel", "shared memory 0 bytes", "sum.cu:6"]
+    assert seen["kernels"] == ["sum(x)", "kernel", "", "0 bytes", "sum.cu:6"]
     assert seen["launches"] == ["sum", "96", "2", "0 bytes", "sum.cu:7"]
     assert seen["injected"] == [0, "project: port to HIP"]
 
