@@ -99,7 +99,8 @@ class Regroup(Walker):
         if value.kind == Kind.LEADER and self._is_first_thread():
             return value._replace(kind=Kind.VARYING)
         if value.kind not in _SAME_AT_ANY_SIZE:
-            raise self.frame.refusal(node, value.name if value == _BADLY_PADDED else DEPENDS)
+            why = value.name if value.kind == Kind.SPOILT else ""
+            raise self.frame.refusal(node, why or DEPENDS)
         return Value(_SAME_AT_ANY_SIZE[value.kind], type=value.type, name=value.name)
 
     def memory(self, name: str, declaration: "Node") -> Value:
