@@ -84,3 +84,17 @@ def test_device_call_across_units_needs_rdc():
     built = port({**files, "Makefile": "a.o: a.cu\n\tnvcc -dc a.cu\n"})
     assert (built.codes("error"), built.lines("separate-compilation")) == ([], [2])
     assert port({"a.cu": files["a.cu"] + files["b.cu"], "b.cu": files["b.cu"]}).codes() == []
+
+
+def test_dependent_member_templates_gain_the_keyword():
+    text = port(
+        "template <class T, int N = 2> __device__ void f(Box<T>& box, Plain plain) {\n"
+        "  using Pair = Two<T>;\n"
+        "  Cast<T, int>::to<N>(1); T::make<3>(); Pair::get<0>(); box.at<1>();\n"
+        "  Cast<int, int>::to<N>(1); plain.at<N>(); std::get<N>(box); ns::g<T>();\n}"
+    ).text
+    assert (
+        "::template to<N>(1); T::template make<3>(); Pair::template get<0>(); box.template at<1>"
+        in text
+    )
+    assert text.count("template ") == 5
