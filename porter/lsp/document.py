@@ -81,11 +81,15 @@ class Document:
 
     @cached_property
     def port(self) -> UnitPort:
-        return port_unit(Unit(self.source, self.project, self.settings))
+        return self._port(embedded=False)
 
     @cached_property
     def embedded_port(self) -> UnitPort:
-        return port_unit(Unit(self.source, self.project, self.settings, embedded=True))
+        return self._port(embedded=True)
+
+    def _port(self, embedded: bool) -> UnitPort:
+        project = self.folder.project_porting(self.path, self.project.tables)
+        return port_unit(Unit(self.source, project, self.settings, embedded=embedded))
 
     @cached_property
     def sizes(self) -> Sizes:

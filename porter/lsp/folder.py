@@ -43,6 +43,16 @@ class Folder:
             self._projects[tables] = _LiveProject(self, tables)
         return self._projects[tables]
 
+    def project_porting(self, path: str, tables: Tables) -> Project:
+        """As for `porter port FILE`: no change may count on one in another file."""
+        # What rules remember about a file may rest on other files, which may have changed since.
+        for _, source in self._sources.values():
+            if source:
+                source.memo.clear()
+        project = _LiveProject(self, tables)
+        project.ported = frozenset({path})
+        return project
+
     def with_buffer(self, path: str, text: str) -> "Folder":
         """The folder as it would be after an edit."""
         other = Folder(self.tree)

@@ -99,3 +99,28 @@ async def test_an_editor_that_cannot_create_files_gets_one_that_compiles(hip_sdk
         files = editor.applied((await editor.actions("main.cu", "// größe"))[PORT_FILE])
     assert list(files) == ["main.cu"]
     assert_compiles(tmp_path, files)
+
+
+async def test_native_code_is_not_widened_in_one_file_of_two(editor):
+    files = {
+        "sum.cuh": """\
+__device__ inline int warp_sum(int v) {
+  for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d);
+  return v;
+}
+""",
+        "main.cu": """\
+#include "sum.cuh"
+__global__ void total(const int* in, int* out) {
+  int v = warp_sum(in[blockIdx.x * blockDim.x + threadIdx.x]);
+  if (threadIdx.x % 32 == 0) atomicAdd(out, v);
+}
+void run(const int* in, int* out) { total<<<4, 256>>>(in, out); }
+""",
+    }
+    kept = port(files).files["sum.cuh"]
+    assert port(files, warp="native").files["sum.cuh"] != kept
+    write_tree(editor.root, {**files, "porter.toml": 'warp = "native"\n'})
+    await editor.open("sum.cuh")
+    action = (await editor.actions("sum.cuh", "__device__"))[PORT_FILE]
+    assert editor.applied(action)["sum.cuh"] == kept

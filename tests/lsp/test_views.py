@@ -240,3 +240,11 @@ async def test_cute_dsl(editor):
     assert await editor.definition("run.py", "add(") == [("kernels.py", 8)]
     editor.replace("kernels.py", "(8, 1))", "(8, ")
     assert await editor.hover("kernels.py", "return") is None
+
+
+async def test_findings_are_not_stale_after_a_header_changes(editor):
+    text = '#include "a.cuh"\n__global__ void k(int* x) { *x = __any(*x); }\n'
+    await editor.open("a.cuh", "// empty\n")
+    assert await editor.open("main.cu", text)
+    own = "#define __any(x) (x)\n"
+    assert await editor.after("main.cu", lambda: editor.set_text("a.cuh", own)) == []
