@@ -112,6 +112,16 @@ def test_a_block_that_only_chose_architectures_goes_with_its_findings():
     assert body(block + "f(${CUDAToolkit_VERSION})").startswith("set(CUDAToolkit_VERSION 12.0)")
 
 
+def test_the_toolkits_headers_are_no_longer_copied():
+    step = "add_custom_command(TARGET t POST_BUILD COMMAND cmake -E copy {} out)\n"
+    text = "list(GET CUDAToolkit_INCLUDE_DIRS 0 D)\n" + "".join(
+        map(step.format, ["k.cu ${D}/cuda_fp16.h", "${D}/cuda", "${MINE}/cuda.h"])
+    )
+    ported = port({"CMakeLists.txt": PROJECT + text})
+    assert ported.text.endswith("0 D)\n" + step.format("k.cu") + step.format("${MINE}/cuda.h"))
+    assert ported.lines("build-untranslated") == [5, 6]
+
+
 def test_a_project_that_has_both_languages_is_left_alone():
     text = "if(AMD)\n  enable_language(HIP)\nelse()\n  enable_language(CUDA)\nendif()\n"
     ported = port({"CMakeLists.txt": text})

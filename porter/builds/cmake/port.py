@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from porter.builds import codes, nvtx
 from porter.builds.cmake import language, targets
+from porter.builds.cmake.copies import drop_header_copies
 from porter.builds.cmake.draft import Draft, outcomes
 from porter.builds.cmake.names import drop_setting, port_names
 from porter.builds.cmake.options import Options
@@ -92,6 +93,8 @@ def _port_command(draft: Draft, scope: Scope, options: Options, earlier: list[Dr
         targets.link_like_compile(draft)
     elif name in _SETS_PROPERTIES:
         targets.port_properties(draft)
+    elif name in ("add_custom_command", "add_custom_target"):
+        drop_header_copies(draft, scope)
     elif name.startswith("cuda_"):
         targets.port_old_command(draft, scope)
     if not draft.is_dropped:
