@@ -1,5 +1,6 @@
 """The command line: one module a command, each a thin shell over the engine."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -14,6 +15,7 @@ COMMANDS = ("port", "scan", "explain", "verify", "run", "check", "ptx", "lsp")
 def main() -> None:
     # porter makes many small objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(100_000, 5, 5)
+    atexit.register(gc.freeze)
     try:
         _dispatch(sys.argv[1:])
     except PorterError as error:
