@@ -1,8 +1,6 @@
 """Porting a tree: each file in turn, or on several processes, with the same result."""
 
-import gc
 import os
-import signal
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -11,6 +9,7 @@ from porter.discover import Tree, read_file
 from porter.encoding import decode
 from porter.engine.codes import LIMIT_EXCEEDED, SKIPPED_FILE, UNREADABLE_FILE
 from porter.engine.file import UnitPort, port_unit
+from porter.engine.pool import cores, map_on_processes
 from porter.engine.splice import Replacement
 from porter.errors import PorterError
 from porter.index.project import Project
@@ -25,7 +24,7 @@ from porter.unit import Unit
 
 Progress = Callable[[int, int], None]
 
-_FILES_A_TASK = 24
+_FEWEST_FILES_FOR_WORKERS = 96
 _FEWEST_BYTES_FOR_WORKERS = 300_000
 
 
@@ -125,35 +124,6 @@ def _not_ported(path: str, code: Code, cause: str) -> FilePort:
     return FilePort(path, language_of_path(path), [finding])
 
 
-_worker: Worker
-
-
-def _start_worker(worker: Worker) -> None:
-    global _worker
-    _worker = worker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _exit_with_parent()
-
-
-def _exit_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for tasks for ever."""
-    from multiprocessing import parent_process
-    from threading import Thread
-    from time import sleep
-
-    def watch() -> None:
-        parent = parent_process()
-        while parent and os.getppid() == parent.pid:
-            sleep(0.5)
-        os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
-
-
-def _port_batch(paths: list[str]) -> list[FilePort]:
-    return [_worker.port(path) for path in paths]
-
-
 def port_tree(
     tree: Tree, settings: Settings, wanted: Wanted, progress: Progress | None = None
 ) -> Port:
@@ -178,36 +148,17 @@ def _leaves(tree: Tree, link: str) -> bool:
 
 
 def _port_files(worker: Worker, paths: list[str]) -> Iterator[FilePort]:
-    jobs = min(worker.settings.jobs or _cores(), len(paths) // 2)
+    jobs = min(worker.settings.jobs or cores(), len(paths) // 2)
     if jobs < 2 or not hasattr(os, "fork") or not _is_worth_workers(worker.tree, paths):
-        yield from map(worker.port, paths)
-        return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    # Workers inherit what is loaded now, and the collector need not look through it again.
+        return map(worker.port, paths)
+    # Done once here, or else once in each process.
     all_rules()
     _ = worker.project.mentions
-    gc.freeze()
-    size = max(1, min(_FILES_A_TASK, len(paths) // (jobs * 4)))
-    batches = [paths[start : start + size] for start in range(0, len(paths), size)]
-    pool = ProcessPoolExecutor(jobs, get_context("fork"), _start_worker, (worker,))
-    try:
-        for batch in pool.map(_port_batch, batches):
-            yield from batch
-    except BrokenExecutor as error:
-        raise PorterError("a worker process was killed, perhaps for memory; try -j 1") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-        gc.unfreeze()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return map_on_processes(worker.port, paths, jobs)
 
 
 def _is_worth_workers(tree: Tree, paths: list[str]) -> bool:
-    if len(paths) > 4 * _FILES_A_TASK:
+    if len(paths) > _FEWEST_FILES_FOR_WORKERS:
         return True
     return sum(len(tree.read(path) or b"") for path in paths) > _FEWEST_BYTES_FOR_WORKERS
 

@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from porter.discover import Tree
+from porter.engine.pool import cores
 from porter.engine.splice import Replacement
-from porter.engine.tree import Port, Progress, _cores
+from porter.engine.tree import Port, Progress
 from porter.index.project import Project
 from porter.model import Finding
 from porter.settings import Settings
@@ -123,7 +124,7 @@ def _compile(
     failed: dict[str, Job] = {}
     found: list[tuple[str, Problem]] = []
     done = set()
-    for result in Runner(scratch, how.timeout).run_all(jobs, settings.jobs or _cores()):
+    for result in Runner(scratch, how.timeout).run_all(jobs, settings.jobs or cores()):
         job = result.job
         for problem in problems_in(result, project, tree.root):
             failed.setdefault(job.unit.path, job)
