@@ -46,7 +46,7 @@ class Tree(NamedTuple):
 
 def read_file(path: Path) -> bytes | None:
     """The file's bytes; `None` if there are too many."""
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         return file.read() if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES else None
 
 

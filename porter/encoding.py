@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _MARKS = (
@@ -52,7 +53,7 @@ def decode(data: bytes) -> tuple[str, Encoding] | None:
     return None
 
 
-def _candidates(data: bytes) -> list[Encoding]:
+def _candidates(data: bytes) -> Iterable[Encoding]:
     for mark, codec in _MARKS:
         if data.startswith(mark):
             return [Encoding(codec, mark)]
@@ -61,5 +62,11 @@ def _candidates(data: bytes) -> list[Encoding]:
             return [Encoding("utf-16-le")]
         if re.match(rb"(?:\0[\t-~]){4}", data):
             return [Encoding("utf-16-be")]
-    eastern = _DOUBLE_BYTE if not data.isascii() and re.search(_NOT_WESTERN, data) else ()
-    return [Encoding(codec) for codec in ("utf-8", *eastern, "latin-1")]
+    return map(Encoding, _unmarked_codecs(data))
+
+
+def _unmarked_codecs(data: bytes) -> Iterator[str]:
+    yield "utf-8"
+    if re.search(_NOT_WESTERN, data):
+        yield from _DOUBLE_BYTE
+    yield "latin-1"

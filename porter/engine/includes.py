@@ -70,14 +70,19 @@ def ported_header(unit: Unit, include: Include, path: str | None = None) -> str 
 
 def _is_included(unit: Unit, name: str, uses: list[Span]) -> bool:
     source = unit.source
+    first, all_uses = min(uses), _hull(uses)
     for include in source.includes:
-        if include.span.end > min(uses).start:
+        if include.span.end > first.start:
             break
         if name[1:-1] in (include.header, ported_header(unit, include)):
-            around = [branch.body for _, branch in source.branches_at(include.span.start)]
-            if all(body.holds(use) for body in around for use in uses):
+            around = source.branches_at(include.span.start)
+            if all(branch.body.holds(all_uses) for _, branch in around):
                 return True
     return False
+
+
+def _hull(spans: list[Span]) -> Span:
+    return Span(min(span.start for span in spans), max(span.end for span in spans))
 
 
 def _region_start(unit: Unit, uses: list[Span]) -> int:

@@ -19,6 +19,7 @@ _CUDA_ONLY = re.compile(
     r"|__(?:shfl|ballot|any|all|match|reduce)\w*_sync"
 )
 _TOOLKIT_PREFIXES = ("cu", "CU", "nv", "NV", "__nv", "__NV", "make_cu", "npp", "Npp", "optix")
+_MAY_MARK = re.compile("|".join((*_TOOLKIT_PREFIXES, "__")))
 _HIP_NAME = re.compile(r"hip(?:[A-Z]|blas|fft|rand|sparse|solver|rtc|cub$)")
 
 
@@ -51,11 +52,7 @@ def _shared_names(source: Source) -> frozenset[str]:
 
 
 def _shared_headers(source: Source) -> list[Include]:
-    return [
-        include
-        for include in source.includes
-        if not any(span.holds(include.span) for span in source.one_platform)
-    ]
+    return [include for include in source.includes if not source.is_for_one_platform(include.span)]
 
 
 def _has_cuda_marks(ownership: Ownership) -> bool:
@@ -65,9 +62,7 @@ def _has_cuda_marks(ownership: Ownership) -> bool:
         row = tables.header(include.header)
         if row and row.hip != include.header and not project.resolve(source.path, include):
             return True
-    for name in sorted(
-        n for n in _shared_names(source) if n.startswith((*_TOOLKIT_PREFIXES, "__"))
-    ):
+    for name in sorted(filter(_MAY_MARK.match, _shared_names(source))):
         if _CUDA_ONLY.fullmatch(name):
             return True
         row = tables.name(name) or tables.unsupported(name)

@@ -63,14 +63,14 @@ class Ownership:
         return any(self._hides(declaration, name, at) for declaration in declarations)
 
     def _is_nested(self, declaration: Declaration) -> bool:
-        regions = declaration.source.outline.regions
-        return any(r.kind != "extern" and r.name and r.body.holds(declaration.at) for r in regions)
+        regions = declaration.source.regions_at(declaration.at.start)
+        return any(region.kind != "extern" and region.name for region in regions)
 
     def _hides(self, declaration: Declaration, name: str, at: Span) -> bool:
         kind, home, place = declaration
         source = self.scope.source
-        if any(span.holds(place) for span in home.one_platform):
-            branches = one_platform_branches(home.conditionals)
+        if home.is_for_one_platform(place):
+            branches = one_platform_branches([chain for chain, _ in home.branches_at(place.start)])
             return any(side == "amd" and branch.body.holds(place) for branch, side in branches)
         if kind == "variable":
             as_type = source.word_before(at.start) in _TAGS or _USED_AS_TYPE.match(
@@ -96,15 +96,15 @@ class Ownership:
 
     def _shares_region(self, declaration: Declaration, at: Span) -> bool:
         source = self.scope.source
-        regions = declaration.source.outline.regions
-        owner = [r.name for r in regions if r.name and r.body.holds(declaration.at)][-1]
-        if any(region.name == owner and region.body.holds(at) for region in source.outline.regions):
+        regions = declaration.source.regions_at(declaration.at.start)
+        owner = [region.name for region in regions if region.name][-1]
+        if any(region.name == owner for region in source.regions_at(at.start)):
             return True
         function = source.function_at(at.start)
         head = source.code[function.span.start : function.name_span.start] if function else ""
         return bool(
             re.search(rf"\b{re.escape(owner)}\s*(?:<[^;]*>\s*)?::\s*$", head)
-            or re.search(rf"using\s+namespace\s+[\w:]*\b{re.escape(owner)}\s*;", source.code)
+            or _uses_namespace(source, owner)
         )
 
     def _redeclares_handle(self, home: Source, place: Span) -> bool:
@@ -121,6 +121,11 @@ class Ownership:
         sources = (*self.scope.visible, *self.scope.context)
         headers = (tables.header(i.header) for source in sources for i in source.includes)
         return any(header and header.library == row.library for header in headers)
+
+
+@per_source
+def _uses_namespace(source: Source, name: str) -> bool:
+    return bool(re.search(rf"using\s+namespace\s+[\w:]*\b{re.escape(name)}\s*;", source.code))
 
 
 def _stands_in(home: Source, place: Span, name: str) -> bool:

@@ -1,6 +1,7 @@
 """A rough reading of arithmetic types from declarations, with `None` for all that is unclear."""
 
 import re
+from bisect import bisect_left
 
 from porter.index.scope import Scope
 from porter.model import Span
@@ -30,6 +31,7 @@ _DECLARATION = re.compile(
     r"((?:\s*=[^;,(){}]*+)?(?:,\s*\w++(?:\s*=[^;,(){}]*+)?(?=\s*[,;]))*+)"
 )
 _OPERAND = re.compile(r"(?<![\w.])([\w.]+(?:(?<=\d[eE])[-+]\w+)?)(\s*[(\[]|\s*->|\s*::)?")
+_ALIAS = re.compile(r"\s*+([\w$]++);")
 _BUILT_IN = re.compile(r"(?:threadIdx|blockIdx|blockDim|gridDim)\.[xyz]")
 
 
@@ -87,21 +89,35 @@ def find_class(scope: Scope, name: str) -> tuple[Source, Region] | None:
     """The project's struct or class of that name, `typedef struct {...} name` included."""
 
     def classes(source: Source) -> list[tuple[Source, Region]]:
-        return [
-            (source, region)
-            for region in source.outline.regions
-            if region.kind in ("struct", "class")
-            and (region.name == name or source.precedes(region.body.end, f"{name};"))
-        ]
+        return [(source, region) for region in _classes(source).get(name, ())[:1]]
 
     return next(iter(scope.gather(name, classes)), None)
 
 
+@per_source
+def _classes(source: Source) -> dict[str, list[Region]]:
+    found: dict[str, list[Region]] = {}
+    for region in source.outline.regions:
+        if region.kind in ("struct", "class"):
+            found.setdefault(region.name, []).append(region)
+            if alias := _ALIAS.match(source.code, region.body.end):
+                found.setdefault(alias[1], []).append(region)
+    return found
+
+
+@per_source
+def _definitions(source: Source) -> list[Span]:
+    functions, regions = source.outline
+    return sorted([*(function.span for function in functions), *(r.body for r in regions)])
+
+
+@per_source
 def data_members(source: Source, region: Region) -> str:
     """The code of a class without its functions and inner classes."""
     start, end = region.body
-    inner = [r.body for r in source.outline.regions if r != region and region.body.holds(r.body)]
-    inner += [f.span for f in source.outline.functions if region.body.holds(f.span)]
+    spans = _definitions(source)
+    inner = spans[bisect_left(spans, (start + 1,)) : bisect_left(spans, (end,))]
+    inner = [span for span in inner if span.end <= end]
     return blank(source.statements[start:end], [(a - start, b - start) for a, b in inner])[1:-1]
 
 

@@ -83,6 +83,7 @@ def _sets() -> dict[str, dict[str, str]]:
     return sets
 
 
+@cache
 def _slot(written: str) -> Slot:
     name = written.rstrip("?*")
     choices: dict[str, str] = {}

@@ -19,7 +19,7 @@ def runtime_include(unit: Unit) -> Iterator[Outcome]:
     if language_of_path(unit.path) == "cuda" and not is_header(unit.path):
         # Even a unit with no CUDA name may rest on the header, for `uint`, `min` or `memcpy`.
         first = next((at for at in range(len(unit.source.text)) if not unit.is_frozen(at)), None)
-        if first is not None and (_uses(unit) or not unit.scope.includers):
+        if first is not None and (not unit.scope.includers or _uses(unit)):
             yield Change(Span(first, first), "", needs=[RUNTIME_HEADER])
     elif (uses := _uses(unit)) and not _is_supplied(unit):
         yield from (Change(at, "", needs=[RUNTIME_HEADER]) for at in (min(uses), max(uses)))
@@ -27,9 +27,8 @@ def runtime_include(unit: Unit) -> Iterator[Outcome]:
 
 def _includes_it_for_amd(source: Source) -> bool:
     return any(
-        f"<{include.header}>" == RUNTIME_HEADER and span.holds(include.span)
-        for span in source.one_platform
-        for include in source.includes
+        f"<{include.header}>" == RUNTIME_HEADER and source.is_for_one_platform(include.span)
+        for include in (source.includes if source.one_platform else ())
     )
 
 

@@ -1,13 +1,17 @@
 """Matching brackets and splitting argument lists in masked code."""
 
 import re
-from itertools import accumulate, islice
+from functools import cache
+from itertools import accumulate
 
 from porter.model import Span
 
 _PAIRS = {"(": re.compile(r"[()]"), "[": re.compile(r"[\[\]]"), "{": re.compile(r"[{}]")}
 _OPENER = {")": "(", "]": "[", "}": "{"}
-_SHORT_SCAN = 400
+_CLOSER = {"(": ")", "[": "]", "{": "}"}
+# Brackets that hold more than this are looked up in a table of the whole file.
+_LONGEST_SCAN = 20_000
+_DEEPEST_SCAN = 8
 _LONGEST_TEMPLATE = 2000
 _LIST_TOKEN = re.compile(r"[,(\[{<]")
 _ANGLE_TOKEN = re.compile(r"->|<<|[<>]=(?!=)|&&(?!\s*[,>])|\|\||[<>(\[{)\]};?]")
@@ -17,8 +21,21 @@ _STEPS = bytes.maketrans(b"([{)]}", b"\x01\x01\x01\xff\xff\xff")
 
 
 def nesting_depth(code: str) -> int:
-    steps = memoryview(code.encode("ascii").translate(_STEPS, _NOT_BRACKETS)).cast("b")
-    return max(accumulate(steps), default=0)
+    steps = code.encode("ascii").translate(_STEPS, _NOT_BRACKETS)
+    # A bracket that closes just before another opens makes no difference to the greatest depth.
+    steps = steps.replace(b"\xff\x01", b"").replace(b"\xff\x01", b"")
+    return max(accumulate(memoryview(steps).cast("b")), default=0)
+
+
+@cache
+def _shallow_group(opener: str) -> re.Pattern[str]:
+    """Matches a pair of brackets and the pairs inside it, to a fixed depth."""
+    left, right = re.escape(opener), re.escape(_CLOSER[opener])
+    plain = f"[^{left}{right}]*+"
+    group = f"{left}{plain}{right}"
+    for _ in range(_DEEPEST_SCAN):
+        group = f"{left}{plain}(?:{group}{plain})*+{right}"
+    return re.compile(group)
 
 
 class Brackets:
@@ -28,12 +45,11 @@ class Brackets:
 
     def closing(self, offset: int) -> int | None:
         """Where the bracket that opens at `offset` closes."""
-        opener, depth = self.code[offset], 0
-        if opener not in self._partners:
-            for match in islice(_PAIRS[opener].finditer(self.code, offset), _SHORT_SCAN):
-                depth += 1 if match[0] == opener else -1
-                if not depth:
-                    return match.start()
+        opener = self.code[offset]
+        if opener not in self._partners and (
+            match := _shallow_group(opener).match(self.code, offset, offset + _LONGEST_SCAN)
+        ):
+            return match.end() - 1
         return self._table(opener).get(offset)
 
     def opening(self, offset: int) -> int | None:
@@ -55,6 +71,8 @@ class Brackets:
     def closing_angle(self, offset: int, limit: int | None = None) -> int | None:
         """Where template arguments that open at `offset` close; `None` if `<` is an operator."""
         end = min(len(self.code) if limit is None else limit, offset + _LONGEST_TEMPLATE)
+        if self.code.find(">", offset, end) < 0:
+            return None
         depth, at = 0, offset
         while match := _ANGLE_TOKEN.search(self.code, at, end):
             token, at = match[0], match.end()

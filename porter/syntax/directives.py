@@ -65,7 +65,9 @@ def find_includes(text: str, code: str, directives: list[Directive]) -> list[Inc
             start = end - len(code[start:end].lstrip())
             close = code.find({"<": ">", '"': '"'}.get(code[start], "\n"), start + 1, end)
             if close > 0:
-                header = re.sub(r"[\\/]+", "/", text[start + 1 : close].strip())
+                header = text[start + 1 : close].strip()
+                if "\\" in header or "//" in header:
+                    header = re.sub(r"[\\/]+", "/", header)
                 includes.append(Include(header, code[start] == "<", Span(start, close + 1), span))
     return includes
 

@@ -1,6 +1,7 @@
 """The lexer: it blanks everything that is not code, so that plain searches find only code."""
 
 import re
+from collections import defaultdict
 
 _NOT_CODE = re.compile(
     r"""(
@@ -50,6 +51,14 @@ def comments(text: str) -> list[re.Match[str]]:
 def words(code: str) -> list[str]:
     """The identifiers and numbers of masked code, in order."""
     return code.translate(_WORDS_ONLY).split()
+
+
+def word_starts(code: str) -> dict[str, list[int]]:
+    """Where each of the `words` stands."""
+    starts = defaultdict(list)
+    for match in re.finditer(r"[\w$]+", code, re.ASCII):
+        starts[match[0]].append(match.start())
+    return starts
 
 
 def blank(code: str, spans: "list[tuple[int, int]]") -> str:

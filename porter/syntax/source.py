@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, wraps
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, TypeVarTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, TypeVarTuple
 
 from porter.encoding import Encoding
 from porter.model import Span
@@ -13,7 +13,8 @@ from porter.syntax import directives, masking
 from porter.syntax.brackets import Brackets
 from porter.syntax.directives import Branch, Conditional, Directive, Include, Macro
 from porter.syntax.launches import Launches, find_launches
-from porter.syntax.outline import Function, Outline, find_outline
+from porter.syntax.nesting import Nesting
+from porter.syntax.outline import Function, Outline, Region, find_outline
 from porter.syntax.platforms import one_platform_spans
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
 _SPACE = re.compile(r"\s*")
 _UTF8 = Encoding()
+# An index of all words costs about as much as this many searches for one.
+_MOST_SEARCHES = 150
 
 T = TypeVar("T")
 Key = TypeVarTuple("Key")
@@ -42,6 +45,7 @@ class Source:
     def __init__(self, path: str, text: str, encoding: Encoding = _UTF8) -> None:
         self.path, self.text, self.encoding = path, text, encoding
         self._occurrences: dict[str, list[Span]] = {}
+        self._searches = 0
         self._trees: dict[Span, Node] = {}
         self.memo: dict[object, Any] = {}
 
@@ -89,17 +93,28 @@ class Source:
     def occurrences(self, name: str) -> list[Span]:
         """Where `name` stands in the code as a whole word."""
         if name not in self._occurrences:
-            found = self._occurrences[name] = []
-            code = self.code
-            start = code.find(name) if name in self.names else -1
-            while start >= 0:
-                end = start + len(name)
-                if code[end : end + 1] not in _WORD_CHARACTERS and (
-                    not start or code[start - 1] not in _WORD_CHARACTERS
-                ):
-                    found.append(Span(start, end))
-                start = code.find(name, end)
+            starts = self._starts_of(name) if name in self.names else ()
+            self._occurrences[name] = [Span(start, start + len(name)) for start in starts]
         return self._occurrences[name]
+
+    def _starts_of(self, name: str) -> Iterator[int]:
+        self._searches += 1
+        code = self.code
+        if self._searches > _MOST_SEARCHES:
+            yield from self._word_starts[name]
+            return
+        start = code.find(name)
+        while start >= 0:
+            end = start + len(name)
+            if code[end : end + 1] not in _WORD_CHARACTERS and (
+                not start or code[start - 1] not in _WORD_CHARACTERS
+            ):
+                yield start
+            start = code.find(name, end)
+
+    @cached_property
+    def _word_starts(self) -> Mapping[str, Sequence[int]]:
+        return masking.word_starts(self.code)
 
     def skip_space(self, offset: int) -> int:
         """The offset of the first code character at or after `offset`."""
@@ -195,6 +210,13 @@ class Source:
             return one_platform_spans(self.conditionals)
         return []
 
+    def is_for_one_platform(self, span: Span) -> bool:
+        return any(around.holds(span) for around in self._one_platform.around(span.start))
+
+    @cached_property
+    def _one_platform(self) -> Nesting[Span]:
+        return Nesting((span, span) for span in self.one_platform)
+
     @cached_property
     def pasted_support(self) -> list[Span]:
         """The support pieces that an earlier port pasted in."""
@@ -205,12 +227,13 @@ class Source:
         return [branch.body for branch in guarded if branch != self.include_guard]
 
     def directive_at(self, offset: int) -> Directive | None:
-        after = bisect_right(self.directives, offset, key=lambda directive: directive.span.start)
-        return (
-            self.directives[after - 1]
-            if after and offset < self.directives[after - 1].span.end
-            else None
-        )
+        after = bisect_right(self._directive_starts, offset)
+        directive = self.directives[after - 1] if after else None
+        return directive if directive and offset < directive.span.end else None
+
+    @cached_property
+    def _directive_starts(self) -> list[int]:
+        return [directive.span.start for directive in self.directives]
 
     def macro_at(self, offset: int) -> Macro | None:
         """The macro whose `#define` holds `offset`."""
@@ -221,12 +244,16 @@ class Source:
 
     def branches_at(self, offset: int) -> Iterator[tuple[Conditional, Branch]]:
         """The conditional branches around `offset`, outermost first, but for the include guard."""
-        for conditional in self.conditionals:
-            if conditional[0].body.start > offset:
-                break
-            for branch in conditional:
-                if branch.body.start <= offset < branch.body.end and branch != self.include_guard:
-                    yield conditional, branch
+        return iter(self._branches.around(offset))
+
+    @cached_property
+    def _branches(self) -> Nesting[tuple[Conditional, Branch]]:
+        return Nesting(
+            (branch.body, (conditional, branch))
+            for conditional in self.conditionals
+            for branch in conditional
+            if branch != self.include_guard
+        )
 
     # Structure
 
@@ -251,8 +278,28 @@ class Source:
 
     def function_at(self, offset: int) -> Function | None:
         functions = self.outline.functions
-        after = bisect_right(functions, offset, key=lambda function: function.span.start)
+        after = bisect_right(self._function_starts, offset)
         return functions[after - 1] if after and offset < functions[after - 1].span.end else None
+
+    @cached_property
+    def _function_starts(self) -> list[int]:
+        return [function.span.start for function in self.outline.functions]
+
+    @cached_property
+    def functions_by_name(self) -> Mapping[str, list[Function]]:
+        """Definitions and declarations, in order."""
+        found: dict[str, list[Function]] = {}
+        for function in self.outline.functions:
+            found.setdefault(function.name, []).append(function)
+        return found
+
+    def regions_at(self, offset: int) -> list[Region]:
+        """The namespaces and classes around `offset`, outermost first."""
+        return self._regions.around(offset)
+
+    @cached_property
+    def _regions(self) -> Nesting[Region]:
+        return Nesting((region.body, region) for region in self.outline.regions)
 
     @cached_property
     def _plain_cpp(self) -> bytes:
@@ -277,6 +324,7 @@ def per_source(function: Callable[[Source, *Key], T]) -> Callable[[Source, *Key]
         key = (function, arguments)
         if key not in source.memo:
             source.memo[key] = function(source, *arguments)
-        return cast(T, source.memo[key])
+        result: T = source.memo[key]
+        return result
 
     return cached

@@ -71,15 +71,16 @@ class Tables:
         path = include_path.replace("\\", "/")
         if path in self.headers:
             return self.headers[path]
-        for start in self._header_starts:
+        for start in self._header_starts if path.startswith(self._header_starts) else ():
             if path.startswith(start):
                 row = self.headers[start + "*"]
                 return row._replace(cuda=path, hip=row.hip.replace("*", path[len(start) :]))
         return None
 
     @cached_property
-    def _header_starts(self) -> list[str]:
-        return sorted((key[:-1] for key in self.headers if key[-1] == "*"), key=len, reverse=True)
+    def _header_starts(self) -> tuple[str, ...]:
+        starts = (key[:-1] for key in self.headers if key[-1] == "*")
+        return tuple(sorted(starts, key=len, reverse=True))
 
     @cached_property
     def unsupported_pattern(self) -> str:

@@ -78,7 +78,7 @@ def _in_hip(unit: Unit, types: list[list[str]]) -> list[list[str]]:
 
 def _owner(source: Source, function: Function) -> list[str]:
     """The namespaces and classes around the function, or written before its name."""
-    around = [r.name for r in source.outline.regions if r.name and r.body.holds(function.span)]
+    around = [region.name for region in source.regions_at(function.span.start) if region.name]
     start = function.name_span.start
     if source.follows(start, "::"):
         around.append(source.word_before(source.skip_space_back(start) - 2))

@@ -120,7 +120,7 @@ def _pieces_used(source: Source, project: Project) -> Iterator[str]:
 
 def _is_use(source: Source, row: Mapping, at: Span) -> bool:
     """Errs towards yes: a piece too many costs nothing but length."""
-    if any(span.holds(at) for span in source.one_platform):
+    if source.is_for_one_platform(at):
         return False
     is_member = source.follows(at.start, ".", "->")
     if row.cuda.count("::") > 1:

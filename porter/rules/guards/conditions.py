@@ -12,6 +12,7 @@ from porter.rules.guards.profiles import Profile, guards, value_of
 from porter.syntax.directives import Branch, Conditional, Macro
 from porter.syntax.expressions import Value, evaluate, integer
 from porter.syntax.masking import words
+from porter.syntax.nesting import Nesting
 from porter.syntax.platforms import mentions_hip
 from porter.syntax.source import Source, per_source
 
@@ -73,12 +74,12 @@ class Conditions:
     @cached_property
     def chains(self) -> list[Conditional]:
         """The conditionals that rest on guard macros and were written with no thought of HIP."""
-        settled = [*self.source.one_platform, *marked_branches(self.source)]
+        spans = [*self.source.one_platform, *marked_branches(self.source)]
+        settled = Nesting((span, span) for span in spans)
         return [
             chain
             for chain in self.source.conditionals
-            if self.is_guarded(chain)
-            and not any(span.holds(chain[0].directive.span) for span in settled)
+            if self.is_guarded(chain) and not settled.around(chain[0].directive.span.start)
         ]
 
     def is_guarded(self, chain: Conditional) -> bool:

@@ -43,7 +43,7 @@ def _dependent_names(source: Source, function: Function) -> set[str]:
     """The function's and its classes' template parameters, and what is declared with them."""
     code = source.statements
     heads = [Span(function.span.start, function.name_span.start)]
-    for region in source.outline.regions:
+    for region in source.regions_at(function.span.start):
         if region.kind != "namespace" and region.body.holds(function.span):
             start = max(0, region.body.start - _LONGEST_HEAD)
             start = max(start, *(code.rfind(end, start, region.body.start) for end in ";{}"))

@@ -9,19 +9,11 @@ from collections.abc import Iterator
 from porter.model import Change, Outcome, Span, insertion
 from porter.rules import rule
 from porter.syntax.outline import Function
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _WRITTEN = {"device": "__device__ ", "host-device": "__host__ __device__ "}
 _KEYWORDS = frozenset("int char long short float double unsigned signed const void bool".split())
-
-
-@per_source
-def _by_name(source: Source) -> dict[str, list[Function]]:
-    found: dict[str, list[Function]] = {}
-    for function in source.outline.functions:
-        found.setdefault(function.name, []).append(function)
-    return found
 
 
 @rule()
@@ -34,7 +26,7 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
             (home, other)
             for home in unit.scope.visible
             if function.name in home.names
-            for other in _by_name(home).get(function.name, ())[:50]
+            for other in home.functions_by_name.get(function.name, ())[:50]
             if (other.body is None) != (function.body is None)
         ]
         if not others or ("__host__" in _head(source, function) and unit.space(function) == "host"):

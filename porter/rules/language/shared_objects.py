@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from porter.index.types import data_members, find_class
 from porter.model import Change, Edit, Outcome, Span
 from porter.rules import rule
+from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 _DECLARATION = re.compile(
     r"\s+(?P<type>(?:typename\s+)?[\w:]+(?:\s*<[^;(){}]*>)?)\s+(?P<name>\w+)\s*(?P<sizes>(?:\[[^;\]]+\]\s*)*);"
+)
+_ALIAS = re.compile(
+    r"typedef\s++([^;{}]{1,500}?)\s++(\w++)\s*+;|using\s++(\w++)\s*+=\s*+([^;]{1,500}+);"
 )
 _LIBRARY_TYPES = re.compile(r"(?:thrust|std|cuda::std)::(?:complex|pair|tuple|optional)\b|dim3$")
 _PLAIN = frozenset("float double int unsigned char short long bool half uint T".split())
@@ -48,6 +52,15 @@ def shared_objects(unit: Unit) -> Iterator[Outcome]:
             )
 
 
+@per_source
+def _aliases(source: Source) -> dict[str, list[str]]:
+    """What each name that a `typedef` or `using` declares stands for."""
+    found: dict[str, list[str]] = {}
+    for old, new, alias, aliased in _ALIAS.findall(source.code):
+        found.setdefault(new or alias, []).append(old or aliased)
+    return found
+
+
 def _has_constructor(unit: Unit, written: str, depth: int = 0) -> bool:
     """Whether default construction does anything."""
     if _LIBRARY_TYPES.match(written):
@@ -57,9 +70,8 @@ def _has_constructor(unit: Unit, written: str, depth: int = 0) -> bool:
         return False
     found = find_class(unit.scope, name)
     if not found:
-        pattern = rf"typedef\s+([^;{{}}]+?)\s+{name}\s*;|using\s+{name}\s*=\s*([^;]+);"
-        aliases = unit.scope.gather(name, lambda source: re.findall(pattern, source.code))
-        return any(_has_constructor(unit, "".join(alias), depth + 1) for alias in aliases)
+        aliases = unit.scope.gather(name, lambda source: _aliases(source).get(name, []))
+        return any(_has_constructor(unit, alias, depth + 1) for alias in aliases)
     source, region = found
     members = [
         s
@@ -68,8 +80,8 @@ def _has_constructor(unit: Unit, written: str, depth: int = 0) -> bool:
     ]
     if any(re.search(r"[={]", member) for member in members):
         return True
-    for function in source.outline.functions:
-        if function.name == name and region.body.holds(function.span):
+    for function in source.functions_by_name.get(name, ()):
+        if region.body.holds(function.span):
             parameters = source.brackets.split(function.parameters, declarations=True)
             is_default = all(
                 "=" in source.code_of(p) or source.code_of(p) == "void" for p in parameters

@@ -1,0 +1,42 @@
+"""Lookups that take a shorter way on large or deep code give the same answers there."""
+
+import pytest
+
+from porter.syntax.brackets import Brackets, nesting_depth
+from porter.syntax.source import Source
+
+
+def test_occurrences_do_not_depend_on_how_many_names_were_asked_for():
+    names = [f"v{number}" for number in range(400)]
+    text = "".join(f"{name} = ${name} + {name}_ + {name}; // {name}\n" for name in names)
+    source = Source("a.cu", text)
+    for name in names:
+        assert len(source.occurrences(name)) == 2
+        assert source.occurrences(name) == Source("a.cu", text).occurrences(name)
+
+
+@pytest.mark.parametrize("pair", ["()", "[]", "{}"])
+@pytest.mark.parametrize(("depth", "filling"), [(1, 0), (9, 5), (10, 5), (40, 5), (2, 30_000)])
+def test_a_bracket_closes_at_any_depth_and_distance(pair, depth, filling):
+    group = pair[0] * depth + "x" * filling + pair[1] * depth
+    assert Brackets(f"a{group}{pair}").closing(1) == len(group)
+    assert Brackets(group[:-1]).closing(0) is None
+
+
+@pytest.mark.parametrize(
+    ("code", "depth"), [("", 0), ("()()", 1), ("(())([{}])()", 3), ("))((", 0), ("{}{{}{[", 3)]
+)
+def test_nesting_depth(code, depth):
+    assert nesting_depth(code) == depth
+
+
+def test_what_lies_around_a_place():
+    text = (
+        "#if A\nnamespace n { struct s {\n#if B\n#else\nint in;\n#endif\n}; int mid; }\n#endif\nout"
+    )
+    source = Source("a.cu", text)
+    expected = {"in;": (["A", "1"], ["n", "s"]), "mid": (["A"], ["n"]), "out": ([], [])}
+    for word, (conditions, regions) in expected.items():
+        at = text.index(word)
+        assert [branch.condition for _, branch in source.branches_at(at)] == conditions
+        assert [region.name for region in source.regions_at(at)] == regions
