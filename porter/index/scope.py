@@ -20,6 +20,7 @@ _INITIALISER = re.compile(
     r"\s*(?:=(?!=)([^;,(){}]*+(?:\([^;{}]*\)[^;,(){}]*+)*)[;,}]|\{([^;{}]*)\})"
 )
 _CONSTANT_HEAD = re.compile(r"\b(?:const|constexpr)\b[^;{}()*&]*$|\benum\b[^;{}()]*\{[^;{}]*$")
+_FLOATING = re.compile(r"\b(?:float|double)\s")
 
 
 class Scope:
@@ -119,6 +120,8 @@ def initialisers(source: Source, name: str) -> list[str]:
     found = []
     for start, end in source.occurrences(name):
         match = _INITIALISER.match(source.code, end, end + 1000)
-        if match and _CONSTANT_HEAD.search(source.statements, max(0, start - 400), start):
-            found.append(match[1] or match[2] or "")
+        head = match and _CONSTANT_HEAD.search(source.statements, max(0, start - 400), start)
+        if match and head:
+            # `const float ONE = 1;` is no integer: half of it is not 0.
+            found.append("" if _FLOATING.search(head[0]) else match[1] or match[2] or "")
     return found

@@ -78,6 +78,10 @@ def test_the_patterns_that_the_refusals_vary_are_widened(body):
         (ATOMIC, "int v =", "for (int i = 0; i < t; i++) out++; int v =", "different place"),
         (ATOMIC, "int v =", "if (t > 40) out += 1; int v =", "different place"),
         (ATOMIC, "int v =", "out = t > 40 ? out : out + 1; int v =", "different place"),
+        (ATOMIC, "int v =", "int j(t); out += j; int v =", "different place"),
+        (ATOMIC, "int v =", "Where here; out += here.x; int v =", "different place"),
+        (ROWS, "int v = 0", "Where here; int v = 0", "cannot follow"),
+        (ROWS, "int v = 0", "const float ONE = 1; float v = ONE / 2", "each lane counts"),
         (BLOCK, "__syncthreads();", "", "s[lane]"),
         (BLOCK, ": 0;", ": 1;", "padding"),
         (BLOCK, "t < blockDim.x / 32 ? s[lane] : 0", "s[lane]", "s[lane]"),
@@ -132,6 +136,8 @@ def test_only_a_reduction_over_the_whole_warp_counts(old, new):
         (ATOMIC, "dim3(32, 4)", "more than one dimension"),
         (ATOMIC, "shape", "shape of the block"),
         (ATOMIC, "pick(n)", "shape of the block"),
+        (ATOMIC, "pick(n * 2)", "shape of the block"),
+        (ATOMIC, "shapes[n + 1].block", "shape of the block"),
         (ATOMIC, "48", "not whole warps"),
         (ROWS, "1024", "more than 1024 threads"),
         (ROWS, "n", "only at run time"),
@@ -165,6 +171,28 @@ def test_a_comparison_of_integers_is_a_minimum_or_a_maximum(step, atomic):
     for name in ("Min", "Max"):
         text = program(changed(ATOMIC, "Add", name), helpers=helper)
         assert ("wave_size" in port(text, warp="native").text) == (name == atomic)
+
+
+def test_a_constant_of_floating_type_is_not_divided_as_an_integer():
+    body = changed(ROWS, "int v = 0", "float v = ONE / 2")
+    assert_refused("const float ONE = 1;\n" + program(body), "each lane counts")
+
+
+def test_a_total_of_deduced_type_may_be_an_integer():
+    body = changed(changed(ROWS, "int v", "auto v"), "in[warp * n + c]", "in[c] * 0.5f")
+    assert_refused(program(body), "order of its terms")
+
+
+def test_a_class_with_its_own_shuffle_may_not_commute():
+    own = "__device__ M __shfl_down_sync(unsigned m, M v, int d) { return v.moved(m, d); }\n"
+    helpers = own + changed(SUM, "int warpSum(int", "M warpSum(M")
+    body = changed(ATOMIC, "int v", "M v")
+    assert (
+        "wave"
+        not in port(
+            changed(program(body, helpers=helpers), "int* out", "M* out"), warp="native"
+        ).text
+    )
 
 
 def test_tuning_a_kernel_is_no_obstacle():

@@ -11,8 +11,9 @@ from porter.warp.native.program import Definition, Mention, Program
 from porter.warp.native.values import Refusal
 
 _ARITHMETIC = re.compile(
-    r"(?:std::)?(?:min|max|atoi)\b.*|[^?,]*(?:[\w)]\s*[+*/%]|\s-|<<|>>)[^?]*", re.S
+    r"(?:std::)?(?:min|max|atoi) *#|[^?,]*(?:[\w#]\s*[+*/%]|\s-|<<|>>)[^?]*", re.S
 )
+_BRACKETED = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
 _INTEGER = re.compile(r"\b(?:int|unsigned|long|short|size_t|uint|u?int\d+_t)\b")
 _TUNING = re.compile(r"\bcuda(?:FuncSet|FuncGetAttr|Occupancy)\w*\s*\((?:[^;()]|\([^;()]*\))*$")
 _DIM3 = re.compile(r"=?\s*(?:dim3)?\s*[({](.*)[)}]", re.S)
@@ -92,6 +93,9 @@ def _has_known_rank(evaluator: Evaluator, code: str, place: Place, depth: int = 
             evaluator, inside, place, depth + 1
         )
     if not code.isidentifier():
+        # Arithmetic in the arguments of `shape(n * 2)` says nothing about its result.
+        while (outer := _BRACKETED.sub("#", code)) != code:
+            code = outer
         return bool(_ARITHMETIC.fullmatch(code))
     declarations = [meaning.declaration for meaning in evaluator.meanings(code, place)]
     if len(declarations) == 1 and declarations[0].type == "dim3":

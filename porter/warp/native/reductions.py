@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from porter.inventory.names import definitions_in
 from porter.model import Edit, Span, insertion
 from porter.unit import Unit
 from porter.warp import nodes
@@ -25,6 +26,8 @@ _FUNCTIONS = {
     for f, suffix in (("", ""), ("f", ""), ("f", "f"))
 }
 INTEGER = re.compile(r"int|unsigned\w*|uint|long(?:long)?|short|char|size_t|u?int\d+_t")
+FLOATING = re.compile(r"float|double|_*half|_*nv_bfloat16")
+SCALAR = re.compile(rf"{INTEGER.pattern}|{FLOATING.pattern}|bool")
 _TEST = r"(?P<left>\w+)\s*(?P<sign>[<>])=?\s*(?P<right>\w+)"
 _IF_BETTER = re.compile(rf"if\s+{_TEST}\s+(?P<to>\w+)\s*=\s*(?P<then>\w+)\s*;\s*")
 _BETTER_OF = re.compile(
@@ -202,6 +205,10 @@ class Recogniser:
         name = builtin_uses(self.unit).get(nodes.span(nodes.child(call, "function")))
         operands = nodes.arguments(call)
         if name not in SHUFFLES or not operands:
+            return None
+        # The project's own shuffle is for a class, whose operators may not commute.
+        is_overloaded = self.unit.scope.gather(name, lambda source: definitions_in(source, name))
+        if is_overloaded and not SCALAR.fullmatch(self.type_of(variable)):
             return None
         if name.endswith("_sync") and self.number(operands.pop(0)) not in FULL_MASKS:
             return None

@@ -13,7 +13,7 @@ from porter.warp.builtins import builtin_uses
 from porter.warp.native.expressions import DEPENDS
 from porter.warp.native.launches import Shape
 from porter.warp.native.program import Program
-from porter.warp.native.reductions import FULL_MASKS, INTEGER, WAVE_SIZE, combination, counter_of
+from porter.warp.native.reductions import FLOATING, FULL_MASKS, WAVE_SIZE, combination, counter_of
 from porter.warp.native.values import (
     IDEMPOTENT,
     PLAIN,
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _LARGEST_BLOCK = 1024
-_FLOATING = re.compile(r"\d\.|\.\d|\b(?:float|double|\w*(?:sqrt|exp|log|pow|sin|cos)\w*)\b")
+_FRACTIONAL = re.compile(r"\d\.|\.\d|\b(?:float|double|\w*(?:sqrt|exp|log|pow|sin|cos)\w*)\b")
 
 
 class Stretch(Walker):
@@ -175,8 +175,8 @@ class Stretch(Walker):
         operand = self.plain(self.value(step.operand), step.operand)
         total = self.frame.variables[step.variable]
         types = [self.frame.variables.get(w, UNIFORM).type for w in self.frame.words(step.operand)]
-        may_round = _FLOATING.search(" ".join([nodes.text(step.operand), operand.type, *types]))
-        if total.op != step.op or (INTEGER.fullmatch(total.type) and may_round):
+        may_round = _FRACTIONAL.search(" ".join([nodes.text(step.operand), operand.type, *types]))
+        if total.op != step.op or (may_round and not FLOATING.fullmatch(total.type)):
             raise self.frame.refusal(node, "gives a result that depends on the order of its terms")
         return True
 

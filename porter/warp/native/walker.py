@@ -1,5 +1,6 @@
 """Walking statements and calls."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from porter.warp.native.expressions import Expressions
 from porter.warp.native.frames import Frame, Variables, Visit
 from porter.warp.native.launches import Shape
 from porter.warp.native.program import Definition, Program
-from porter.warp.native.reductions import Recogniser, Reduction, statements_of
+from porter.warp.native.reductions import SCALAR, Recogniser, Reduction, statements_of
 from porter.warp.native.values import UNIFORM, VARYING, Kind, Refusal, Value
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _MOST_STATEMENTS = 5000
 _MOST_CALLS = 12
 _MOST_TURNS = 5
+# Scalars, CUDA's vectors, and a kernel's template parameters.
+_WITHOUT_CONSTRUCTOR = re.compile(rf"(?:{SCALAR.pattern})[1-4]?|\w+::[A-Z]\w*")
 
 
 class Walker(Expressions):
@@ -244,10 +247,16 @@ class Walker(Expressions):
                     type=self.frame.written_type(node)
                 )
             else:
-                self._declare(name, node, self.value(first) if first else self.unset(), declarator)
+                value = self.value(first) if first else self._constructed(node, declarator)
+                self._declare(name, node, value, declarator)
 
-    def unset(self) -> Value:
-        return UNIFORM
+    def _constructed(self, declaration: "Node", declarator: "Node") -> Value:
+        """A constructor may read `threadIdx`, and `int j(t);` parses as a function."""
+        is_unset = declarator.type == "pointer_declarator" or (
+            declarator.type == "identifier"
+            and _WITHOUT_CONSTRUCTOR.fullmatch(self.frame.written_type(declaration))
+        )
+        return UNIFORM if is_unset else self.unknown(declaration)
 
     def branch(self, node: "Node") -> None:
         frame = self.frame
