@@ -134,10 +134,7 @@ def test_only_a_reduction_over_the_whole_warp_counts(old, new):
     ("body", "block", "cause"),
     [
         (ATOMIC, "dim3(32, 4)", "more than one dimension"),
-        (ATOMIC, "shape", "shape of the block"),
-        (ATOMIC, "pick(n)", "shape of the block"),
-        (ATOMIC, "pick(n * 2)", "shape of the block"),
-        (ATOMIC, "shapes[n + 1].block", "shape of the block"),
+        (ROWS, "shape", "shape of the block"),
         (ATOMIC, "48", "not whole warps"),
         (ROWS, "1024", "more than 1024 threads"),
         (ROWS, "n", "only at run time"),
@@ -145,6 +142,60 @@ def test_only_a_reduction_over_the_whole_warp_counts(old, new):
 )
 def test_blocks_must_be_known_well_enough(body, block, cause):
     assert_refused(program(body, block), cause)
+
+
+@pytest.mark.parametrize("block", ["shape", "pick(n)", "pick(n * 2)", "shapes[n + 1].block"])
+def test_a_block_of_unknown_shape_is_looked_at_when_the_kernel_runs(block):
+    text = port(program(BLOCK, block), warp="native").text
+    assert "lane = t % porter::block_lanes(), warp = t / porter::block_lanes();" in text
+    assert "porter::wave_shfl_xor_or_zero(v, d, porter::block_lanes())" in text
+    assert "t < porter::wave_count(porter::block_lanes())" in text
+
+
+def test_a_kernel_with_no_launch_may_get_any_block_and_template_arguments():
+    kernel = program(BLOCK).partition("void run")[0]
+    assert "block_lanes" in port(kernel, warp="native").text
+    counted = changed(kernel, "blockDim.x / 32", "N")
+    assert_refused(changed(counted, "__global__", "template <int N = 4> __global__"), "s[lane]")
+
+
+def test_a_kernel_that_needs_larger_blocks_shares_nothing_with_one_of_unknown_shape():
+    other = changed(program(ATOMIC, helpers=""), " k(", " j(").partition("void run")[0]
+    assert_refused(program(ROWS) + other, "need larger blocks")
+
+
+def guarded_sum(test):
+    step = "v += __shfl_down_sync(0xffffffff, v, d);"
+    arms = f"\n#if {test}\n{step}\n#else\nv += __shfl_down(v, d);\n#endif\n"
+    return program(ATOMIC, helpers=changed(SUM, step, arms))
+
+
+def test_a_guard_that_porter_answers_is_no_obstacle():
+    text = port(guarded_sum("CUDART_VERSION >= 9000"), warp="native").text
+    assert "*/\nv += porter::wave_shfl_xor_or_zero(v, d);\n#else" in text
+
+
+@pytest.mark.parametrize("test", ["NEW_SHUFFLES", "CUDART_VERSION >= 9000 && NEW_SHUFFLES"])
+def test_the_projects_own_switch_is_one(test):
+    assert_refused(guarded_sum(test), "preprocessor directives")
+
+
+@pytest.mark.parametrize(
+    ("definition", "is_widened"),
+    [
+        ("__shfl_down_sync(0xffffffff, (x), (n))", True),
+        ("(__shfl_xor_sync(__activemask(), x, n, 32))", True),
+        ("__shfl_down(x, n)", True),
+        ("__shfl_down_sync(0xffff, x, n)", False),
+        ("__shfl_down_sync(~0u, x, n, 16)", False),
+        ("__shfl_down_sync(~0u, x, n / 2)", False),
+        ("__shfl_down_sync(~0u, x, n) * f(x)", False),
+    ],
+)
+def test_a_macro_may_stand_for_the_shuffle(definition, is_widened):
+    helper = changed(SUM, "__shfl_down_sync(0xffffffff, v, d)", "DOWN(v, d)")
+    text = f"#define DOWN(x, n) {definition}\n" + program(ATOMIC, helpers=helper)
+    assert ("v += porter::wave_shfl" in port(text, warp="native").text) == is_widened
 
 
 def test_the_index_in_the_grid_is_a_lane_only_in_whole_wavefronts():

@@ -29,7 +29,7 @@ _WIDE_INTEGER = re.compile(
 )
 _CHANGES = re.compile(r"(?:[^=!<>]|<<|>>)=[^=]|\+\+|--")
 _REDUCED = (Kind.SHARE, Kind.PARTIAL, Kind.SLOT, Kind.FIRST_SLOT, Kind.GATHERED)
-_WIDENED_OPERANDS = {
+WIDENED_OPERANDS = {
     ("%", 32): WAVE_SIZE,
     ("&", 31): f"({WAVE_SIZE} - 1)",
     ("/", 32): WAVE_SIZE,
@@ -102,7 +102,7 @@ class Expressions(ABC):
                 value = self.plain(value, node)
         return value._replace(type=to)
 
-    def number(self, node: "Node") -> int | None:
+    def number(self, node: "Node | str") -> int | None:
         """The value of a constant. Nothing is walked, so nothing changes."""
 
         def lookup(name: str) -> int | None:
@@ -110,11 +110,13 @@ class Expressions(ABC):
                 return local.number if local.kind == Kind.UNIFORM else None
             return 32 if name == "warpSize" else self.frame.unit.scope.constant(name)
 
-        return self.frame.unit.scope.evaluate(nodes.text(node), lookup)
+        return self.frame.unit.scope.evaluate(
+            node if isinstance(node, str) else nodes.text(node), lookup
+        )
 
     def widen_operand(self, node: "Node", sign: str, right: Value) -> bool:
         """Rewrites the 32 of `x % 32`, `x & 31`, `x / 32` or `x >> 5`, if `node` is one."""
-        text = _WIDENED_OPERANDS.get((sign, right.number or 0))
+        text = WIDENED_OPERANDS.get((sign, right.number or 0))
         if text and right.kind == Kind.UNIFORM:
             self.frame.edits.append(Edit(nodes.span(nodes.child(node, "right")), text))
             return True

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from porter.inventory.declarations import FUNDAMENTAL
 from porter.model import Edit, Span
 from porter.warp import nodes
+from porter.warp.native.branches import device_tree
 from porter.warp.native.program import Definition, Program
 from porter.warp.native.values import Refusal, Value
 
@@ -46,11 +47,8 @@ class Frame:
         self.node = self._parse()
 
     def _parse(self) -> "Node":
-        source, function = self.unit.source, self.definition.function
-        if any(function.span.holds(d.span) and d.name != "pragma" for d in source.directives):
-            raise Refusal(f"`{function.name}` has preprocessor directives inside it")
-        found = None
-        for node in nodes.descendants(source.tree(function.span)):
+        function, found = self.definition.function, None
+        for node in nodes.descendants(device_tree(self.unit, function)):
             if node.type in _NOT_FOLLOWED:
                 raise self.refusal(node, f"holds {_NOT_FOLLOWED[node.type]}")
             if node.type == "function_definition":

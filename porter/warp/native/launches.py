@@ -20,11 +20,11 @@ _DIM3 = re.compile(r"=?\s*(?:dim3)?\s*[({](.*)[)}]", re.S)
 
 
 class Shape(NamedTuple):
-    """`x` is `None` where it is known only at run time. `rows` is y times z."""
+    """`None` is what is not known. `rows` is y times z."""
 
     x: int | None
     rows: int
-    template_arguments: tuple[int | str, ...]
+    template_arguments: tuple[int | str, ...] | None
 
 
 class KernelLaunch(NamedTuple):
@@ -33,11 +33,25 @@ class KernelLaunch(NamedTuple):
     shape: Shape
 
 
+class UnknownShape(Refusal):
+    """A launch is out of sight, or its block may have any number of dimensions."""
+
+
+# A block of one dimension, from a launch about which nothing else is known.
+FLAT = Shape(None, 1, None)
+
+
 def launches_of(program: Program, kernel: Definition) -> list[KernelLaunch]:
     mentions = (m for m in program.mentions(kernel) if not _only_asks_about(program, m))
-    found = [_launch(program, kernel, mention) for mention in mentions]
-    if not found:
-        raise Refusal(f"no launch of `{kernel.function.name}` is in the tree")
+    found, unknown = [], None
+    for mention in mentions:
+        # A later launch may be known to be wrong, which counts for more.
+        try:
+            found.append(_launch(program, kernel, mention))
+        except UnknownShape as refusal:
+            unknown = unknown or refusal
+    if unknown or not found:
+        raise unknown or UnknownShape(f"no launch of `{kernel.function.name}` is in the tree")
     return found
 
 
@@ -53,18 +67,18 @@ def _launch(program: Program, kernel: Definition, mention: Mention) -> KernelLau
         (x for x in source.launches.whole if x.kernel and x.kernel.holds(mention.at)), None
     )
     if not launch or not launch.block or source.macro_at(mention.at.start):
-        raise Refusal(f"{where} uses `{name}` in a way that hides the size of its blocks")
+        raise UnknownShape(f"{where} uses `{name}` in a way that hides the size of its blocks")
     if program.definitions(mention.path, name) not in ([kernel], []):
-        raise Refusal(f"the `{name}` at {where} could be one of several")
+        raise UnknownShape(f"the `{name}` at {where} could be one of several")
     evaluator, place = Evaluator(unit.scope), Place(source, launch.block.start)
     block = source.code_of(launch.block)
     x, y, z = evaluator.dimensions(block, place)
     if x is None and _is_integer(evaluator, block, place):
         y = z = 1
-    if not y or not z or (x is None and not _has_known_rank(evaluator, block, place)):
-        raise Refusal(f"the shape of the block at {where} is not known")
     if x is not None and x % 32:
         raise Refusal(f"the block at {where} is {x} threads wide, which is not whole warps")
+    if not y or not z or (x is None and not _has_known_rank(evaluator, block, place)):
+        raise UnknownShape(f"the shape of the block at {where} is not known")
     given = _template_arguments(evaluator, launch, mention, place)
     return KernelLaunch(mention.path, launch.block, Shape(x, y * z, given))
 

@@ -11,8 +11,9 @@ from porter.model import Edit, Span, insertion
 from porter.settings import Settings
 from porter.syntax.outline import Function
 from porter.unit import Unit
+from porter.warp.native.any_block import for_any_block
 from porter.warp.native.frames import Visit
-from porter.warp.native.launches import KernelLaunch, launches_of
+from porter.warp.native.launches import FLAT, KernelLaunch, UnknownShape, launches_of
 from porter.warp.native.program import Definition, Program
 from porter.warp.native.reductions import SHUFFLES
 from porter.warp.native.regroup import Regroup
@@ -22,10 +23,14 @@ from porter.warp.platforms import wavefront_setting
 
 
 class Proof(NamedTuple):
-    """`blocks` are the launches whose blocks must grow with the wavefront."""
+    """`blocks` are the launches whose blocks must grow with the wavefront.
+
+    With an `unknown` launch, the proof is for blocks of one dimension only.
+    """
 
     visits: dict[Definition, set[Visit]]
     blocks: list[KernelLaunch]
+    unknown: UnknownShape | None = None
 
 
 class Widening(NamedTuple):
@@ -81,20 +86,25 @@ class Planner:
             raise Refusal(
                 f"`{name}` has no reduction over a whole warp, which is what porter widens"
             )
-        launches, failures = launches_of(program, kernel), []
+        try:
+            launches, unknown = launches_of(program, kernel), None
+        except UnknownShape as refusal:
+            launches, unknown = [], refusal
+        failures = []
         for kind in (Regroup, Stretch):
             visits: dict[Definition, set[Visit]] = {}
             try:
-                for shape in dict.fromkeys(launch.shape for launch in launches):
+                for shape in dict.fromkeys(launch.shape for launch in launches) or [FLAT]:
                     walker = kind(program, shape)
                     walker.prove(kernel)
                     for definition, found in walker.visits.items():
                         visits.setdefault(definition, set()).update(found)
             except Refusal as refusal:
-                failures.append(((walker.is_its_kind, walker.steps), refusal))
+                cause = unknown if unknown and walker.is_its_kind else refusal
+                failures.append(((walker.is_its_kind, walker.steps), cause))
                 continue
             if kind is Regroup:
-                return Proof(visits, [])
+                return Proof(visits, [], unknown)
             head = Span(kernel.function.span.start, kernel.function.name_span.start)
             code = program.unit(kernel.path).source.code_of(head)
             if "__launch_bounds__" in program.expanded_words(kernel.path, code):
@@ -121,6 +131,10 @@ class Planner:
         for definition in changed:
             changed += [c for c in self._checked_callers(definition, visits) if c not in changed]
         functions = {definition: min(visits[definition]).edits for definition in changed}
+        if unknown := next(filter(None, (self._proof(k).unknown for k in kernels)), None):
+            if blocks:
+                raise Refusal(f"kernels that share its code need larger blocks, and {unknown}")
+            functions = {d: frozenset(map(for_any_block, e)) for d, e in functions.items()}
         for definition, edits in functions.items():
             self._check_editable(definition.path, [edit.span for edit in edits])
         for launch in blocks:

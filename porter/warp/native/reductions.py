@@ -14,7 +14,7 @@ from porter.warp.native.values import IDEMPOTENT
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-Number = Callable[["Node"], int | None]
+Number = Callable[["Node | str"], int | None]
 
 WAVE_SIZE = "porter::wave_size"
 SHUFFLES = frozenset({"__shfl_down_sync", "__shfl_xor_sync", "__shfl_down", "__shfl_xor"})
@@ -33,6 +33,7 @@ _IF_BETTER = re.compile(rf"if\s+{_TEST}\s+(?P<to>\w+)\s*=\s*(?P<then>\w+)\s*;\s*
 _BETTER_OF = re.compile(
     rf"(?P<to>\w+)\s*=\s*{_TEST}\s*\?\s*(?P<then>\w+)\s*:\s*(?P<otherwise>\w+)\s*;"
 )
+_FORWARDED = re.compile(r"(\()?(\w+)\((.*)\)(?(1)\))")
 _DISTANCES = [1, 2, 4, 8, 16]
 
 
@@ -56,10 +57,11 @@ class _Step(NamedTuple):
     op: str
     call: "Node"
     distance: "Node"
+    is_butterfly: bool
 
     @property
     def result(self) -> tuple[str, bool]:
-        return self.op, "xor" in nodes.callee(self.call)
+        return self.op, self.is_butterfly
 
     def widened(self, distance: str) -> str:
         name = "wave_shfl_xor" if self.op in IDEMPOTENT else "wave_shfl_xor_or_zero"
@@ -129,7 +131,7 @@ class Recogniser:
     def loop(self, loop: "Node") -> Reduction | None:
         """`for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(~0u, v, d);` and its kin."""
         counter = counter_of(loop)
-        if not counter or SHUFFLES.isdisjoint(map(nodes.callee, _calls(loop))):
+        if not counter:
             return None
         steps = self._steps(statements_of(nodes.child(loop, "body")))
         if not steps or any(nodes.text(step.distance) != counter[0] for step in steps):
@@ -179,10 +181,10 @@ class Recogniser:
             if not (found := combination(statement) or self._selection(statement, held)):
                 return None
             call, kind = held.pop(nodes.text(found.operand), (found.operand, "auto"))
-            distance = self._distance(nodes.unbracketed(call), found.variable)
-            if not distance or kind not in ("auto", self.type_of(found.variable)):
+            step = self._step(nodes.unbracketed(call), found)
+            if not step or kind not in ("auto", self.type_of(found.variable)):
                 return None
-            steps.append(_Step(found.variable, found.op, nodes.unbracketed(call), distance))
+            steps.append(step)
         return None if held else steps
 
     def _selection(self, statement: "Node", held: Iterable[str]) -> Combination | None:
@@ -199,22 +201,48 @@ class Recogniser:
         operand = next(n for n in nodes.descendants(statement) if nodes.text(n) == other)
         return Combination(variable, op, operand)
 
-    def _distance(self, call: "Node", variable: str) -> "Node | None":
+    def _step(self, call: "Node", found: Combination) -> _Step | None:
         if call.type != "call_expression":
             return None
-        name = builtin_uses(self.unit).get(nodes.span(nodes.child(call, "function")))
         operands = nodes.arguments(call)
-        if name not in SHUFFLES or not operands:
+        forms = self._shuffles(call)
+        for name, written in forms:
+            if not self._is_whole_warp(name, written, found.variable):
+                return None
+        meanings = {("xor" in name, written[1 + name.endswith("_sync")]) for name, written in forms}
+        if len(meanings) != 1:
             return None
+        is_butterfly, distance = meanings.pop()
+        node = next((operand for operand in operands if nodes.text(operand) == distance), None)
+        return node and _Step(found.variable, found.op, call, node, is_butterfly)
+
+    def _shuffles(self, call: "Node") -> list[tuple[str, list[str]]]:
+        """The name and arguments of a call, or of what each definition of its macro calls."""
+        given = [nodes.text(operand) for operand in nodes.arguments(call)]
+        function = nodes.child(call, "function")
+        if name := builtin_uses(self.unit).get(nodes.span(function)):
+            return [(name, given)]
+        forms = []
+        for macro in self.unit.scope.macros(nodes.text(function)):
+            match = _FORWARDED.fullmatch("".join(macro.text.split()))
+            if not match or len(macro.parameters or ()) != len(given):
+                return []
+            bound = dict(zip(macro.parameters or (), given, strict=True))
+            written = (re.sub(r"^\((\w+)\)$", r"\1", text) for text in match[3].split(","))
+            forms.append((match[2], [bound.get(text, text) for text in written]))
+        return forms
+
+    def _is_whole_warp(self, name: str, operands: list[str], variable: str) -> bool:
+        if name not in SHUFFLES or not operands:
+            return False
         # The project's own shuffle is for a class, whose operators may not commute.
         is_overloaded = self.unit.scope.gather(name, lambda source: definitions_in(source, name))
         if is_overloaded and not SCALAR.fullmatch(self.type_of(variable)):
-            return None
-        if name.endswith("_sync") and self.number(operands.pop(0)) not in FULL_MASKS:
-            return None
+            return False
+        if name.endswith("_sync"):
+            mask, *operands = operands
+            # A reduction is accepted only where the whole warp is active.
+            if mask != "__activemask()" and self.number(mask) not in FULL_MASKS:
+                return False
         is_whole = len(operands) == 2 or (len(operands) == 3 and self.number(operands[2]) == 32)
-        return operands[1] if is_whole and nodes.text(operands[0]) == variable else None
-
-
-def _calls(node: "Node") -> list["Node"]:
-    return [found for found in nodes.descendants(node) if found.type == "call_expression"]
+        return is_whole and operands[0] == variable

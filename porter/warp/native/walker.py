@@ -56,7 +56,8 @@ class Walker(Expressions):
 
     def prove(self, kernel: Definition) -> None:
         self.frame = Frame(self.program, kernel, 0)
-        self._bind_template(self.shape.template_arguments)
+        given = self.shape.template_arguments
+        self._bind_template([""] * len(self.frame.template_parameters) if given is None else given)
         for parameter in self.frame.parameters:
             name = nodes.declared_name(nodes.child(parameter, "declarator"))
             self._declare(name, parameter, Value(Kind.UNIFORM, name=name), parameter)

@@ -154,6 +154,21 @@ __global__ void subtractMinimum(const int* in, int* out, int rows) {
   for (int c = threadIdx.x; c < COLS; c += 32) out[row * COLS + c] = x[c] - low;
 }
 
+#define DOWN(v, d) __shfl_down_sync(FULL_MASK, v, d)
+
+// Its launch hides the block, which may have rows. Each row has a total of its own.
+__global__ void anyBlock(const int* in, int* out) {
+  int v = in[threadIdx.y * blockDim.x + threadIdx.x];
+  for (int d = 16; d > 0; d /= 2) {
+#if CUDART_VERSION >= 9000
+    v += DOWN(v, d);
+#else
+    v += __shfl_down(v, d);
+#endif
+  }
+  if ((threadIdx.x & 31) == 0) atomicAdd(out + threadIdx.y, v);
+}
+
 int failures = 0;
 void expect(const char* name, bool ok) {
   if (!ok) failures++, printf("%s is wrong\n", name);
@@ -179,6 +194,13 @@ int main() {
     expect("twoStage", out[0] == total);
     expect("warpAtomic", out[1] == total);
     expect("serialTail", std::equal(rowSums, rowSums + ROWS, out + 2));
+  }
+  for (dim3 shape : {dim3(96), dim3(256), dim3(32, 3), dim3(96, 2)}) {
+    std::fill(out, out + 3, 0);
+    anyBlock<<<1, shape>>>(in, out);
+    cudaDeviceSynchronize();
+    for (unsigned i = 0; i < shape.x * shape.y; i++) out[i / shape.x] -= in[i];
+    expect("anyBlock", std::count(out, out + 3, 0) == 3);
   }
   everyThreadMax<int, 96><<<1, 96>>>(in, out, N);
   everyThreadMax<int, 256><<<1, dim3(256)>>>(in, out + 96, N);

@@ -123,11 +123,11 @@ constexpr int wave_size = 32, wave_shift = 5;
 #define PORTER_WARP_WAVE_COUNT
 namespace porter {
 // The wavefronts of a one-dimensional block, a half-filled last one included.
-__device__ __forceinline__ int wave_count() {
+__device__ __forceinline__ int wave_count(int lanes = wave_size) {
 #if defined(__CUDACC__) || defined(__HIP__)
-  return (blockDim.x + wave_size - 1) / wave_size;
+  return (blockDim.x + lanes - 1) / lanes;
 #else
-  return 1;
+  return lanes > 0;
 #endif
 }
 }  // namespace porter
@@ -136,16 +136,16 @@ __device__ __forceinline__ int wave_count() {
 #ifndef PORTER_WARP_WAVE_SHFL_XOR_OR_ZERO
 #define PORTER_WARP_WAVE_SHFL_XOR_OR_ZERO
 namespace porter {
-// The value of lane `own ^ bit` of the wavefront, or zero if its half is not running.
+// The value of lane `own ^ bit` of the wavefront, or zero if its half takes no part.
 template <class T>
-__device__ __forceinline__ auto wave_shfl_xor_or_zero(T value, int bit)
+__device__ __forceinline__ auto wave_shfl_xor_or_zero(T value, int bit, int lanes = wave_size)
     -> decltype(detail::overload_for(value)) {
 #if defined(__CUDACC__) && !defined(__HIP__)
-  return __shfl_xor_sync(0xffffffffu, value, bit);
+  return __shfl_xor_sync(0xffffffffu, value, bit, lanes);
 #else
   const auto other = detail::read_lane<decltype(detail::overload_for(value))>(
       value, detail::wavefront_lane() ^ bit);
-  if (bit == 32 && !(detail::wavefront_ballot(true) >> 32)) return decltype(other)();
+  if (bit == 32 && (lanes == 32 || !(detail::wavefront_ballot(true) >> 32))) return decltype(other)();
   return other;
 #endif
 }
