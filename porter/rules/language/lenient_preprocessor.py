@@ -5,10 +5,17 @@ from collections.abc import Iterator
 
 from porter.model import Outcome, Span, replace
 from porter.rules import rule
-from porter.syntax.expressions import TOKEN
+from porter.syntax.directives import Macro
 from porter.unit import Unit
 
 _GLUED_MACRO = re.compile(r'"(?<= ")([A-Z]\w*|__\w+)')
+_FIRST_TOKEN = re.compile(r"[\w$]+|\S")
+_PREFIXES = frozenset("L u U u8 R LR uR UR u8R".split())
+_PUNCTUATORS = frozenset(
+    "++ -- -> << >> <= >= == != && || += -= *= /= %= &= |= ^= :: .* ##".split()
+)
+_ANY_TOKEN = ("1", "1e", "L", '"', *"+-<>=&|*:")
+_MOST_USES = 200
 
 
 @rule()
@@ -19,25 +26,63 @@ def needless_pastes(unit: Unit) -> Iterator[Outcome]:
     while at >= 0:
         before, after = source.skip_space_back(at), source.skip_space(at + 2)
         macro = source.macro_at(at)
-        if macro and macro.body.start < before and after < macro.body.end:
-            left, right = source.code[before - 1], source.code[after]
-            if _cannot_join(left, right, source.word_before(at)):
-                yield replace(Span(at, at + 2), "", "clang refuses a `##` that makes no token.")
+        is_inside = macro and macro.body.start < before and after < macro.body.end
+        if macro and is_inside and _cannot_join(unit, macro, before, after):
+            # A literal would take a word as its suffix, and `<#` is a token to clang.
+            gap = " " * (source.code[at - 1] == '"' or source.code[at + 2] == "#")
+            yield replace(Span(at, at + 2), gap, "clang refuses a `##` that makes no token.")
         at = source.code.find("##", at + 2)
 
 
-def _cannot_join(left: str, right: str, word: str) -> bool:
-    is_word = (left.isalnum() or left == "_", right.isalnum() or right == "_")
-    if all(is_word) or left == "," or "#" in (left, right):
+def _cannot_join(unit: Unit, macro: Macro, before: int, after: int) -> bool:
+    source = unit.source
+    left = source.word_before(before) or source.code[before - 1]
+    first = _FIRST_TOKEN.match(source.code, after)
+    right = first[0] if first else ""
+    if left == "," and _is_variadic(macro, right):
         return False  # `, ##__VA_ARGS__` drops the comma
-    if is_word[0]:
-        # A parameter may hold an operator, a literal's prefix or a number's first digits.
-        return right in "()[]{};,:" or (right == "<" and word != "operator")
-    if is_word[1]:
-        return left in '()[]{};:>.*&~"' and left + right != '"_'
-    return TOKEN.findall(left + right) == [left, right] and (
-        left in '()[]{};"' or right in '()[]{};,"'
+    is_quoted = source.follows(before - len(left), "#") and not source.follows(
+        before - len(left), "##"
     )
+    lefts = {'"'} if is_quoted else _edge_tokens(unit, macro, left, -1)
+    rights = {'"'} if right == "#" else _edge_tokens(unit, macro, right, 0)
+    return not any(_joins(a, b) for a in lefts for b in rights)
+
+
+def _is_variadic(macro: Macro, name: str) -> bool:
+    return name == "__VA_ARGS__" or "..." in "".join((macro.parameters or ())[-2:])
+
+
+def _edge_tokens(unit: Unit, macro: Macro, word: str, edge: int) -> set[str]:
+    """What may stand beside the `##`: for a parameter, a name or what the macro's uses pass."""
+    parameters = macro.parameters or ()
+    if word not in parameters:
+        return {word}
+    tokens, position = {"name"}, parameters.index(word)
+    for source in unit.scope.mentioning(macro.name):
+        for use in source.occurrences(macro.name)[:_MOST_USES]:
+            call = source.call_at(use)
+            if (
+                call
+                and position < len(call.arguments)
+                and source.word_before(use.start) != "define"
+            ):
+                outer = source.macro_at(use.start)
+                given = _FIRST_TOKEN.findall(source.code_of(call.arguments[position]))
+                if given and outer and given[edge] in (outer.parameters or ()):
+                    return {*tokens, *_ANY_TOKEN}
+                tokens.update(given[edge:] if edge else given[:1])
+    return tokens
+
+
+def _joins(left: str, right: str) -> bool:
+    if left[0].isdigit() and (right == "." or (left[-1] in "eEpP" and right in ("+", "-"))):
+        return True
+    if left[0].isalnum() or left[0] in "_$":
+        return right[0].isalnum() or right[0] in "_$" or (right in "\"'" and left in _PREFIXES)
+    if left in "\"'":
+        return right[0] == "_"
+    return (left == "." and right[0].isdigit()) or left + right in _PUNCTUATORS
 
 
 @rule()
