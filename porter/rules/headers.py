@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from porter.model import Change, Claim, Edit, Outcome, Span, replace
 from porter.rules import Stage, rule
+from porter.rules.header_macros import shield_from_macros
 from porter.rules.names import remark_on
 from porter.syntax.directives import Include
 from porter.tables import Mapping
@@ -35,6 +36,8 @@ def headers(unit: Unit) -> Iterator[Outcome]:
             written = [*written[-50:], (row.hip, include)]
             edits = [Edit(include.written, f"<{row.hip}>")] if row.hip != include.header else []
             yield Change(include.written, f"{row.cuda} is {row.hip} in HIP.", edits, row.needs)
+            if edits:
+                yield from shield_from_macros(unit, include, row.hip)
 
 
 def _covers(unit: Unit, earlier: Include, later: Include) -> bool:
@@ -60,11 +63,37 @@ def header_tests(unit: Unit) -> Iterator[Outcome]:
         if not inside:
             continue
         written = source.brackets.trim(inside)
-        name = source.text_of(written)
-        row = unit.tables.header(name[1:-1])
         yield Claim(written)
-        if not row or unit.project.resolve(unit.path, Include(name[1:-1], name[0] == "<", at, at)):
+        row = _toolkit_header(unit, written)
+        if row and row.status == "same" and row.hip != row.cuda:
+            yield _renamed(written, row)
+
+
+@rule("define", stage=Stage.EARLY, languages=("cuda", "cpp"))
+def computed_includes(unit: Unit) -> Iterator[Outcome]:
+    """`#define HALF_HEADER <cuda_fp16.h>`, where `#include HALF_HEADER` follows."""
+    source = unit.source
+    for macro in (macro for macros in source.macros.values() for macro in macros):
+        if macro.text[:1] not in ("<", '"') or not (row := _toolkit_header(unit, macro.body)):
             continue
-        if row.status == "same" and row.hip != row.cuda:
-            hip = row.hip or "hip/hip_runtime.h"
-            yield replace(written, f"<{hip}>", f"{row.cuda} is {hip} in HIP.")
+        used = re.compile(rf"#[ \t]*include[ \t]+{re.escape(macro.name)}\b")
+        if any(used.search(other.code) for other in unit.scope.mentioning(macro.name)):
+            if row.status != "none" and row.hip != row.cuda:
+                yield _renamed(macro.body, row)
+            if remark := remark_on(row, macro.body):
+                yield remark
+
+
+def _toolkit_header(unit: Unit, written: Span) -> Mapping | None:
+    name = unit.source.text_of(written)
+    row = unit.tables.header(name[1:-1])
+    if not row or unit.project.resolve(
+        unit.path, Include(name[1:-1], name[0] == "<", written, written)
+    ):
+        return None
+    return row
+
+
+def _renamed(written: Span, row: Mapping) -> Change:
+    hip = row.hip or "hip/hip_runtime.h"
+    return replace(written, f"<{hip}>", f"{row.cuda} is {hip} in HIP.")
