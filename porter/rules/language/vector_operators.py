@@ -7,7 +7,7 @@ from typing import NamedTuple
 from porter.languages import is_header, language_of_path
 from porter.model import Change, Code, Outcome, Span, insertion
 from porter.rules import rule
-from porter.rules.language.vector_types import RANKS
+from porter.rules.language.vector_types import RANKS, aliased
 from porter.syntax.masking import words
 from porter.syntax.source import Source, per_source
 from porter.unit import Unit
@@ -96,19 +96,10 @@ def _rank(unit: Unit, name: str, at: Span, depth: int = 0) -> int:
             for word in words(source.code_of(inside))
         )
         return max((RANKS.get(word, 0) for word in given), default=0)
-    meanings = unit.scope.gather(name, lambda source: _aliased(source, name))
+    meanings = unit.scope.gather(name, lambda source: aliased(source, name))
     return max(
         (_rank(unit, meaning, at, depth + 1) for meaning in meanings if meaning != name), default=0
     )
-
-
-@per_source
-def _aliased(source: Source, name: str) -> list[str]:
-    pattern = (
-        rf"typedef\s+(\w+)\s+{name}\s*;|using\s+{name}\s*=\s*(\w+)\s*;"
-        rf"|define\s+{name}[ \t]+(\w+)\s*\n"
-    )
-    return ["".join(groups) for groups in re.findall(pattern, source.code)]
 
 
 def _is_member(source: Source, operator: _Operator) -> bool:

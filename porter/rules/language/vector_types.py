@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from porter.index.types import operand_kinds
 from porter.model import Change, Code, Edit, Outcome, Span, insertion
 from porter.rules import rule
+from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 VECTOR_INITIALISER = Code(
@@ -28,23 +29,77 @@ _FIRST_BRACES = re.compile(
     rf"\s*+(?:(?P<cast>\))\s*+|(?:const\s+)?{_PLAIN_DECLARATORS}{_DECLARATOR})?\{{"
 )
 _NEXT_BRACES = re.compile(rf"\s*+,\s*+{_PLAIN_DECLARATORS}{_DECLARATOR}\{{")
+_ALIASES = {
+    "typedef": re.compile(r"\s+(?P<type>\w+)\s+(?P<alias>\w+)\s*;"),
+    "using": re.compile(r"\s+(?P<alias>\w+)\s*=\s*(?P<type>\w+)\s*;"),
+    "define": re.compile(r"[ \t]+(?P<alias>\w+)[ \t]+(?P<type>\w+)[ \t\r]*\n"),
+}
 _NUMBER = re.compile(r"[-+]?\s*\.?\d[\w.']*(?:(?<=[eE])[-+]\w+)?")
 _DESIGNATOR = re.compile(r"\.\s*(\w+)\s*=\s*")
 
 
-@rule(*RANKS)
+@rule(languages=("cuda", "cpp"))
 def vector_types(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    for name in sorted(source.names & RANKS.keys()):
+    if unit.language == "cpp" and not unit.scope.compiled_by_nvcc:
+        return
+    for name, meaning in sorted(vector_names(unit).items()):
         for at in source.occurrences(name):
-            outcomes = [*_struct_tag(unit, name, at), *_declarators(unit, name, at)]
-            if outcomes and unit.is_free(at.start) and not unit.ownership.is_own(name, at):
+            outcomes = [*_declarators(unit, meaning, at)]
+            if name == meaning:
+                outcomes += _struct_tag(unit, name, at)
+            if outcomes and unit.is_free(at.start) and not unit.ownership.is_own(meaning, at):
                 yield from outcomes
+
+
+def vector_names(unit: Unit) -> dict[str, str]:
+    """The file's words that name a vector type, the project's aliases too, each with that type."""
+    meanings: dict[str, set[str]] = {}
+    for source in unit.scope.visible:
+        for alias, meaning in _aliases(source):
+            meanings.setdefault(alias, set()).add(meaning)
+    names = {name: name for name in RANKS.keys() & unit.source.names}
+    for alias in meanings.keys() & unit.source.names - RANKS.keys():
+        # The same word may be a scalar in another branch or class.
+        if len({RANKS[m] for m in meanings[alias]}) == 1 and not any(
+            found not in RANKS for s in unit.scope.visible for found in aliased(s, alias)
+        ):
+            names[alias] = min(meanings[alias])
+    return names
+
+
+@per_source
+def _aliases(source: Source) -> list[tuple[str, str]]:
+    if source.names.isdisjoint(RANKS):
+        return []
+    found = []
+    for word, pattern in _ALIASES.items():
+        matches = (pattern.match(source.code, at.end) for at in source.occurrences(word))
+        found += [(m["alias"], m["type"]) for m in matches if m and m["type"] in RANKS]
+    return found
+
+
+@per_source
+def aliased(source: Source, name: str) -> list[str]:
+    """The one-word types that the file makes `name` stand for."""
+    pattern = (
+        rf"typedef\s+(\w+)\s+{name}\s*;|using\s+{name}\s*=\s*(\w+)\s*;"
+        rf"|define\s+{name}[ \t]+(\w+)\s*\n"
+    )
+    found = re.findall(pattern, source.code) if name in source.names else []
+    return ["".join(groups) for groups in found]
 
 
 def _struct_tag(unit: Unit, name: str, at: Span) -> Iterator[Outcome]:
     source = unit.source
-    if source.code.endswith("struct ", 0, at.start) and not source.precedes(at.end, ";", "{"):
+    if not source.code.endswith("struct ", 0, at.start) or source.precedes(at.end, "{"):
+        return
+    if source.code.startswith(";", at.end):
+        declaration = Span(at.start - len("struct "), at.end + 1)
+        if not source.word_before(declaration.start):
+            reason = f"{name} is an alias in HIP, and cannot be declared ahead."
+            yield Change(at, reason, [Edit(declaration, "")], ["<hip/hip_vector_types.h>"])
+    else:
         keyword = Span(at.start - len("struct "), at.start)
         yield Change(at, f"{name} is an alias in HIP, not a struct.", [Edit(keyword, "")])
 
@@ -59,7 +114,7 @@ def _declarators(unit: Unit, name: str, at: Span) -> Iterator[Outcome]:
         if source.code[opening] != "(" or source.word_before(opening) not in ("", "return"):
             return
     while braces:
-        yield from _initialisers(unit, name, braces.end() - 1, (braces["sizes"] or "").count("["))
+        yield from initialisers(unit, name, braces.end() - 1, (braces["sizes"] or "").count("["))
         close = source.brackets.closing(braces.end() - 1)
         braces = (
             _NEXT_BRACES.match(source.code, close + 1)
@@ -68,7 +123,7 @@ def _declarators(unit: Unit, name: str, at: Span) -> Iterator[Outcome]:
         )
 
 
-def _initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterator[Outcome]:
+def initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterator[Outcome]:
     source = unit.source
     close = source.brackets.closing(brace)
     if not close or re.search(r"[;#]", source.code[brace:close]):
@@ -81,7 +136,7 @@ def _initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterato
     reason = f"HIP's {name} needs every element; one alone would be copied to all."
     if dimensions and all(text[0] == "{" for text in texts):
         for item in items:
-            yield from _initialisers(unit, name, item.start, dimensions - 1)
+            yield from initialisers(unit, name, item.start, dimensions - 1)
     elif dimensions and all(map(_NUMBER.fullmatch, texts)):
         for first in range(0, len(items), rank):
             group = items[first : first + rank]
