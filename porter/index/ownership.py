@@ -18,6 +18,8 @@ _NOT_TYPES = frozenset(
 )
 _TAGS = frozenset({"struct", "class", "union", "enum", "namespace"})
 _USED_AS_TYPE = re.compile(r"\s+[A-Za-z_]|\s*[*&]+\s*(?:[)>,]|\w+\s*[;=])")
+_FIRST_DECLARATOR = re.compile(r"([\w:\s]*\w[\s*&]+)\w+\s*[=,]")
+_ENDS_STATEMENT = re.compile(r"[^;{}]{0,300};")
 _TOOLKIT_TEST = re.compile(r"CUDA|NVCC|CUBLAS_VER|CUSPARSE_VER|CUB_VERSION")
 
 
@@ -84,6 +86,8 @@ class Ownership:
         if _stands_in(home, place, name):
             return False
         if kind == "type":
+            if function := home.function_at(place.start):
+                return home is source and function.span.holds(at)
             return not self._redeclares_handle(home, place)
         if kind != "macro" and self._is_nested(declaration):
             return self._shares_region(declaration, at)
@@ -155,10 +159,19 @@ def _kind(source: Source, at: Span) -> Kind | None:
     after = source.skip_space(at.end)
     following = code[after : after + 1]
     if last in "{,":
-        return "variable" if following in "=,}" and _in_enum(source, before) else None
+        if following in "=,}" and _in_enum(source, before):
+            return "variable"
+        return (
+            "variable" if following in "=,;[" and _continues_declaration(source, before) else None
+        )
+    if last in "*&" and following in "=,;[" and _continues_declaration(source, before):
+        return "variable"
     word = source.word_before(before)
     if directive := source.directive_at(before - 1):
         return "macro" if word == "define" and at.start < directive.span.end else None
+    if word in ("class", "typename") and following in ",>=":
+        is_parameter = source.follows(before - len(word), "<", ",")
+        return "type" if is_parameter and source.function_at(at.start) else None
     if word in _TAGS:
         opens = following == "{" or (following == ":" and code[after + 1 : after + 2] != ":")
         return "type" if opens or (word == "namespace" and following == "=") else None
@@ -197,6 +210,21 @@ def _is_type(text: str) -> bool:
     return bool(re.fullmatch(r"\s*[A-Za-z_][\w:\s*&]*", text)) and not re.search(
         r"\b(?:return|case|else)\b", text
     )
+
+
+def _continues_declaration(source: Source, before: int) -> bool:
+    """Whether the code up to `before` is like `int a = 0, *`, so that a declarator follows."""
+    head = source.statements[max(0, before - 300) : before]
+    if not head.rstrip("*& \t\r\n").endswith(","):
+        return False
+    *earlier, statement = re.split(r"[;{}]", head)
+    if (before > 300 and not earlier) or not _ENDS_STATEMENT.match(source.code, before):
+        return False
+    count = 1
+    while count:
+        statement, count = re.subn(r"\([^()]*\)|\[[^\[\]]*\]", "", statement)
+    first = _FIRST_DECLARATOR.match(statement)
+    return bool(first and "(" not in statement and _is_type(first[1]))
 
 
 def _in_parameters(source: Source, at: Span) -> bool:
