@@ -12,6 +12,7 @@ from pathlib import Path
 from porter.discover import SCRATCH_SUFFIX, Tree
 from porter.engine.tree import Port
 from porter.errors import PorterError
+from porter.support import FOLDER as SUPPORT_FOLDER
 from porter.support import is_support_header
 
 
@@ -99,7 +100,13 @@ def write_copy(port: Port, folder: Path, overwrite: bool, products: list[Path]) 
 
 
 def _kept_support(tree: Tree) -> list[str]:
-    return [path for path in tree.neighbours if is_support_header(path)]
+    """The support headers of files that were named alone, not those of other ports below them."""
+    folders = {""} | {path[: path.rfind("/") + 1] for path in tree.selected}
+    return [
+        path
+        for path in tree.neighbours
+        if is_support_header(path) and path.rpartition(f"{SUPPORT_FOLDER}/")[0] in folders
+    ]
 
 
 def _other_files(
