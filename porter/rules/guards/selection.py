@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from porter.index.scope import Scope
+from porter.languages import language_of_path
 from porter.model import Change, Claim, Code, Edit, Outcome, Remark, Span, insertion, replace
 from porter.rules import Stage, rule
 from porter.rules.guards.choice import Answer, Chain, Plan, has_guards, plan_for
@@ -11,6 +12,7 @@ from porter.rules.guards.conditions import NOT_TAKEN, Conditions, marked_branche
 from porter.rules.guards.profiles import AXES, Axis, guards, preferred
 from porter.rules.guards.rewriting import Rewriter
 from porter.syntax.directives import Branch
+from porter.syntax.masking import words
 from porter.syntax.platforms import mentions_hip
 from porter.unit import Unit
 
@@ -82,6 +84,8 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
     source, first = chain.source, chain.branches[0].directive
     is_answered = any(guards()[root].twin for root in chain.roots)
     if is_hip and is_answered:
+        if language_of_path(source.path) == "hip":
+            yield from _unanswered(chain)
         return
     rewriter = Rewriter(chain.conditions, chain.answer, plan.base)
     edits = [edit for branch in chain.branches for edit in rewriter.branch(branch)]
@@ -102,6 +106,21 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
         if chain.answer != Answer.of(plan.base):
             yield _choice(chain, "arch", plan)
     yield from (Claim(branch.body, frozen=True) for branch in dead)
+
+
+def _unanswered(chain: Chain) -> Iterator[Remark]:
+    """A HIP file is never edited, so its test stays false."""
+    source = chain.source
+    for branch in [] if mentions_hip(chain.branches) else chain.branches:
+        for name in sorted(guards().keys() & set(words(branch.condition)))[:1]:
+            guard = guards()[name]
+            at = Span(branch.directive.span.start, branch.directive.rest.end)
+            if guard.twin and name not in source.macros:
+                yield _CODES["arch" if guard.value == "arch" else "toolkit"].at(
+                    at,
+                    f"hipcc does not define `{name}`, and porter does not edit HIP files; test"
+                    f" `{guard.twin}` if this branch is meant for AMD too",
+                )
 
 
 def _choice(chain: Chain, axis: Axis, plan: Plan) -> Remark:
