@@ -34,6 +34,11 @@ def launches(unit: Unit) -> Iterator[Outcome]:
     for opener in source.launches.unclosed:
         yield UNCLOSED_LAUNCH.at(opener, "this `<<<` is never closed; check the launch by hand")
     for launch in source.launches.whole:
+        for setting in launch.configuration[:2]:
+            if re.fullmatch(r"\{.*\}", source.code_of(setting), re.DOTALL):
+                opening, closing = (Span(at, at + 1) for at in (setting.start, setting.end - 1))
+                typed = [Edit(opening, "dim3("), Edit(closing, ")")]
+                yield Change(setting, "clang takes no braced list in a launch.", typed)
         if unit.settings.launch == "ggl":
             if change := _as_macro_call(unit, launch):
                 yield change
@@ -68,7 +73,7 @@ def _as_macro_call(unit: Unit, launch: Launch) -> Change | None:
         _joint(unit, Span(kernel.end, configuration[0].start), f"{tail}, "),
     ]
     for setting in configuration:
-        if _has_bare_comma(source.code_of(setting)):
+        if _has_bare_comma(source.code_of(setting)) and source.code[setting.start] != "{":
             edits += [insertion(setting.start, "("), insertion(setting.end, ")")]
     defaults = ", 0" * (4 - len(configuration))
     comma = ", " if source.code_of(arguments).strip() else ""

@@ -56,6 +56,8 @@ def _fits(unit: Unit, form: CallForm, call: Call) -> bool:
     if form.when.startswith("sees:"):
         seen = re.compile(form.when.removeprefix("sees:"))
         return any(any(map(seen.fullmatch, source.names)) for source in unit.scope.visible)
+    if form.when == "host":
+        return unit.space_at(call.name.start) not in ("kernel", "device")
     if form.when == "device":
         return unit.space_at(call.name.start) in ("kernel", "device")
     return not form.when or unit.path.endswith(".c") == (form.when == "c")

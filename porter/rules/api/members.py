@@ -32,6 +32,8 @@ def members(unit: Unit) -> Iterator[Outcome]:
             if not any(kind in seen.names for seen in unit.scope.visible):
                 continue
             for at in source.occurrences(member):
+                if row.hip.startswith(f"{member}.") and source.precedes(at.end, "."):
+                    continue  # already ported
                 before = source.skip_space_back(at.start)
                 access = next((a for a in (".", "->") if source.code.endswith(a, 0, before)), "")
                 owner = variable_before(source, before - len(access)) if access else None

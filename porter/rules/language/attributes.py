@@ -1,5 +1,6 @@
 """Attributes that HIP lacks, or takes in a narrower form."""
 
+import re
 from collections.abc import Iterator
 
 from porter.model import Change, Code, Edit, Outcome, Span, insertion, replace
@@ -16,6 +17,8 @@ LAUNCH_BOUNDS = Code(
     "__global__ void __launch_bounds__(256, 2) kernel();",
 )
 
+_TEMPLATE_COMMA = re.compile(r"<.*,.*>", re.DOTALL)
+
 
 @rule("__launch_bounds__")
 def launch_bounds(unit: Unit) -> Iterator[Outcome]:
@@ -25,7 +28,9 @@ def launch_bounds(unit: Unit) -> Iterator[Outcome]:
         edits = [Edit(Span(arguments[1].end, call.inside.end), "")] if len(arguments) > 2 else []
         for argument in arguments[:2]:
             text = source.code_of(argument)
-            if "," in text and "<" in text and source.parenthesised(argument.start) is None:
+            if _TEMPLATE_COMMA.search(unit.scope.expand(text)) and not _is_bracketed(
+                unit, argument
+            ):
                 edits += [insertion(argument.start, "("), insertion(argument.end, ")")]
         if edits:
             yield Change(call.name, "HIP's __launch_bounds__ is a macro of two arguments.", edits)
@@ -33,6 +38,11 @@ def launch_bounds(unit: Unit) -> Iterator[Outcome]:
             yield LAUNCH_BOUNDS.at(
                 arguments[1], "HIP reads this as wavefronts a SIMD, not blocks; tune it again"
             )
+
+
+def _is_bracketed(unit: Unit, argument: Span) -> bool:
+    inside = unit.source.parenthesised(argument.start)
+    return inside is not None and inside.end + 1 == argument.end
 
 
 @rule("__maxnreg__", "__device_builtin__")

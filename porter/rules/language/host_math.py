@@ -11,7 +11,9 @@ _SUPPLIED = {name + suffix: name for name in _CUDA_ONLY for suffix in ("", "f")}
 # Without <math.h>, only C's double forms are global, and the classifiers not at all.
 _OVERLOADED = frozenset(
     "isnan isinf isfinite isnormal signbit sqrt exp log pow sin cos tan tanh fabs floor ceil round"
-    " fmax fmin atan2 log2".split()
+    " fmax fmin atan2 log2 acos asin atan acosh asinh atanh sinh cosh exp2 expm1 log10 log1p logb"
+    " cbrt hypot erf erfc lgamma tgamma trunc rint nearbyint fmod remainder remquo fdim fma modf"
+    " frexp ldexp scalbn copysign nextafter fpclassify isunordered".split()
 )
 
 

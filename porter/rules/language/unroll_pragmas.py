@@ -20,9 +20,12 @@ def unroll_pragmas(unit: Unit) -> Iterator[Outcome]:
             continue
         end = directive.span.end
         if _LOOP.match(source.code, end):
+            if source.precedes(at.end, "-"):
+                start = directive.span.start
+                yield replace(Span(start, start), "// ", "nvcc ignores a negative count.")
             continue
         following = source.directive_at(source.skip_space(end))
-        if following and not source.code_of(following.rest).startswith("unroll"):
+        if following and not source.code_of(following.rest).startswith(("unroll", "nounroll")):
             continue  # the loop may follow in some branch
         word = _WORD.match(source.code, end)
         if word and (word[1].isupper() or unit.scope.macros(word[1])):

@@ -1,0 +1,39 @@
+"""A project's device functions under names that CUDA leaves free and HIP takes.
+
+HIP's own headers call these, and count 64 lanes, so the project's cannot simply be preferred.
+"""
+
+from collections.abc import Iterator
+
+from porter.index.ownership import Declaration
+from porter.model import Outcome, replace
+from porter.resources import table_rows
+from porter.rules import Stage, rule
+from porter.unit import Unit
+
+_TAKEN = [row["name"] for row in table_rows("taken_names")]
+
+
+@rule(*_TAKEN, stage=Stage.LATE, languages=("cuda", "cpp"))
+def taken_names(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for name in sorted(source.names.intersection(_TAKEN)):
+        declarations = unit.ownership.declarations(name)
+        if not declarations or not all(map(_clashes, declarations)):
+            continue
+        for at in source.occurrences(name):
+            if unit.is_free(at.start) and not source.follows(at.start, ".", "->"):
+                reason = f"HIP has a {name} of its own."
+                yield replace(at, f"own_{name.lstrip('_')}", reason)
+
+
+def _clashes(declaration: Declaration) -> bool:
+    kind, source, at = declaration
+    function = source.function_at(at.start)
+    return (
+        kind in ("function", "prototype")
+        and function is not None
+        and not function.scope
+        and not source.follows(at.start, "::")
+        and not any(span.holds(at) for span in source.one_platform)
+    )
