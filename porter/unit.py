@@ -84,9 +84,10 @@ class Unit:
 
     def uses(self, name: str) -> list[Span]:
         """The free places where `name` means the toolkit's: not a member, not the project's."""
-        is_own = self.ownership.is_own
-        places = self.source.occurrences(name)
-        return [at for at in places if self.is_free(at.start) and not is_own(name, at)]
+        return [at for at in self.source.occurrences(name) if self.is_use(name, at)]
+
+    def is_use(self, name: str, at: Span) -> bool:
+        return not self._claimed[at.start] and not self.ownership.is_own(name, at)
 
     def calls(self, names: Iterable[str]) -> list[Call]:
         """The calls among the `uses` of the names, in order."""

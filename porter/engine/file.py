@@ -76,7 +76,7 @@ def too_deep(source: Source) -> Remark | None:
     if language_of_path(source.path) not in C_FAMILY:
         return None
     depth = deepest = 0
-    for directive in source.directives:
+    for directive in source.directives if len(source.directives) > MAX_NESTING else ():
         depth += directive.name.startswith("if") - (directive.name == "endif")
         deepest = max(deepest, depth)
     if max(deepest, nesting_depth(source.code)) <= MAX_NESTING:

@@ -96,12 +96,16 @@ def _region_start(unit: Unit, uses: list[Span]) -> int:
     directive = source.directive_at(uses[0].start)
     if _is_cuda_unit(unit) and not (directive and directive.name == "include"):
         return start
+    all_uses = _hull(uses)
     for _, branch in source.branches_at(uses[0].start):
-        before = source.statements[: branch.body.start].rstrip()
-        at_file_scope = before.count("{") == before.count("}") and before[-1:] in ("", ";", "}")
-        if at_file_scope and all(map(branch.body.holds, uses)):
+        if branch.body.holds(all_uses) and _is_at_file_scope(source, branch.body.start):
             start = branch.body.start
     return start
+
+
+def _is_at_file_scope(source: Source, offset: int) -> bool:
+    before = source.statements[:offset].rstrip()
+    return before.count("{") == before.count("}") and before[-1:] in ("", ";", "}")
 
 
 def top_of(source: Source) -> int:

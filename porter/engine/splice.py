@@ -60,6 +60,12 @@ def _flatten(text: str, edits: list[_Pending], newline: str) -> list[Replacement
     position = 0
     while position < len(edits):
         edit = edits[position]
+        is_alone = position + 1 == len(edits) or edits[position + 1].start >= edit.end
+        if is_alone and isinstance(edit.text, str) and "\n" not in edit.text:
+            if edit.text != text[edit.start : edit.end]:
+                flat.append(Replacement(edit.start, edit.end, edit.text, edit.reason))
+            position += 1
+            continue
         after = bisect_left(edits, edit.end, position + 1, key=lambda other: other.start)
         inner, position = edits[position + 1 : after], after
         parts = [edit.text] if isinstance(edit.text, str) else edit.text

@@ -129,8 +129,12 @@ def port_tree(
 ) -> Port:
     paths = [path for path in tree.selected if language_of_path(path)]
     files = []
+    needs: set[str] = set()
     for file in _port_files(Worker(tree, settings, wanted), paths):
         files.append(file)
+        if not file.pieces <= needs:
+            needs |= file.pieces
+            support.pieces_for(file.pieces)  # loads their templates while the workers are busy
         if progress:
             progress(len(files), len(paths))
     files = [file for file in files if file.language]
@@ -139,7 +143,7 @@ def port_tree(
     for link in tree.links:
         if language_of_path(link) == "cuda" and _leaves(tree, link):
             files.append(_not_ported(link, SKIPPED_FILE, "it is a link that leaves the tree"))
-    by_path = {file.path: file for file in (*files, *_support_files(tree, files))}
+    by_path = {file.path: file for file in (*files, *_support_files(tree, needs, wanted))}
     return Port(tree, settings, [by_path[path] for path in sorted(by_path)])
 
 
@@ -163,17 +167,16 @@ def _is_worth_workers(tree: Tree, paths: list[str]) -> bool:
     return sum(len(tree.read(path) or b"") for path in paths) > _FEWEST_BYTES_FOR_WORKERS
 
 
-def _support_files(tree: Tree, files: list[FilePort]) -> Iterator[FilePort]:
+def _support_files(tree: Tree, needs: set[str], wanted: Wanted) -> Iterator[FilePort]:
     def existing(path: str) -> str | None:
         decoded = decode(old) if (old := tree.read(path)) is not None else None
         return decoded[0] if decoded else None
 
-    needs = {piece for file in files for piece in file.pieces}
     if needs and (tree.root / support.FOLDER).is_symlink():
         raise PorterError(f"{tree.root / support.FOLDER} is a link; porter keeps its headers there")
     for path, text in support.render_headers(needs, existing).items():
         old = tree.read(path)
         decoded = decode(old or b"")
         content = decoded[1].encode(text) if decoded else text.encode()
-        patch = file_patch(path, old, content)
+        patch = file_patch(path, old, content) if wanted.patch or wanted.describe else b""
         yield FilePort(path, "hip", [], True, old is None, content, patch)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from porter.index.scope import Scope
 from porter.model import Span
 from porter.syntax.platforms import one_platform_branches
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source, holds_pattern, per_source
 
 Kind = Literal["macro", "type", "function", "prototype", "variable"]
 
@@ -16,6 +16,7 @@ _NOT_TYPES = frozenset(
     " virtual explicit __shared__ __device__ __host__ __constant__ __managed__"
     " __restrict__ register".split()
 )
+_NOT_BEFORE_NAMES = _NOT_TYPES - {"const", "__restrict__"}
 _TAGS = frozenset({"struct", "class", "union", "enum", "namespace"})
 _USED_AS_TYPE = re.compile(r"\s+[A-Za-z_]|\s*[*&]+\s*(?:[)>,]|\w+\s*[;=])")
 _FIRST_DECLARATOR = re.compile(r"([\w:\s]*\w[\s*&]+)\w+\s*[=,]")
@@ -108,7 +109,7 @@ class Ownership:
         head = source.code[function.span.start : function.name_span.start] if function else ""
         return bool(
             re.search(rf"\b{re.escape(owner)}\s*(?:<[^;]*>\s*)?::\s*$", head)
-            or _uses_namespace(source, owner)
+            or holds_pattern(source, rf"using\s+namespace\s+[\w:]*\b{re.escape(owner)}\s*;")
         )
 
     def _redeclares_handle(self, home: Source, place: Span) -> bool:
@@ -125,11 +126,6 @@ class Ownership:
         sources = (*self.scope.visible, *self.scope.context)
         headers = (tables.header(i.header) for source in sources for i in source.includes)
         return any(header and header.library == row.library for header in headers)
-
-
-@per_source
-def _uses_namespace(source: Source, name: str) -> bool:
-    return bool(re.search(rf"using\s+namespace\s+[\w:]*\b{re.escape(name)}\s*;", source.code))
 
 
 def _stands_in(home: Source, place: Span, name: str) -> bool:
@@ -179,11 +175,7 @@ def _kind(source: Source, at: Span) -> Kind | None:
         return "type" if following == "=" else None
     if last == "}":
         return "type" if following == ";" else None
-    if (
-        following not in "(=;,)[{"
-        or code.startswith("==", after)
-        or word in _NOT_TYPES - {"const", "__restrict__"}
-    ):
+    if following not in "(=;,)[{" or code.startswith("==", after) or word in _NOT_BEFORE_NAMES:
         return None
     if not word and (last not in "*&>" or code.endswith(("&&", "->", ">>"), 0, before)):
         return None

@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from porter.encoding import decode
-from porter.languages import language_of_path
+from porter.languages import C_FAMILY, language_of_path
 from porter.syntax.directives import Include
 from porter.syntax.source import Source
 from porter.tables import Tables
@@ -16,6 +17,17 @@ Reader = Callable[[str], bytes | None]
 _CACHED_CHARACTERS = 8_000_000
 _INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}["<](?:[^">\n]{0,300}[/\\])?([^">\n/\\]+)[">]')
 _HEADER_FOLDERS = ("", "include", "inc", "src")
+
+
+class Mentions(NamedTuple):
+    """The files that seem to include another: a superset, found unlexed.
+
+    `beside` is keyed by path, which spares lexing the many files that include their own
+    `kernels.h`. `far` holds the rest, by file name.
+    """
+
+    beside: dict[str, list[str]]
+    far: dict[str, list[str]]
 
 
 class Project:
@@ -32,6 +44,7 @@ class Project:
         self._resolved: dict[tuple[str, str, bool], str | None] = {}
         self._included: dict[str, list[str]] = {}
         self._includers: dict[str, list[str]] = {}
+        self._far: dict[str, dict[str, list[str]]] = {}
 
     @classmethod
     def of_texts(cls, texts: Mapping[str, str | bytes], tables: Tables) -> "Project":
@@ -66,7 +79,7 @@ class Project:
 
     def resolve(self, path: str, include: Include) -> str | None:
         """The project's own file that an include in `path` means, if any."""
-        key = (posixpath.dirname(path), include.header, include.angled)
+        key = (path.rpartition("/")[0], include.header, include.angled)
         if key not in self._resolved:
             self._resolved[key] = self._resolve(*key)
         found = self._resolved[key]
@@ -99,32 +112,37 @@ class Project:
     def includers(self, path: str) -> list[str]:
         """The project's files that include `path` directly, nearest first."""
         if path not in self._includers:
-            folder = posixpath.dirname(path)
-            candidates = self.mentions.get(posixpath.basename(path), [])
-            likely = [
-                other for other, written in candidates if self._may_mean(other, written, path)
-            ]
-            found = [other for other in dict.fromkeys(likely) if path in self.included(other)]
-            self._includers[path] = sorted(found, key=lambda p: -_closeness(folder, p)[0])
+            folder, name = posixpath.split(path)
+            beside = self.mentions.beside.get(path, ())
+            found = {other for other in beside if path in self.included(other)}
+            found.update(self._far_includers(name).get(path, ()))
+            self._includers[path] = sorted(found, key=lambda p: (-_closeness(folder, p)[0], p))
         return self._includers[path]
 
-    def _may_mean(self, path: str, written: str, wanted: str) -> bool:
-        """Spares lexing the many files that include their own `kernels.h`."""
-        beside = posixpath.join(posixpath.dirname(path), posixpath.basename(wanted))
-        plain = written.endswith(f'"{posixpath.basename(wanted)}"')
-        return beside == wanted or not plain or beside not in self.paths
+    def _far_includers(self, name: str) -> dict[str, list[str]]:
+        """For each file of that name, the includers that do not simply stand beside it."""
+        if name not in self._far:
+            found = self._far[name] = {}
+            for path in self.mentions.far.get(name, ()):
+                for included in self.included(path):
+                    found.setdefault(included, []).append(path)
+        return self._far[name]
 
     @cached_property
-    def mentions(self) -> dict[str, list[tuple[str, str]]]:
-        """For each file name, the files that seem to include it: a superset, found unlexed."""
-        found: dict[str, list[tuple[str, str]]] = {}
+    def mentions(self) -> Mentions:
+        mentions = Mentions({}, {})
         for path in sorted(self.paths):
-            if language_of_path(path) in ("cuda", "hip", "cpp") and (data := self.read(path)):
+            if language_of_path(path) in C_FAMILY and (data := self.read(path)):
+                folder = path[: path.rfind("/") + 1]
                 for match in _INCLUDED_NAME.finditer(data.replace(b"\0", b"")):
-                    name, written = (match[i].decode("utf-8", "replace") for i in (1, 0))
-                    if name in self._by_name:
-                        found.setdefault(name, []).append((path, written))
-        return found
+                    name = match[1].decode("utf-8", "replace")
+                    if name not in self._by_name:
+                        continue
+                    if match[0].endswith(b'"%s"' % match[1]) and folder + name in self.paths:
+                        mentions.beside.setdefault(folder + name, []).append(path)
+                    else:
+                        mentions.far.setdefault(name, []).append(path)
+        return mentions
 
 
 def is_standard_header(header: str) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
+
 _NOT_CODE = re.compile(
     r"""(
       //(?:[^\n\\]++|\\\r?\n|\\)*+
@@ -51,6 +53,14 @@ def comments(text: str) -> list[re.Match[str]]:
 def words(code: str) -> list[str]:
     """The identifiers and numbers of masked code, in order."""
     return code.translate(_WORDS_ONLY).split()
+
+
+def run_start(code: str, end: int, characters: str) -> int:
+    """Where the run of `characters` that stops at `end` starts."""
+    while end > 0 and code[end - 1] in characters:
+        start = end - 40 if end > 40 else 0
+        end = start + len(code[start:end].rstrip(characters))
+    return end
 
 
 def word_starts(code: str) -> dict[str, list[int]]:

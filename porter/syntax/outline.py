@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from porter.model import Span
 from porter.syntax.brackets import Brackets
+from porter.syntax.masking import WORD_CHARACTERS, run_start
 
 _TOKEN = re.compile(r"[({};]")
 _LAST_NAME = re.compile(r"(?:operator\b\s*(?:\(\s*\)|[^()]*?)|~?[A-Za-z_$][\w$]*)(?=\s*$)")
@@ -18,6 +19,11 @@ _SCOPE = re.compile(
 )
 _AFTER_PARAMETERS = re.compile(r"(?<!:):(?!:)|->|=")
 _STARTS_DECLARATION = re.compile(r"\b(?:public|private|protected|operator|template)\b")
+_REGION_WORD = re.compile(r"namespace|struct|class|union|extern")
+_LABEL = re.compile(r"(?:public|private|protected)\s*:\s*")
+_HEAD_BRACKET = re.compile(r"[<>()]")
+_NAME_CHARACTERS = f"{WORD_CHARACTERS}~"
+_LONGEST_NAME = 200
 _LONGEST_HEAD = 4000
 
 
@@ -62,29 +68,28 @@ def find_outline(brackets: Brackets) -> Outline:
                 groups.append(Span(here, close + 1))
                 at = close + 1
             continue
-        start = max(start, here - _LONGEST_HEAD)
+        start = here - len(code[max(start, here - _LONGEST_HEAD) : here].lstrip())
         if token == "}":
             del enclosing[-1:]
         elif token == "{" and (region := _region(brackets, start, here)):
             enclosing.append(region)
             outline.regions.append(region)
         else:
-            function = _function(brackets, Span(start, here), groups[-50:], enclosing)
+            declarator = _declarator(brackets, start, groups[-50:]) if groups else None
             if token == "{":
                 at = (brackets.closing(here) or len(code) - 1) + 1
-                if function and _initialises_member(code, function.parameters.end, here):
+                if declarator and _initialises_member(code, declarator[1].end, here):
                     continue
-            if function:
+            if declarator:
                 body = Span(here, at) if token == "{" else None
-                span = Span(function.span.start, at)
-                outline.functions.append(function._replace(span=span, body=body))
+                outline.functions.append(_function(code, start, at, declarator, body, enclosing))
         start, groups = at, []
     return outline
 
 
 def _region(brackets: Brackets, start: int, brace: int) -> Region | None:
     head = _without_template_heads(brackets, start, brace)
-    if not re.search(r"namespace|struct|class|union|extern", head) or re.search(r"\benum\b", head):
+    if not _REGION_WORD.search(head) or re.search(r"\benum\b", head):
         return None
     match = _SCOPE.search(head[-300:])
     if not match:
@@ -108,53 +113,64 @@ def _without_template_heads(brackets: Brackets, start: int, end: int) -> str:
 
 def _template_head_end(code: str, angle: int, end: int) -> int | None:
     depth = parentheses = 0
-    for match in re.compile(r"[<>()]").finditer(code, angle, end):
-        parentheses += {"(": 1, ")": -1}.get(match[0], 0)
-        depth += 0 if parentheses else {"<": 1, ">": -1}.get(match[0], 0)
+    for match in _HEAD_BRACKET.finditer(code, angle, end):
+        sign = match[0]
+        if sign in "()":
+            parentheses += 1 if sign == "(" else -1
+        elif not parentheses:
+            depth += 1 if sign == "<" else -1
         if not depth:
             return match.end()
     return None
 
 
-def _function(
-    brackets: Brackets, head: Span, groups: list[Span], enclosing: list[Region]
-) -> Function | None:
-    """The last bracket group that follows a name, before any initialisers, is the parameters."""
+def _declarator(brackets: Brackets, start: int, groups: list[Span]) -> tuple[Span, Span] | None:
+    """The name and the parameters: the last group that follows a name, before any initialisers."""
     code = brackets.code
     found: tuple[Span, Span] | None = None
     for group in groups:
         between = code[found[1].end : group.start] if found else ""
-        if _AFTER_PARAMETERS.search(between) and not _STARTS_DECLARATION.search(between):
+        if found and _AFTER_PARAMETERS.search(between) and not _STARTS_DECLARATION.search(between):
             break
-        if name := _name_before(brackets, head.start, group.start):
+        if name := _name_before(brackets, start, group.start):
             found = name, group
     if not found:
         return None
     name, group = found
-    if "=" in _without_template_heads(brackets, head.start, name.start):
+    has_sign = code.find("=", start, name.start) >= 0
+    if has_sign and "=" in _without_template_heads(brackets, start, name.start):
         return None
-    scope = tuple(region.name for region in enclosing if region.name)
+    return name, Span(group.start + 1, group.end - 1)
+
+
+def _function(
+    code: str,
+    start: int,
+    end: int,
+    declarator: tuple[Span, Span],
+    body: Span | None,
+    enclosing: list[Region],
+) -> Function:
+    name, parameters = declarator
+    scope = tuple([region.name for region in enclosing if region.name])
     text = " ".join(code[name.start : name.end].split())
-    parameters = Span(group.start + 1, group.end - 1)
-    start = brackets.trim(head).start
-    if label := re.compile(r"(?:public|private|protected)\s*:\s*").match(code, start):
+    if label := _LABEL.match(code, start):
         start = label.end()
-    return Function(text, Span(start, head.end), name, parameters, None, scope)
+    return Function(text, Span(start, end), name, parameters, body, scope)
 
 
 def _name_before(brackets: Brackets, start: int, end: int) -> Span | None:
     code = brackets.code
-    end = brackets.trim(Span(start, end)).end
-    start = max(start, end - 200)
+    if code[end - 1] <= " ":
+        end = brackets.trim(Span(start, end)).end
+    start = max(start, end - _LONGEST_NAME)
     operator = code.rfind("operator", start, end)
     match = _LAST_NAME.match(code, operator, end) if operator >= 0 else None
     if match and not code[operator - 1 : operator].isidentifier() and match.end() == end:
         return None if match[0] == "operator" else Span(operator, end)
     if code[end - 1 : end] == ">" and (angle := brackets.opening_angle(end - 1)):
         end = brackets.trim(Span(min(start, angle), angle)).end
-    first = end
-    while first > 0 and (code[first - 1].isalnum() or code[first - 1] in "_$~"):
-        first -= 1
+    first = run_start(code, end, _NAME_CHARACTERS)
     name = code[first:end]
     return Span(first, end) if name and not _NOT_A_NAME.fullmatch(name) else None
 

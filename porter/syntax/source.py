@@ -1,7 +1,7 @@
 """One file's text, and views of it that are each worked out on first use."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, wraps
 from itertools import accumulate
@@ -20,7 +20,7 @@ from porter.syntax.platforms import one_platform_spans
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
+_WORD_CHARACTERS = frozenset(masking.WORD_CHARACTERS)
 _SPACE = re.compile(r"\s*")
 _UTF8 = Encoding()
 # An index of all words costs about as much as this many searches for one.
@@ -97,6 +97,11 @@ class Source:
             self._occurrences[name] = [Span(start, start + len(name)) for start in starts]
         return self._occurrences[name]
 
+    def occurrences_in(self, name: str, span: Span) -> list[Span]:
+        found = self.occurrences(name)
+        inside = found[bisect_left(found, (span.start,)) : bisect_left(found, (span.end,))]
+        return [at for at in inside if at.end <= span.end]
+
     def _starts_of(self, name: str) -> Iterator[int]:
         self._searches += 1
         code = self.code
@@ -125,15 +130,13 @@ class Source:
         """The offset just past the last code character before `offset`."""
         code = self.code
         while offset > 0 and code[offset - 1] <= " ":
-            start = max(0, offset - 80)
+            start = offset - 80 if offset > 80 else 0
             offset = start + len(code[start : offset - 1].rstrip())
         return offset
 
     def word_before(self, offset: int) -> str:
-        start = end = self.skip_space_back(offset)
-        while start and self.code[start - 1] in _WORD_CHARACTERS:
-            start -= 1
-        return self.code[start:end]
+        end = self.skip_space_back(offset)
+        return self.code[masking.run_start(self.code, end, masking.WORD_CHARACTERS) : end]
 
     def follows(self, offset: int, *tokens: str) -> bool:
         """Whether the code before `offset` ends with one of `tokens`."""
@@ -211,7 +214,8 @@ class Source:
         return []
 
     def is_for_one_platform(self, span: Span) -> bool:
-        return any(around.holds(span) for around in self._one_platform.around(span.start))
+        around = self._one_platform.around(span.start) if self.one_platform else ()
+        return any(outer.holds(span) for outer in around)
 
     @cached_property
     def _one_platform(self) -> Nesting[Span]:
@@ -328,3 +332,9 @@ def per_source(function: Callable[[Source, *Key], T]) -> Callable[[Source, *Key]
         return result
 
     return cached
+
+
+@per_source
+def holds_pattern(source: Source, pattern: str) -> bool:
+    """Whether a regex is found in the code: for a question that every use of a name asks."""
+    return bool(re.search(pattern, source.code))

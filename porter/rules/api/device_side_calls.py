@@ -16,10 +16,9 @@ def device_side_calls(unit: Unit) -> Iterator[Outcome]:
     names = [
         row.cuda for row in rows if row and row.library == "runtime" and row.hip.startswith("hip")
     ]
-    for call in unit.calls(name for name in names if not name.endswith("_t")):
-        if unit.space_at(call.name.start) in ("kernel", "device"):
-            name = unit.source.code_of(call.name)
-            message = (
-                f"HIP has no device runtime, so only the host can call `{name}`; move it there"
-            )
-            yield DYNAMIC_PARALLELISM.at(call.name, message)
+    for name in (name for name in names if not name.endswith("_t")):
+        message = f"HIP has no device runtime, so only the host can call `{name}`; move it there"
+        for at in unit.source.occurrences(name):
+            on_device = unit.space_at(at.start) in ("kernel", "device")
+            if on_device and unit.is_use(name, at) and unit.source.call_at(at):
+                yield DYNAMIC_PARALLELISM.at(at, message)

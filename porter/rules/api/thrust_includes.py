@@ -29,7 +29,8 @@ def thrust_includes(unit: Unit) -> Iterator[Outcome]:
     scope = unit.scope
     includes = (i for source in (*scope.visible, *scope.context) for i in source.includes)
     present = {header for i in includes for header in _brought_by().get(i.header, ())}
-    for use in _USE.finditer(unit.source.code):
+    uses = (_USE.match(unit.source.code, at.start) for at in unit.source.occurrences("thrust"))
+    for use in filter(None, uses):
         header = _homes().get(use[1])
         if header and header not in present and unit.is_free(use.start()):
             reason = f"rocThrust declares {use[1]} only in thrust/{header}."

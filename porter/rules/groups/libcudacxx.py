@@ -38,8 +38,7 @@ def own_members(unit: Unit) -> Iterator[Outcome]:
 
 
 def _is_in_cuda(declaration: Declaration) -> bool:
-    regions = declaration.source.outline.regions
-    around = [region.name for region in regions if region.body.holds(declaration.at)]
+    around = [region.name for region in declaration.source.regions_at(declaration.at.start)]
     return bool(around) and around[-1].rpartition(":")[2].strip() == "cuda"
 
 

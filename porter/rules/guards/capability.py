@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from porter.model import Code, Outcome, Span
 from porter.rules import Stage, rule
-from porter.syntax.source import Source
+from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 CAPABILITY_TEST = Code(
@@ -31,6 +31,7 @@ _COMPARISON = re.compile(r"(?<![<>-])(?:[<>]=?|[=!]=)(?![<>])")
 _BOUNDARY = re.compile(r"[;{},]|&&|\|\|")
 _ASSIGNED = re.compile(r"(\w+)\s*=(?!=)[^=]*$")
 _OWNER = re.compile(r"(\w+)\s*(?:\[[^\]]*\]|\(\s*\))?\s*(?:\.|->)\s*$")
+_GIVEN_PROPERTIES = re.compile(rf"\s*=[^;]{{0,80}}(?:{_PROPERTIES})")
 _REACH = 160
 
 
@@ -58,10 +59,18 @@ def _is_property(unit: Unit, at: Span) -> bool:
         return False
     if re.fullmatch(_PROPERTIES, owner[1]):
         return True
-    name = owner[1]
-    typed = rf"(?:{_PROPERTIES})\b(?:\s*const\b)?[\s*&>]*(?:\w+\s*,[\s*]*)*{name}\b"
-    declared = rf"{typed}|\b{name}\s*=[^;]{{0,80}}(?:{_PROPERTIES})"
-    return any(re.search(declared, source.code) for source in unit.scope.mentioning(name))
+    sources = unit.scope.mentioning(owner[1])
+    return any(_holds_properties(source, owner[1]) for source in sources)
+
+
+@per_source
+def _holds_properties(source: Source, name: str) -> bool:
+    typed = re.compile(rf"(?:{_PROPERTIES})\b(?:\s*const\b)?[\s*&>]*(?:\w+\s*,[\s*]*)*{name}$")
+    return any(
+        _GIVEN_PROPERTIES.match(source.code, end)
+        or typed.search(source.code, max(0, start - 2 * _REACH), end)
+        for start, end in source.occurrences(name)
+    )
 
 
 def _results_of(unit: Unit, queries: tuple[str, ...]) -> list[Span]:
@@ -70,7 +79,7 @@ def _results_of(unit: Unit, queries: tuple[str, ...]) -> list[Span]:
     for at in (at for query in queries for at in unit.uses(query)):
         before, after = (
             source.code[max(0, at.start - _REACH) : at.start],
-            source.code[at.end :][:80],
+            source.code[at.end : at.end + 80],
         )
         filled = re.match(r"\s*\(\s*&\s*(\w+)", after) or re.search(r"&\s*(\w+)\s*,\s*$", before)
         found += _later_uses(source, filled[1], at) if filled else []
@@ -80,7 +89,7 @@ def _results_of(unit: Unit, queries: tuple[str, ...]) -> list[Span]:
 def _later_uses(source: Source, name: str, after: Span) -> list[Span]:
     function = source.function_at(after.start)
     reach = Span(after.end, function.span.end if function else after.end)
-    return [at for at in source.occurrences(name) if reach.holds(at)]
+    return source.occurrences_in(name, reach)
 
 
 def _around(source: Source, at: Span) -> tuple[str, str]:

@@ -1,12 +1,12 @@
 """The project's own atomics that CUDA lacks and HIP has, such as `atomicMax(float*, float)`."""
 
-import re
 from collections.abc import Iterator
 
 from porter.model import Change, Outcome, insertion
 from porter.rules import rule
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
+from porter.syntax.source import holds_pattern
 from porter.unit import Unit
 
 _ATOMICS = [
@@ -46,4 +46,4 @@ def _is_alias(unit: Unit, name: str) -> bool:
     kind = f"(?:{'|'.join(sorted(_HIP_TYPES))})"
     typedef = rf"typedef[\w\s]{{0,40}}\b{kind}\s+{name}\s*;"
     alias = rf"{typedef}|using\s+{name}\s*=[\w\s:]{{0,40}}\b{kind}\s*;"
-    return any(re.search(alias, source.code) for source in unit.scope.mentioning(name))
+    return any(holds_pattern(source, alias) for source in unit.scope.mentioning(name))

@@ -105,10 +105,8 @@ def _rank(unit: Unit, name: str, at: Span, depth: int = 0) -> int:
 def _is_member(source: Source, operator: _Operator) -> bool:
     if source.follows(operator.keyword.start, "::"):
         return True
-    regions = source.outline.regions
-    return any(
-        r.kind in ("struct", "class", "union") and r.body.holds(operator.keyword) for r in regions
-    )
+    regions = source.regions_at(operator.keyword.start)
+    return any(region.kind in ("struct", "class", "union") for region in regions)
 
 
 def _clashes(operator: _Operator, ranks: list[int]) -> bool:
