@@ -130,9 +130,15 @@ def apply_row(unit: Unit, row: Mapping, at: Span) -> Iterator[Outcome]:
     elif row.status != "none":
         edits = [Edit(at, row.hip)] if row.hip and row.hip != row.cuda else []
         if edits or row.needs:
-            yield Change(at, f"{row.cuda} is {row.hip or row.cuda} in HIP.", edits, row.needs)
+            yield Change(at, _reason(row), edits, row.needs)
     if remark := remark_on(row, at):
         yield remark
+
+
+def _reason(row: Mapping) -> str:
+    if row.hip.startswith("porter::"):
+        return f"HIP lacks {row.cuda}, or gives it another meaning; {row.hip} has CUDA's."
+    return f"{row.cuda} is {row.hip or row.cuda} in HIP."
 
 
 def remark_on(row: Mapping, at: Span) -> Remark | None:
