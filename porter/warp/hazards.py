@@ -8,12 +8,12 @@ from porter.model import Span
 from porter.warp import nodes
 from porter.warp.body import Body, Role
 from porter.warp.builtins import is_full_mask
+from porter.warp.helpers import POLL
 from porter.warp.lockstep import VOLATILE
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-BARRIERS = ("__syncthreads", "__syncthreads_and", "__syncthreads_or", "__syncthreads_count")
 _BARRIER = re.compile(
     r"(?=[_bcst])(?:\b__syncthreads\w*|\b(?:block|cta|blk|tb|thread_?[bB]lock)\s*\.\s*sync\b"
     r"|\bsync\s*\(\s*(?:block|cta)\s*\)|\bthis_thread_block\s*\(\s*\)\s*\.\s*sync\b)"
@@ -23,14 +23,18 @@ _ARM_END = re.compile(r"[;{]|\bfor\b")
 _MASKED = re.compile(r"\b__(?:(?:shfl|ballot|any|all|match|reduce)\w*_sync|syncwarp)\b")
 OPEN_LOOP = re.compile(r"while(?=\s*\()|for(?=\s*\(\s*;)")
 _LOCKING = re.compile(r"\batomic(?:CAS|Exch|Or)(?:_block|_system)?\s*(?=\()")
-_POLL = re.compile(r"\batomic(?:Add|Or)\w*\([^;]*?,0[uUlL]*\)|\b__ldcv\(|\.load\(|\bvolatile")
 _WAITING = re.compile(r"(?:[{};]|__threadfence\w*\(\)|__nanosleep\([^;]*\)|continue)*")
 _PER_THREAD = Role.THREAD | Role.LANE | Role.WARP
 
 
-def split_barriers(body: Body) -> Iterator[Span]:
+def _uses(body: Body, names: frozenset[str]) -> list[Span]:
+    places = (at for name in names & body.names for at in body.source.occurrences(name))
+    return sorted(at for at in places if body.span.holds(at) and at != body.at)
+
+
+def split_barriers(body: Body, helpers: frozenset[str]) -> Iterator[Span]:
     """Block barriers in a branch that some warps take while others go to another barrier."""
-    barriers = list(body.find(_BARRIER))
+    barriers = sorted({*body.find(_BARRIER), *_uses(body, helpers)})
     if len(barriers) < 2 and "asm" not in body.names:
         return
     arms = list(_arms(body))
@@ -103,15 +107,17 @@ def _splits_lanes(body: Body, test: "Node") -> bool:
     return role == Role.THREAD and any(n and n < 31 for n in numbers)
 
 
-def waiting_loops(body: Body) -> Iterator[tuple[Span, bool]]:
+def waiting_loops(
+    body: Body, locks: frozenset[str], polls: frozenset[str]
+) -> Iterator[tuple[Span, bool]]:
     """Each loop that waits for another thread, and whether it takes a lock."""
     for at in body.find(OPEN_LOOP):
         loop = body.node_at(at).parent
         if not loop or loop.type not in nodes.LOOPS or _runs_once_a_block(loop):
             continue
-        if _takes_lock(body, loop):
+        if _takes_lock(body, loop) or _calls_lock(body, loop, locks):
             yield at, True
-        elif _spins(body, loop):
+        elif _spins(body, loop, polls):
             yield at, False
 
 
@@ -146,6 +152,17 @@ def _takes_lock(body: Body, loop: "Node") -> bool:
     return False
 
 
+def _calls_lock(body: Body, loop: "Node", locks: frozenset[str]) -> bool:
+    """Whether the loop tests a helper's attempt, and tries the same place again."""
+    source = body.source
+    for at in filter(nodes.span(loop).holds, _uses(body, locks)):
+        call = source.call_at(at)
+        inner = next((n for n in nodes.ancestors(body.node_at(at)) if n.type in nodes.LOOPS), None)
+        if call and inner == loop and not source.follows(at.start, ";", "{", "}"):
+            return not any(_moves_on(body, loop, argument) for argument in call.arguments)
+    return False
+
+
 def _moves_on(body: Body, loop: "Node", address: Span) -> bool:
     """Whether the loop changes the address that it tries, as one that probes a table does."""
     names = "|".join(re.findall(r"[A-Za-z_]\w*", body.source.code_of(address))) or "$^"
@@ -153,7 +170,7 @@ def _moves_on(body: Body, loop: "Node", address: Span) -> bool:
     return bool(re.search(rf"(?<![*\w]){changed}", nodes.text(loop)))
 
 
-def _spins(body: Body, loop: "Node") -> bool:
+def _spins(body: Body, loop: "Node", polls: frozenset[str]) -> bool:
     """Whether the loop does nothing but read memory that only another thread can change."""
     test = nodes.compact(loop.child_by_field_name("condition"))
     work = nodes.compact(nodes.child(loop, "body"))
@@ -165,7 +182,7 @@ def _spins(body: Body, loop: "Node") -> bool:
         return False
     if reread and re.search(rf"\b{re.escape(reread[0].partition('=')[0].strip('{'))}\b", reread[1]):
         return False
-    return bool(_POLL.search(test)) or not _volatile_names(body).isdisjoint(
+    return bool(POLL.search(test)) or not (polls | _volatile_names(body)).isdisjoint(
         re.findall(r"\w+", test)
     )
 

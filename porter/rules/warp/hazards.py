@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from porter.model import Code, Outcome
 from porter.rules import rule
 from porter.unit import Unit
-from porter.warp import hazards
+from porter.warp import hazards, helpers
 from porter.warp.body import Body, bodies_at
 from porter.warp.builtins import builtin_uses
 
@@ -47,10 +47,11 @@ def _device_bodies(unit: Unit, names: Iterable[str]) -> list[Body]:
     return [body for body in bodies_at(unit, offsets) if not body.is_host]
 
 
-@rule(*hazards.BARRIERS, "this_thread_block", languages=("cuda", "hip"))
+@rule(*helpers.BARRIERS, "this_thread_block", "threadIdx", languages=("cuda", "hip"))
 def barriers(unit: Unit) -> Iterator[Outcome]:
-    for body in _device_bodies(unit, (*hazards.BARRIERS, "sync")):
-        for at in hazards.split_barriers(body):
+    indirect = helpers.barrier_helpers(unit)
+    for body in _device_bodies(unit, (*helpers.BARRIERS, "sync", *indirect)):
+        for at in hazards.split_barriers(body, indirect):
             yield DIVERGENT_BARRIER.at(
                 at,
                 "only some warps take the branch that holds this barrier, and two warps of one"
@@ -69,11 +70,14 @@ def shuffles(unit: Unit) -> Iterator[Outcome]:
             )
 
 
-@rule(*_WAIT_WORDS, *_POLL_WORDS, languages=("cuda", "hip"))
+@rule(*_WAIT_WORDS, *_POLL_WORDS, "while", languages=("cuda", "hip"))
 def waits(unit: Unit) -> Iterator[Outcome]:
+    locks, polls = helpers.lock_helpers(unit), helpers.poll_helpers(unit)
+    if unit.source.names.isdisjoint((*_WAIT_WORDS, *_POLL_WORDS, *locks, *polls)):
+        return
     loops = [match.start() for match in hazards.OPEN_LOOP.finditer(unit.source.code)]
     for body in (body for body in bodies_at(unit, loops) if not body.is_host):
-        for at, is_lock in hazards.waiting_loops(body):
+        for at, is_lock in hazards.waiting_loops(body, locks, polls):
             what = "takes a lock" if is_lock else "waits for another thread"
             yield SPIN_WAIT.at(
                 at,

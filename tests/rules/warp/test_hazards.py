@@ -5,13 +5,30 @@ from tests.helpers import port
 HAZARDS = ("divergent-barrier", "divergent-shuffle", "spin-wait")
 
 
+HELPERS = """#define SYNC() __syncthreads()
+__device__ void wait() { __syncthreads(); }
+__device__ void produce(int* p) { *p = 1; wait(); }
+__device__ void consume(int* p) { SYNC(); *p = 2; }
+__device__ void plain(int* p) { *p = 3; }
+__device__ bool tryLock(int* p) { return atomicCAS(p, 0, 1) == 0; }
+__device__ bool swapped(int* p, int a, int b) { return atomicCAS(p, a, b) == a; }
+__device__ int peek(volatile int* p) { return *p; }
+__device__ int ticket(int* p) { return atomicAdd(p, 1); }
+"""
+
+
 def hazards(body):
-    text = f"""__global__ void k(int* p, volatile int* flag, int v, int n) {{
+    text = f"""#include "helpers.cuh"
+__global__ void k(int* p, volatile int* flag, int v, int n) {{
   int t = threadIdx.x, lane = t % 32, warp = t / 32;
   {body}
 }}
 """
-    return {code for code in port(text).codes("warning") if code in HAZARDS}
+    return {
+        code
+        for code in port({"main.cu": text, "helpers.cuh": HELPERS}).codes("warning")
+        if code in HAZARDS
+    }
 
 
 @pytest.mark.parametrize(
@@ -36,6 +53,11 @@ def hazards(body):
             "if (t & 1) { p[t] = 1; __syncwarp(); } else { __syncwarp(); v = p[t + 1]; }",
             "divergent-shuffle",
         ),
+        ("if (warp == 0) produce(p); else consume(p);", "divergent-barrier"),
+        ("if (warp & 1) { SYNC(); } else { SYNC(); }", "divergent-barrier"),
+        ("while (!tryLock(p)) {}", "spin-wait"),
+        ("while (v) { if (tryLock(p + 1)) { n++; v = 0; } }", "spin-wait"),
+        ("while (peek(p) == 0);", "spin-wait"),
         ("while (atomicCAS(p, 0, 1) != 0) {}", "spin-wait"),
         ("while (atomicExch(&p[v], 1));", "spin-wait"),
         ("if (lane == 0) { do { v = atomicCAS(p, 0, 1); } while (v); }", "spin-wait"),
@@ -71,6 +93,11 @@ def test_what_needs_threads_to_run_apart_is_a_warning(body, code):
         "while (true) { if (atomicCAS(&p[v], -1, t) == -1) break; v++; }",
         "if (threadIdx.x == 0) while (atomicCAS(p, 0, 1));",
         "while (v != flag[v]) v = flag[v];",
+        "if (warp == 0) plain(p); wait(); consume(p);",
+        "if (n) produce(p); else consume(p);",
+        "while (!tryLock(p + v)) v++;",
+        "while (!swapped(p, v, v + 1)) v = *p;",
+        "while (ticket(p) < n);",
         "while (flag[n++]);",
         "while ((v = atomicAdd(p, 1)) < n) p[v] = 0;",
     ],
