@@ -230,8 +230,9 @@ def sixteen_bit(type, form):
         yield Case(f"__h{name}{suffix}({operands})", type, model, form)
         yield Case(f"__h{name}2{suffix}({operands})", type + "2", pairwise(model), form)
     for pick in (max, min):
-        model = pairwise(on_values(form, partial(extreme, pick, False)))
-        yield Case(f"__h{pick.__name__}2(a, b)", type + "2", model, form)
+        model = on_values(form, partial(extreme, pick, False))
+        yield Case(f"__h{pick.__name__}(a, b)", type, model, form)
+        yield Case(f"__h{pick.__name__}2(a, b)", type + "2", pairwise(model), form)
 
     def complex_fma(*words):
         (a, i), (b, j), (c, k) = (map(form.value, lanes(word, 16, False)) for word in words)
@@ -324,6 +325,10 @@ def all_cases():
         yield from (*dpx(max, kind), *dpx(min, kind))
     for mode in MODES:
         yield from (*arithmetic("f", FLOAT, mode), *arithmetic("d", DOUBLE, mode))
+        for type, form in (("float", FLOAT), ("double", DOUBLE)):
+            for short in ("ll", "ull"):
+                model = partial(to_integer, form, 64, short == "ll", mode)
+                yield Case(f"__{type}2{short}_{mode}(a)", type, model)
     for word, type, form in (("half", "__half", HALF), ("bfloat16", "__nv_bfloat16", BF16)):
         yield from (*conversions(word, type, form), *sixteen_bit(type, form))
         for name, test in {**ORDERS, "eq": operator.eq, "ne": operator.ne}.items():

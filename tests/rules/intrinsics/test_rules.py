@@ -122,3 +122,12 @@ def test_what_cannot_be_supplied_is_an_error_with_advice():
     (finding,) = port("__global__ void k() { __cluster_barrier_wait(); }").findings
     assert finding.severity == "error"
     assert "clusters" in finding.message
+
+
+@pytest.mark.parametrize(("type", "codes"), [("__nv_bfloat16", ["api-differs"]), ("__half", [])])
+def test_a_fused_multiply_add_differs_on_bfloat16_alone(type, codes):
+    text = f"""#include <cuda_bf16.h>
+__device__ __nv_bfloat16 other;
+__global__ void k({type}* p) {{ p[0] = __hfma(p[1], p[2], p[3]); }}
+"""
+    assert port(text).codes() == codes
