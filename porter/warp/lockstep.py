@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from porter.model import Span
 from porter.syntax.masking import words
+from porter.syntax.source import Source
 from porter.unit import Unit
 from porter.warp import nodes
 from porter.warp.body import Body, Role, bodies_at
@@ -39,6 +40,8 @@ def unordered_stores(body: Body) -> list["Node"]:
     """The statements that store what another lane reads next, with nothing to order the two."""
     found = {}
     for name, is_volatile in _arrays(body):
+        if is_volatile:
+            found |= {branch.start_byte: branch for branch in _broadcasts(body, name)}
         accesses = list(_accesses(body, name))
         if len({access.subscript for access in accesses}) < 2:
             continue
@@ -51,6 +54,34 @@ def unordered_stores(body: Body) -> list["Node"]:
             if _is_read_next(statement, store, loads, barriers):
                 found[statement.start_byte] = statement
     return [found[start] for start in sorted(found)]
+
+
+def _broadcasts(body: Body, name: str) -> Iterator["Node"]:
+    """Each `if (lane == 0) slot = v;` after which the other lanes read `slot`."""
+    source = body.source
+    uses = list(body.find(re.compile(rf"(?<![\w.]){re.escape(name)}\b")))
+    ends = [_after_subscripts(source, at.end) for at in uses]
+    is_store = [bool(_STORE.match(source.code, end)) for end in ends]
+    loads = [at.start for at, stores in zip(uses, is_store, strict=True) if not stores]
+    for at in (at for at, stores in zip(uses, is_store, strict=True) if stores and loads):
+        branch, is_first_arm = next(nodes.guards(body.node_at(at)), (None, False))
+        if not branch or not is_first_arm or branch.has_error:
+            continue
+        test = nodes.unbracketed(nodes.child(branch, "condition"))
+        after = bisect_left(loads, branch.end_byte)
+        if (
+            nodes.operator(test) in ("==", "!")
+            and body.role(test) & (Role.LANE | Role.THREAD)
+            and after < len(loads)
+            and not _BARRIER.search(source.code, at.end, loads[after])
+        ):
+            yield branch
+
+
+def _after_subscripts(source: Source, end: int) -> int:
+    while source.precedes(end, "[") and (close := source.brackets.closing(source.skip_space(end))):
+        end = close + 1
+    return end
 
 
 def _arrays(body: Body) -> Iterator[tuple[str, bool]]:
@@ -88,11 +119,7 @@ def _points_to_global_memory(body: Body, name: str, is_kernel: bool) -> bool:
 def _accesses(body: Body, name: str) -> Iterator[_Access]:
     source = body.source
     for at in body.find(re.compile(rf"(?<![\w.]){re.escape(name)}(?=\s*\[)")):
-        end = at.end
-        while source.precedes(end, "[") and (
-            close := source.brackets.closing(source.skip_space(end))
-        ):
-            end = close + 1
+        end = _after_subscripts(source, at.end)
         if source.word_before(at.start) in ("", "return", "else"):
             index = "".join(source.code[at.end : end].split())
             yield _Access(at, index, bool(_STORE.match(source.code, end)))

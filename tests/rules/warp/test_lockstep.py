@@ -26,6 +26,26 @@ def test_a_store_that_other_lanes_read_gets_a_fence(before, after):
     assert ported.codes("warning") == ["warp-size-assumed"]
 
 
+@pytest.mark.parametrize(
+    ("declared", "slot"),
+    [
+        ("__shared__ volatile int next[4]", "next[threadIdx.x / 32]"),
+        ("volatile __shared__ int next", "next"),
+        ("__shared__ int s[4]; volatile int* next = s + threadIdx.y", "*next"),
+    ],
+)
+def test_one_lane_that_stores_for_its_warp_gets_a_fence_after_its_branch(declared, slot):
+    branch = f"if (threadIdx.x % 32 == 0) {{ {slot} = atomicAdd(p, 1); }}"
+
+    def ported(between):
+        body = f"{declared};\n{branch}\n{between}p[threadIdx.x] = {slot};"
+        return port(f"__global__ void k(int* p) {{\n{body}\n}}\n").text
+
+    assert f"{branch}\n{FENCE}\n" in ported("")
+    assert ported("").count(FENCE) == 1
+    assert FENCE not in ported("__syncthreads();")
+
+
 def test_the_last_warp_of_a_reduction_needs_no_volatile_to_be_found():
     body = "__shared__ int s[64]; int t = threadIdx.x; if (t < 32) { s[t] += s[t + 32]; s[t] += s[t + 16]; }"
     assert f"s[t + 32]; {FENCE}" in port(f"__global__ void k() {{ {body} }}\n").text
