@@ -18,11 +18,14 @@ _BARRIER = re.compile(
     r"(?=[_bcst])(?:\b__syncthreads\w*|\b(?:block|cta|blk|tb|thread_?[bB]lock)\s*\.\s*sync\b"
     r"|\bsync\s*\(\s*(?:block|cta)\s*\)|\bthis_thread_block\s*\(\s*\)\s*\.\s*sync\b)"
 )
+ASM = frozenset({"asm", "__asm__", "__asm"})
+_PTX_BARRIER = re.compile(r'[\s\w]*\(\s*"\s*bar(?:rier)?(?:\.cta)?\.sync[.\w]*\s+\d+\s*;')
 _BRANCH = re.compile(r"(?:if|else|switch)\b")
 _ARM_END = re.compile(r"[;{]|\bfor\b")
 _MASKED = re.compile(r"\b__(?:(?:shfl|ballot|any|all|match|reduce)\w*_sync|syncwarp)\b")
 OPEN_LOOP = re.compile(r"while(?=\s*\()|for(?=\s*\(\s*;)")
 _LOCKING = re.compile(r"\batomic(?:CAS|Exch|Or)(?:_block|_system)?\s*(?=\()")
+_MEMBER_ATTEMPT = re.compile(r"(?:\.|->)(?:exchange|test_and_set)\(")
 _WAITING = re.compile(r"(?:[{};]|__threadfence\w*\(\)|__nanosleep\([^;]*\)|continue)*")
 _PER_THREAD = Role.THREAD | Role.LANE | Role.WARP
 
@@ -33,13 +36,17 @@ def _uses(body: Body, names: frozenset[str]) -> list[Span]:
 
 
 def split_barriers(body: Body, helpers: frozenset[str]) -> Iterator[Span]:
-    """Block barriers in a branch that some warps take while others go to another barrier."""
-    barriers = sorted({*body.find(_BARRIER), *_uses(body, helpers)})
-    if len(barriers) < 2 and "asm" not in body.names:
-        return
-    arms = list(_arms(body))
+    """Block barriers in a branch that only some warps take."""
+    barriers = sorted({*body.find(_BARRIER), *_uses(body, helpers), *_ptx_barriers(body)})
+    arms = list(_arms(body)) if barriers else []
     for at in (at for at in barriers if any(arm.holds(at) for arm in arms)):
         if any(_splits_warps(body, n, at, barriers) for n in nodes.ancestors(body.node_at(at))):
+            yield at
+
+
+def _ptx_barriers(body: Body) -> Iterator[Span]:
+    for at in _uses(body, ASM):
+        if _PTX_BARRIER.match(body.source.text, at.end):
             yield at
 
 
@@ -182,9 +189,9 @@ def _spins(body: Body, loop: "Node", polls: frozenset[str]) -> bool:
         return False
     if reread and re.search(rf"\b{re.escape(reread[0].partition('=')[0].strip('{'))}\b", reread[1]):
         return False
-    return bool(POLL.search(test)) or not (polls | _volatile_names(body)).isdisjoint(
-        re.findall(r"\w+", test)
-    )
+    return bool(POLL.search(test) or _MEMBER_ATTEMPT.search(test)) or not (
+        polls | _volatile_names(body)
+    ).isdisjoint(re.findall(r"\w+", test))
 
 
 def _volatile_names(body: Body) -> set[str]:

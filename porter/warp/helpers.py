@@ -8,7 +8,7 @@ from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 BARRIERS = ("__syncthreads", "__syncthreads_and", "__syncthreads_or", "__syncthreads_count")
-POLL = re.compile(r"\batomic(?:Add|Or)\w*\([^;]*?,0[uUlL]*\)|\b__ldcv\(|\.load\(|\bvolatile")
+POLL = re.compile(r"\batomic(?:Add|Or)\w*\([^;]*?,0[uUlL]*\)|\b__ldcv\(|[.>]load\(|\bvolatile")
 
 _ATTEMPT = re.compile(r"atomic(?:CAS\w*\([^;]*,-?\d+\w*|Exch\w*\([^;]*),-?\d+\w*\)")
 _ONE_STEP = re.compile(r"\{?(?:[^;{}]*=[^;{}]*;)?(?:return[^;{}]*;\}|[^;{}]*)")

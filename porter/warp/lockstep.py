@@ -38,7 +38,7 @@ def lockstep_candidates(unit: Unit) -> list[Body]:
 
 def unordered_stores(body: Body) -> list["Node"]:
     """The statements that store what another lane reads next, with nothing to order the two."""
-    found = {}
+    found: dict[int, Node] = {}
     for name, is_volatile in _arrays(body):
         if is_volatile:
             found |= {branch.start_byte: branch for branch in _broadcasts(body, name)}

@@ -39,7 +39,15 @@ SPIN_WAIT = Code(
 )
 
 _WAIT_WORDS = ("volatile", "atomicCAS", "atomicExch", "atomicCAS_block", "atomicExch_block")
-_POLL_WORDS = ("atomicAdd", "atomicOr", "__ldcv", "__nanosleep")
+_POLL_WORDS = (
+    "atomicAdd",
+    "atomicOr",
+    "__ldcv",
+    "__nanosleep",
+    "atomic",
+    "atomic_ref",
+    "atomic_flag",
+)
 
 
 def _device_bodies(unit: Unit, names: Iterable[str]) -> list[Body]:
@@ -50,7 +58,7 @@ def _device_bodies(unit: Unit, names: Iterable[str]) -> list[Body]:
 @rule(*helpers.BARRIERS, "this_thread_block", "threadIdx", languages=("cuda", "hip"))
 def barriers(unit: Unit) -> Iterator[Outcome]:
     indirect = helpers.barrier_helpers(unit)
-    for body in _device_bodies(unit, (*helpers.BARRIERS, "sync", *indirect)):
+    for body in _device_bodies(unit, (*helpers.BARRIERS, "sync", *hazards.ASM, *indirect)):
         for at in hazards.split_barriers(body, indirect):
             yield DIVERGENT_BARRIER.at(
                 at,
