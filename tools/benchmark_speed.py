@@ -5,6 +5,7 @@ python -m tools.benchmark_speed FOLDER [--hipify-perl FILE] [--hipify-torch FOLD
 
 import argparse
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -15,6 +16,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from porter.engine.pool import cores
+
 SUFFIXES = (".cu", ".cuh", ".h", ".hpp", ".c", ".cc", ".cpp")
 # PyTorch's translator is the folder torch/utils/hipify of its wheel, and needs nothing else.
 HIPIFY_TORCH = """
@@ -24,11 +27,23 @@ hipify(project_directory=sys.argv[1], output_directory=sys.argv[1], includes=["*
        is_pytorch_extension=True, show_progress=False)
 """
 
+_FAILURE = re.compile(r"Traceback \(most recent|\[internal-error\]")
+
 Command = Callable[[Path, list[str]], list[str]]
 
 
+class Tool(NamedTuple):
+    """`path` is where a tool that is written in Python is imported from."""
+
+    command: Command
+    path: Path | None = None
+
+
 class Timing(NamedTuple):
+    """`cpu_seconds` adds up all of a tool's processes; `peak_megabytes` is the largest one's."""
+
     seconds: float
+    cpu_seconds: float
     peak_megabytes: float
 
 
@@ -38,13 +53,21 @@ def is_utf8(path: Path) -> bool:
     return data.decode(errors="replace").encode() == data
 
 
-def time_once(command: Command, folder: Path, files: list[str], path: Path | None) -> Timing:
+def python_environment(path: Path, cache: Path) -> dict[str, str]:
+    """An installed package has its bytecode, so each tool may keep that between runs."""
+    environment = {**os.environ, "PYTHONPATH": str(path), "PYTHONPYCACHEPREFIX": str(cache)}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    return environment
+
+
+def time_once(tool: Tool, folder: Path, files: list[str], cache: Path) -> Timing:
+    command, path = tool
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, "tree")
         for name in files:
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(folder / name, copy / name)
-        environment = {**os.environ, "PYTHONPATH": str(path)} if path else None
+        environment = python_environment(path, cache) if path else None
         with Path(scratch, "log").open("w+b") as log:
             start = time.perf_counter()
             process = subprocess.Popen(
@@ -55,26 +78,28 @@ def time_once(command: Command, folder: Path, files: list[str], path: Path | Non
             log.seek(0)
             output = log.read().decode(errors="replace")
     # Status 1 is porter's "errors remain for a person".
-    if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback (most recent" in output:
+    if os.waitstatus_to_exitcode(status) not in (0, 1) or _FAILURE.search(output):
         sys.exit(f"{command(copy, files)[0]} failed:\n{output[-2000:]}")
-    return Timing(seconds, usage.ru_maxrss / 1024)
+    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, help="a folder, or one file")
     parser.add_argument("--hipify-perl", default=shutil.which("hipify-perl"), metavar="FILE")
     parser.add_argument("--hipify-torch", type=Path, metavar="FOLDER", help="torch/utils")
+    parser.add_argument("--no-perl", action="store_true", help="leave out the slowest tool")
     parser.add_argument("--runs", type=int, default=3, help="the median counts")
     arguments = parser.parse_args()
-    folder: Path = arguments.folder
-    found = (path for path in folder.rglob("*") if path.suffix in SUFFIXES and path.is_file())
+    given: Path = arguments.folder
+    folder, paths = (given.parent, [given]) if given.is_file() else (given, list(given.rglob("*")))
+    found = (path for path in paths if path.suffix in SUFFIXES and path.is_file())
     files = sorted(str(path.relative_to(folder)) for path in found if is_utf8(path))
     if not files:
-        sys.exit(f"{folder} holds no C, C++ or CUDA file")
+        sys.exit(f"{given} holds no C, C++ or CUDA file")
 
-    tools: dict[str, tuple[Command, Path | None]] = {
-        "porter": (
+    tools: dict[str, Tool] = {
+        "porter": Tool(
             lambda tree, _: [sys.executable, "-m", "porter", "port", str(tree), "--in-place"],
             Path(__file__).resolve().parent.parent,
         )
@@ -83,30 +108,31 @@ def main() -> None:
         if arguments.hipify_torch:
             # Its neighbours in torch/utils would hide standard modules.
             shutil.copytree(arguments.hipify_torch / "hipify", Path(alone, "hipify"))
-            tools["hipify_torch"] = (
+            tools["hipify_torch"] = Tool(
                 lambda tree, _: [sys.executable, "-c", HIPIFY_TORCH, str(tree)],
                 Path(alone),
             )
-        if perl := arguments.hipify_perl:
-            tools["hipify-perl"] = (
-                lambda _, names: [perl, "-quiet-warnings", "-inplace", *names],
-                None,
+        if arguments.hipify_perl and not arguments.no_perl:
+            perl = str(Path(arguments.hipify_perl).absolute())
+            tools["hipify-perl"] = Tool(
+                lambda _, names: [perl, "-quiet-warnings", "-inplace", *names]
             )
+        cache = Path(alone, "bytecode")
+        for tool in (tool for tool in tools.values() if tool.path):
+            time_once(tool, folder, files, cache)  # fills its caches, and is not counted
         rounds = [
-            {
-                name: time_once(command, folder, files, path)
-                for name, (command, path) in tools.items()
-            }
+            {name: time_once(tool, folder, files, cache) for name, tool in tools.items()}
             for _ in range(arguments.runs)
         ]
 
     size = sum((folder / name).stat().st_size for name in files)
-    print(f"{len(files)} files, {size / 1e6:.2f} MB, {os.cpu_count()} cores")
+    print(f"{len(files)} files, {size / 1e6:.2f} MB, {cores()} cores")
     medians = {name: statistics.median(one[name].seconds for one in rounds) for name in tools}
     for name, seconds in medians.items():
         peak = max(one[name].peak_megabytes for one in rounds)
+        cpu = statistics.median(one[name].cpu_seconds for one in rounds)
         ratio = f"  porter takes {medians['porter'] / seconds:.3f} of this" * (name != "porter")
-        print(f"{name:13} {seconds:7.2f} s {peak:6.0f} MB{ratio}")
+        print(f"{name:13} {seconds:7.2f} s {cpu:7.2f} s of CPU {peak:6.0f} MB{ratio}")
 
 
 if __name__ == "__main__":
