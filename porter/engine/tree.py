@@ -1,5 +1,6 @@
 """Porting a tree: each file in turn, or on several processes, with the same result."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -19,11 +20,14 @@ from porter.model import Code, Finding
 from porter.output.patch import file_patch
 from porter.rules import all_rules
 from porter.settings import Settings
+from porter.syntax.source import Source
 from porter.tables import load_tables
 from porter.unit import Unit
 
 Progress = Callable[[int, int], None]
 
+# The views that porting builds of a larger file take too much memory to keep.
+_MOST_CHARACTERS_KEPT = 3_000_000
 _FEWEST_FILES_FOR_WORKERS = 96
 _FEWEST_BYTES_FOR_WORKERS = 300_000
 
@@ -86,6 +90,15 @@ class Worker:
         source = self.project.source(path)
         if not source:
             return self._refusal(path)
+        file = self._port(source)
+        if len(source.text) > _MOST_CHARACTERS_KEPT:
+            del source
+            self.project.forget(path)
+            gc.collect()
+        return file
+
+    def _port(self, source: Source) -> FilePort:
+        path = source.path
         result = port_unit(Unit(source, self.project, self.settings, embedded=self.embedded))
         wanted, replacements = self.wanted, result.replacements
         content = source.encoding.encode(result.text) if replacements else None

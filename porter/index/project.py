@@ -2,32 +2,22 @@
 
 import posixpath
 import re
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from porter.encoding import decode
 from porter.languages import C_FAMILY, language_of_path
-from porter.syntax.directives import Include
+from porter.syntax.directives import Include, header_name
 from porter.syntax.source import Source
 from porter.tables import Tables
 
 Reader = Callable[[str], bytes | None]
 
-_CACHED_CHARACTERS = 8_000_000
-_INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}["<](?:[^">\n]{0,300}[/\\])?([^">\n/\\]+)[">]')
+# A source with all its views takes about 30 bytes a character.
+_CACHED_CHARACTERS = 6_000_000
+_INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}(["<])([^">\n]{0,300}[/\\]|)([^">\n/\\]+)[">]')
 _HEADER_FOLDERS = ("", "include", "inc", "src")
-
-
-class Mentions(NamedTuple):
-    """The files that seem to include another: a superset, found unlexed.
-
-    `beside` is keyed by path, which spares lexing the many files that include their own
-    `kernels.h`. `far` holds the rest, by file name.
-    """
-
-    beside: dict[str, list[str]]
-    far: dict[str, list[str]]
 
 
 class Project:
@@ -39,12 +29,11 @@ class Project:
         self.ported = self.paths
         self.read = read
         self.tables = tables
-        self._sources: dict[str, Source | None] = {}
+        self._sources: OrderedDict[str, Source | None] = OrderedDict()
         self._cached = 0
         self._resolved: dict[tuple[str, str, bool], str | None] = {}
         self._included: dict[str, list[str]] = {}
         self._includers: dict[str, list[str]] = {}
-        self._far: dict[str, dict[str, list[str]]] = {}
 
     @classmethod
     def of_texts(cls, texts: Mapping[str, str | bytes], tables: Tables) -> "Project":
@@ -57,18 +46,21 @@ class Project:
 
     def source(self, path: str) -> Source | None:
         """The file's source; `None` if it is binary, too large or unreadable."""
-        if path not in self._sources:
-            data = self.read(path)
-            decoded = None if data is None else decode(data)
-            self._remember(path, Source(path, *decoded) if decoded else None)
-        return self._sources[path]
-
-    def _remember(self, path: str, source: Source | None) -> None:
-        while self._sources and self._cached > _CACHED_CHARACTERS:
-            oldest = self._sources.pop(next(iter(self._sources)))
-            self._cached -= len(oldest.text) if oldest else 0
+        if path in self._sources:
+            self._sources.move_to_end(path)
+            return self._sources[path]
+        data = self.read(path)
+        decoded = None if data is None else decode(data)
+        source = Source(path, *decoded) if decoded else None
+        self._cached += _weight(source)
+        while self._cached > _CACHED_CHARACTERS:
+            self.forget(next(iter(self._sources)))
         self._sources[path] = source
-        self._cached += len(source.text) if source else 0
+        return source
+
+    def forget(self, path: str) -> None:
+        """Lets go of a source and its views. It is read again if it is asked for."""
+        self._cached -= _weight(self._sources.pop(path, None))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -79,7 +71,10 @@ class Project:
 
     def resolve(self, path: str, include: Include) -> str | None:
         """The project's own file that an include in `path` means, if any."""
-        key = (path.rpartition("/")[0], include.header, include.angled)
+        return self._resolve_once(path, include.header, include.angled)
+
+    def _resolve_once(self, path: str, header: str, angled: bool) -> str | None:
+        key = (path.rpartition("/")[0], header, angled)
         if key not in self._resolved:
             self._resolved[key] = self._resolve(*key)
         found = self._resolved[key]
@@ -112,37 +107,29 @@ class Project:
     def includers(self, path: str) -> list[str]:
         """The project's files that include `path` directly, nearest first."""
         if path not in self._includers:
-            folder, name = posixpath.split(path)
-            beside = self.mentions.beside.get(path, ())
-            found = {other for other in beside if path in self.included(other)}
-            found.update(self._far_includers(name).get(path, ()))
-            self._includers[path] = sorted(found, key=lambda p: (-_closeness(folder, p)[0], p))
+            folder = posixpath.dirname(path)
+            likely = dict.fromkeys(self.mentions.get(path, ()))
+            found = [other for other in likely if path in self.included(other)]
+            self._includers[path] = sorted(found, key=lambda p: -_closeness(folder, p)[0])
         return self._includers[path]
 
-    def _far_includers(self, name: str) -> dict[str, list[str]]:
-        """For each file of that name, the includers that do not simply stand beside it."""
-        if name not in self._far:
-            found = self._far[name] = {}
-            for path in self.mentions.far.get(name, ()):
-                for included in self.included(path):
-                    found.setdefault(included, []).append(path)
-        return self._far[name]
-
     @cached_property
-    def mentions(self) -> Mentions:
-        mentions = Mentions({}, {})
+    def mentions(self) -> dict[str, list[str]]:
+        """For each file, the files that seem to include it: a superset, found unlexed."""
+        found: dict[str, list[str]] = {}
         for path in sorted(self.paths):
             if language_of_path(path) in C_FAMILY and (data := self.read(path)):
-                folder = path[: path.rfind("/") + 1]
-                for match in _INCLUDED_NAME.finditer(data.replace(b"\0", b"")):
-                    name = match[1].decode("utf-8", "replace")
-                    if name not in self._by_name:
-                        continue
-                    if match[0].endswith(b'"%s"' % match[1]) and folder + name in self.paths:
-                        mentions.beside.setdefault(folder + name, []).append(path)
-                    else:
-                        mentions.far.setdefault(name, []).append(path)
-        return mentions
+                for opener, start, end in _INCLUDED_NAME.findall(data.replace(b"\0", b"")):
+                    if (name := end.decode("utf-8", "replace").strip()) in self._by_name:
+                        header = header_name(start.decode("utf-8", "replace") + name)
+                        if target := self._resolve_once(path, header, opener == b"<"):
+                            found.setdefault(target, []).append(path)
+        return found
+
+
+def _weight(source: Source | None) -> int:
+    """Capped, so that a huge header is not read anew for each file that includes it."""
+    return min(len(source.text), _CACHED_CHARACTERS // 3) if source else 0
 
 
 def is_standard_header(header: str) -> bool:

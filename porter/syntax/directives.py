@@ -65,11 +65,15 @@ def find_includes(text: str, code: str, directives: list[Directive]) -> list[Inc
             start = end - len(code[start:end].lstrip())
             close = code.find({"<": ">", '"': '"'}.get(code[start], "\n"), start + 1, end)
             if close > 0:
-                header = text[start + 1 : close].strip()
-                if "\\" in header or "//" in header:
-                    header = re.sub(r"[\\/]+", "/", header)
+                header = header_name(text[start + 1 : close])
                 includes.append(Include(header, code[start] == "<", Span(start, close + 1), span))
     return includes
+
+
+def header_name(written: str) -> str:
+    """What stands between an include's delimiters, with single forward slashes."""
+    name = written.strip()
+    return re.sub(r"[\\/]+", "/", name) if "\\" in name or "//" in name else name
 
 
 def find_macros(code: str, directives: list[Directive]) -> dict[str, list[Macro]]:

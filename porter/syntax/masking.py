@@ -1,7 +1,9 @@
 """The lexer: it blanks everything that is not code, so that plain searches find only code."""
 
 import re
+from array import array
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 
@@ -63,9 +65,9 @@ def run_start(code: str, end: int, characters: str) -> int:
     return end
 
 
-def word_starts(code: str) -> dict[str, list[int]]:
+def word_starts(code: str) -> Mapping[str, Sequence[int]]:
     """Where each of the `words` stands."""
-    starts = defaultdict(list)
+    starts: dict[str, array[int]] = defaultdict(lambda: array("I"))
     for match in re.finditer(r"[\w$]+", code, re.ASCII):
         starts[match[0]].append(match.start())
     return starts

@@ -41,11 +41,18 @@ def marked_branches(source: Source) -> list[Span]:
 
 
 @per_source
+def _undefs(source: Source) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for name, span, rest in source.directives:
+        if name == "undef":
+            found.setdefault(source.code_of(rest).strip(), []).append(span.start)
+    return found
+
+
+@per_source
 def _events(source: Source, name: str) -> list[_Event]:
     found: list[tuple[int, Macro | None]] = [(m.name_at, m) for m in source.macros.get(name, [])]
-    if "undef" in source.names:
-        undefs = (d for d in source.directives if d.name == "undef")
-        found += [(d.span.start, None) for d in undefs if source.code_of(d.rest).strip() == name]
+    found += [(at, None) for at in _undefs(source).get(name, [])]
     events = []
     for at, macro in sorted(found, key=lambda event: event[0]):
         around = list(source.branches_at(at))

@@ -41,8 +41,12 @@ def missing_overloads(unit: Unit) -> Iterator[Outcome]:
     for row in _overloads():
         if row.functions.isdisjoint(unit.source.names) or not _sees_types(unit, row):
             continue
-        calls = [call for call in unit.calls(row.functions) if _may_need(unit, row, call)]
-        for call in calls[:1] + calls[-1:]:
+        calls = unit.calls(row.functions)
+        # The first use and the last decide where the include goes.
+        for ordered in (calls, calls[::-1]):
+            call = next((call for call in ordered if _may_need(unit, row, call)), None)
+            if not call:
+                break
             yield Change(call.name, "HIP lacks this overload.", needs=sorted(row.needs))
 
 
@@ -99,8 +103,8 @@ def _type_of(unit: Unit, argument: Span) -> list[str] | None:
         max(function.span.start, argument.start - _LONGEST_SEARCH) : argument.start
     ]
     declared = rf"[(,;{{}}]([\w\s:]{{1,80}}?){_QUALIFIERS}\b{place[1]}\s*[\[=;,)]"
-    types = [_known(unit, text) for text in re.findall(declared, before) if text.strip()]
-    return types[-1] if types else None
+    types = [text for text in re.findall(declared, before) if text.strip()]
+    return _known(unit, types[-1]) if types else None
 
 
 def _known(unit: Unit, text: str) -> list[str] | None:

@@ -79,15 +79,22 @@ def _aliases(source: Source) -> list[tuple[str, str]]:
     return found
 
 
-@per_source
 def aliased(source: Source, name: str) -> list[str]:
     """The one-word types that the file makes `name` stand for."""
-    pattern = (
-        rf"typedef\s+(\w+)\s+{name}\s*;|using\s+{name}\s*=\s*(\w+)\s*;"
-        rf"|define\s+{name}[ \t]+(\w+)\s*\n"
-    )
-    found = re.findall(pattern, source.code) if name in source.names else []
-    return ["".join(groups) for groups in found]
+    return _meanings(source).get(name, []) if name in source.names else []
+
+
+@per_source
+def _meanings(source: Source) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for match in re.finditer(
+        r"typedef\s+(\w+)\s+(\w+)\s*;|using\s+(\w+)\s*=\s*(\w+)\s*;"
+        r"|define\s+(\w+)[ \t]+(\w+)\s*\n",
+        source.code,
+    ):
+        name, meaning = match[2] or match[3] or match[5], match[1] or match[4] or match[6]
+        found.setdefault(name, []).append(meaning)
+    return found
 
 
 def _struct_tag(unit: Unit, name: str, at: Span) -> Iterator[Outcome]:
