@@ -105,6 +105,8 @@ def _is_cast(source: Source, start: int) -> bool:
 def _adapt(source: Source, operand: Span) -> Iterator[Outcome]:
     match = _OPERATOR.match(source.code, operand.end)
     operator = match[1] if match else "+"
+    if operator in ("+", "-") and (masking := _bit_operator_after_sum(source, operand)):
+        operator = masking
     if operator in ("+", "-"):
         yield _cast(operand, "static_cast<char*>(")
     elif operator == "%":
@@ -121,6 +123,18 @@ def _adapt(source: Source, operand: Span) -> Iterator[Outcome]:
             " cast it to uintptr_t, and the result back to hipDeviceptr_t"
         )
         yield POINTER_ARITHMETIC.at(operand, message)
+
+
+def _bit_operator_after_sum(source: Source, operand: Span) -> str | None:
+    """The `&` of `(base + 255) & ~255`; but `(end - base) / 4` divides a number."""
+    opening = source.skip_space_back(operand.start) - 1
+    if source.code[opening] != "(" or source.word_before(opening) not in ("", "return"):
+        return None
+    close = source.brackets.closing(opening)
+    if not close or source.follows(opening, ")", ">") or not source.precedes(operand.end, "+"):
+        return None
+    match = _OPERATOR.match(source.code, close + 1)
+    return match[1] if match and match[1] in ("&", "|", "^", "%", "/", ">>") else None
 
 
 def _cast(operand: Span, opening: str) -> Change:

@@ -13,6 +13,7 @@ from porter.syntax.source import Source
 from porter.unit import Unit
 
 _WRITTEN = {"device": "__device__ ", "host-device": "__host__ __device__ "}
+_SPECIALISATION = re.compile(r"(?:extern\s+)?template(?:\s*<\s*>\s*+|\s++)(?!<|template\b)")
 _KEYWORDS = frozenset("int char long short float double unsigned signed const void bool".split())
 
 
@@ -41,6 +42,30 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
                 reason = "clang needs every declaration of a function to name the same targets."
                 yield Change(function.name_span, reason, [insertion(at, added)])
                 break
+
+
+@rule("template")
+def specialisations(unit: Unit) -> Iterator[Outcome]:
+    """For nvcc, a specialisation or an instantiation that names no targets has its template's."""
+    source = unit.source
+    for function in source.outline.functions:
+        head = _head(source, function)
+        keyword = _SPECIALISATION.match(head)
+        if not keyword or "__host__" in head or unit.space(function) != "host":
+            continue
+        spaces = {
+            unit.space(other, home)
+            for home in unit.scope.visible
+            if function.name in home.names
+            for other in home.functions_by_name.get(function.name, ())[:50]
+            if not _SPECIALISATION.match(_head(home, other))
+        }
+        # An unknown word in front may be a macro for the targets.
+        is_plain = not re.search(r"\b[A-Z_]{3}\w*\s+\w+\s+\S*$|\b__(?!inline|force)", head)
+        if len(spaces) == 1 and (space := spaces.pop()) in _WRITTEN and is_plain:
+            added = insertion(function.span.start + keyword.end(), _WRITTEN[space])
+            reason = "clang needs a specialisation to name its template's targets."
+            yield Change(function.name_span, reason, [added])
 
 
 def _head(source: Source, function: Function) -> str:

@@ -1,4 +1,4 @@
-"""`__shared__` objects of a type with a constructor, which nvcc skips and clang refuses."""
+"""Objects on the GPU of a type with a constructor, which nvcc skips and clang refuses."""
 
 import re
 from collections.abc import Iterator
@@ -10,12 +10,18 @@ from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 _DECLARATION = re.compile(
-    r"\s+(?P<type>(?:typename\s+)?[\w:]+(?:\s*<[^;(){}]*>)?)\s+(?P<name>\w+)\s*(?P<sizes>(?:\[[^;\]]+\]\s*)*);"
+    r"\s+(?P<alignment>__align__\s*\([^;]*?\)\s+)?"
+    r"(?P<type>(?:typename\s+|struct\s+)?[\w:]+(?:\s*<[^;(){}]*>)?)\s+"
+    r"(?P<names>\w+\s*+(?:\[[^;\]]+\]\s*+)*+(?:,\s*+\w+\s*+(?:\[[^;\]]+\]\s*+)*+)*+);"
+)
+_DECLARATOR = re.compile(r"(\w+)\s*((?:\s*\[[^;\]]+\])*)")
+_GENERATOR = r"curandState(?:_t|[A-Z]\w*)?$"
+_LIBRARY_TYPES = re.compile(
+    rf"(?:thrust|std|cuda::std)::(?:complex|pair|tuple|optional)\b|dim3$|{_GENERATOR}"
 )
 _ALIAS = re.compile(
     r"typedef\s++([^;{}]{1,500}?)\s++(\w++)\s*+;|using\s++(\w++)\s*+=\s*+([^;]{1,500}+);"
 )
-_LIBRARY_TYPES = re.compile(r"(?:thrust|std|cuda::std)::(?:complex|pair|tuple|optional)\b|dim3$")
 _PLAIN = frozenset("float double int unsigned char short long bool half uint T".split())
 
 
@@ -33,23 +39,49 @@ def shared_objects(unit: Unit) -> Iterator[Outcome]:
         if unit.space_at(at.start) in ("kernel", "device") and _has_constructor(
             unit, match["type"]
         ):
-            name = match["name"]
-            kind, sizes = (
-                Span(*match.span("type")),
-                source.brackets.trim(Span(*match.span("sizes"))),
-            )
-            text: list[str | Span] = [
-                "porter::uninitialised<",
-                kind,
-                sizes,
-                f"> {name}_room; auto& {name} = {name}_room.get();",
-            ]
             yield Change(
                 at,
                 "clang allows no constructor for a __shared__ object; nvcc never ran it.",
-                [Edit(Span(kind.start, match.end()), text)],
+                [_in_room(match, at, "uninitialised", "auto& {0} = {0}_room.get();")],
                 ["language:uninitialised"],
             )
+
+
+@rule("__device__", "__constant__")
+def device_generators(unit: Unit) -> Iterator[Outcome]:
+    """cuRAND's states are plain structs, and hipRAND's have constructors."""
+    source = unit.source
+    if not any("curand_kernel.h" in visible.text for visible in unit.scope.visible):
+        return
+    for at in (*source.occurrences("__device__"), *source.occurrences("__constant__")):
+        match = _DECLARATION.match(source.code, at.end)
+        if (
+            match
+            and re.match(_GENERATOR, match["type"])
+            and source.word_before(at.start) != "extern"
+            and not source.function_at(at.start)
+            and not unit.ownership.declarations(match["type"])
+        ):
+            binding = "static constexpr auto& {0} = {0}_room.value;"
+            yield Change(
+                at,
+                "clang runs no constructor for a device variable, and hipRAND's states have one.",
+                [_in_room(match, at, "unconstructed", binding)],
+                ["language:unconstructed"],
+            )
+
+
+def _in_room(match: re.Match[str], qualifier: Span, room: str, binding: str) -> Edit:
+    """Each variable of the declaration as raw room, and a reference under the old name."""
+    kind = Span(*match.span("type"))
+    head = match.string[qualifier.start : kind.start].split()
+    text: list[str | Span] = []
+    for declarator in _DECLARATOR.finditer(match.string, *match.span("names")):
+        name = declarator[1]
+        text += [f" {' '.join(head)} "] if text else []
+        text += [f"porter::{room}<", kind, Span(*declarator.span(2))]
+        text.append(f"> {name}_room; {binding.format(name)}")
+    return Edit(Span(kind.start, match.end()), text)
 
 
 @per_source
@@ -63,7 +95,7 @@ def _aliases(source: Source) -> dict[str, list[str]]:
 
 def _has_constructor(unit: Unit, written: str, depth: int = 0) -> bool:
     """Whether default construction does anything."""
-    if _LIBRARY_TYPES.match(written):
+    if _LIBRARY_TYPES.match(written.removeprefix("struct ")):
         return True
     name = written.partition("<")[0].split("::")[-1].split()[-1]
     if written.startswith("porter::") or name in _PLAIN or depth > 3:

@@ -36,6 +36,15 @@ def test_port_computes_what_cuda_does(hip_sdk, tmp_path):
             "template <class cudaDataType> void f(cudaDataType); cudaDataType t;",
             "template <class cudaDataType> void f(cudaDataType); hipDataType t;",
         ),
+        (
+            "template <class T> __device__ T f(T); template <> int f<int>(int);",
+            "template <class T> __device__ T f(T); template <> __device__ int f<int>(int);",
+        ),
+        (
+            "template <int N> __device__ void k() {} template void k<1>();",
+            "template <int N> __device__ void k() {} template __device__ void k<1>();",
+        ),
+        ("curandStateXORWOW_t* s;", "hiprandState_t* s;"),
         ("auto a = {x * y, cudaSuccess, 1};", "auto a = {x * y, hipSuccess, 1};"),
     ],
 )
@@ -59,6 +68,8 @@ def test_rewritten(text, expected):
         "int f() { int a = g(1, 2), cudaExtent = 1, *cudaPos; return cudaExtent + *cudaPos; }",
         "__device__ int f() { return __lane_id() + v.any(); }",
         "namespace n { __device__ int __lane_id() { return 0; } }",
+        "template <class T> T f(T); template <> int f(int); template float f(float);",
+        "template <class T> __device__ T f(T); template <> OUR_DEVICE int f(int);",
         '#define NAME "cuda_fp16.h"',
     ],
 )
@@ -97,3 +108,19 @@ def test_copy_of_one_file_leaves_out_other_ports_support(tmp_path):
     write_tree(tmp_path, {"in/a.cu": "int a;\n", "in/old/porter_support/warp.h": ""})
     porter("port", tmp_path / "in/a.cu", "-o", tmp_path / "out")
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.cu"]
+
+
+def test_generator_states_get_room_without_a_constructor():
+    text = port(
+        "#include <curand_kernel.h>\n__device__ curandState *more;\n"
+        "__device__ curandState pool[8];\n"
+        "__global__ void k() { __shared__ curandState a[2], b; }\n"
+    ).text
+    assert "__device__ hiprandState *more;" in text
+    assert "unconstructed<hiprandState[8]> pool_room; static constexpr auto& pool =" in text
+    assert "a_room.get(); __shared__ porter::uninitialised<hiprandState> b_room;" in text
+
+
+def test_masking_a_device_pointers_sum_is_reported():
+    text = "void f(CUdeviceptr p, CUdeviceptr q) {\n p = (p + 15) & ~15;\n g((q - p) / 4); }\n"
+    assert port(text).lines("device-pointer-arithmetic") == [2]
