@@ -1,9 +1,11 @@
-"""Texture and surface access, on targets that have no image hardware."""
+"""Textures and surfaces: targets that lack them, and where HIP's take other forms."""
 
+import re
 from collections.abc import Iterator
 
-from porter.model import Code, Outcome
+from porter.model import Code, Outcome, Span, replace
 from porter.rules import rule
+from porter.rules.names import API_DIFFERS, NO_EQUIVALENT
 from porter.unit import Unit
 
 NO_TEXTURES = Code(
@@ -17,12 +19,24 @@ NO_TEXTURES = Code(
     "out[i] = tex2D<float>(image, u, v);",
 )
 
-_SHAPES = ("1D", "2D", "3D", "1DLayered", "2DLayered", "Cubemap", "CubemapLayered")
+# Each shape, with the number of its coordinates.
+_SHAPES = {
+    "1D": 1,
+    "2D": 2,
+    "3D": 3,
+    "1DLayered": 2,
+    "2DLayered": 3,
+    "Cubemap": 3,
+    "CubemapLayered": 4,
+}
+_SURFACES = {f"surf{shape}{kind}": n for shape, n in _SHAPES.items() for kind in ("read", "write")}
+_HANDLES = ("cudaTextureObject_t", "cudaSurfaceObject_t", "CUtexObject", "CUsurfObject")
+_BITWISE = r"\s*(?:>>|<<|&(?!&)|\|(?!\|)|\^)"
 _ACCESSES = (
     "tex1Dfetch",
     "tex2Dgather",
     *(f"tex{shape}{kind}" for shape in _SHAPES for kind in ("", "Lod", "Grad")),
-    *(f"surf{shape}{kind}" for shape in _SHAPES for kind in ("read", "write")),
+    *_SURFACES,
 )
 
 
@@ -37,3 +51,41 @@ def textures(unit: Unit) -> Iterator[Outcome]:
                 f"`{name}` does not exist on {lacking}, which has no texture hardware; use a plain"
                 " pointer and do any clamping and filtering in code",
             )
+
+
+@rule(*_SURFACES)
+def surface_calls(unit: Unit) -> Iterator[Outcome]:
+    """HIP's take no boundary mode, and give a value only through a pointer."""
+    source = unit.source
+    for call in unit.calls(_SURFACES):
+        name, arguments = source.text_of(call.name), call.arguments
+        if not arguments or source.code.endswith("porter::", 0, call.name.start):
+            continue
+        mode = source.code_of(arguments[-1])
+        has_mode = "BoundaryMode" in mode or len(arguments) == _SURFACES[name] + 3
+        if has_mode and len(arguments) > 1:
+            dropped = Span(arguments[-2].end, arguments[-1].end)
+            yield replace(dropped, "", "HIP's surface calls take no boundary mode.")
+            if mode != "cudaBoundaryModeTrap":
+                yield API_DIFFERS.at(
+                    arguments[-1], "HIP has no boundary mode; keep the coordinates in range in code"
+                )
+        if name.endswith("read") and len(arguments) - has_mode == _SURFACES[name] + 1:
+            reason = f"HIP's {name} gives its value through a pointer."
+            yield replace(call.name, f"porter::{name}", reason, [f"surfaces:{name}"])
+
+
+@rule(*_HANDLES)
+def handles_as_integers(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for at in (at for name in _HANDLES for at in unit.uses(name)):
+        function = source.function_at(at.start)
+        variable = re.compile(r"\s+(\w+)\s*[,;=)]").match(source.code, at.end)
+        if function and variable:
+            use = re.compile(rf"(?<![\w.>])(?<!<< )(?<!\)){variable[1]}(?={_BITWISE})")
+            if match := use.search(source.code, at.end, function.span.end):
+                yield NO_EQUIVALENT.at(
+                    Span(*match.span()),
+                    f"`{variable[1]}` is an integer in CUDA and a pointer in HIP; convert it with"
+                    " reinterpret_cast<uintptr_t>, and back the same way",
+                )

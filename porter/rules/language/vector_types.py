@@ -205,3 +205,19 @@ def whole_indices(unit: Unit) -> Iterator[Outcome]:
 def _is_macro_argument(unit: Unit, at: Span) -> bool:
     opening = unit.source.code.rfind("(", 0, at.start)
     return bool(unit.scope.macros(unit.source.word_before(opening)))
+
+
+@rule("uint3")
+def uint3_launch_sizes(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for launch in source.launches.whole:
+        function = source.function_at(launch.opener.start)
+        before = source.code[function.span.start : launch.opener.start] if function else ""
+        for size in launch.configuration[:2]:
+            name = source.code_of(size)
+            if name.isidentifier() and re.search(rf"\buint3[\s&]+(?:\w+\s*,\s*)*{name}\b", before):
+                edits = [
+                    insertion(size.start, "dim3("),
+                    insertion(size.end, f".x, {name}.y, {name}.z)"),
+                ]
+                yield Change(size, "HIP's uint3 does not convert to dim3.", edits)

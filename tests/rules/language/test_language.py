@@ -98,3 +98,10 @@ def test_dependent_member_templates_gain_the_keyword():
         in text
     )
     assert text.count("template ") == 5
+
+
+def test_texture_object_used_as_an_integer_is_an_error():
+    assert port("unsigned f(cudaTextureObject_t t) {\nreturn t >> 32; }").lines(
+        "no-equivalent"
+    ) == [2]
+    assert port("bool f(cudaTextureObject_t t) { return t && (uintptr_t)t >> 32; }").codes() == []
