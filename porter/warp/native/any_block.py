@@ -1,7 +1,7 @@
-"""A block's reduction whose launches are not all known.
+"""A block's reduction whose proof holds for some blocks only: flat ones, or those under a limit.
 
-The proof holds for blocks of one dimension. So the widened code asks for its block's shape when it
-runs, and in any other block it groups the threads by 32, as it did before.
+The widened code asks for its block's shape when it runs, and in any other block it groups the
+threads by 32, as it did before.
 """
 
 import re
@@ -11,16 +11,17 @@ from porter.warp.native.expressions import WIDENED_OPERANDS
 from porter.warp.native.reductions import WAVE_SIZE
 from porter.warp.native.regroup import WAVE_COUNT
 
-_LANES = "porter::block_lanes()"
 _SHUFFLE = re.compile(r"(porter::wave_shfl_xor\w*\(\w+, \w+)\)")
-# Loops keep their constant bounds, and so still unroll.
-_AT_RUN_TIME = {
-    **{text: text.replace(WAVE_SIZE, _LANES) for text in WIDENED_OPERANDS.values()},
-    WIDENED_OPERANDS[">>", 5]: "porter::block_lane_bits()",
-    WAVE_COUNT: f"porter::wave_count({_LANES})",
-}
 
 
-def for_any_block(edit: Edit) -> Edit:
-    text = str(edit.text)
-    return Edit(edit.span, _AT_RUN_TIME.get(text) or _SHUFFLE.sub(rf"\1, {_LANES})", text))
+def for_any_block(edit: Edit, most_threads: int | None) -> Edit:
+    """Loops keep their constant bounds, and so still unroll."""
+    text, limit = str(edit.text), most_threads or ""
+    lanes = f"porter::block_lanes({limit})"
+    if text == WIDENED_OPERANDS[">>", 5]:
+        return Edit(edit.span, f"porter::block_lane_bits({limit})")
+    if text in WIDENED_OPERANDS.values():
+        return Edit(edit.span, text.replace(WAVE_SIZE, lanes))
+    if text == WAVE_COUNT:
+        return Edit(edit.span, f"porter::wave_count({lanes})")
+    return Edit(edit.span, _SHUFFLE.sub(rf"\1, {lanes})", text))

@@ -31,6 +31,7 @@ class Proof(NamedTuple):
     visits: dict[Definition, set[Visit]]
     blocks: list[KernelLaunch]
     unknown: UnknownShape | None = None
+    most_threads: int | None = None
 
 
 class Widening(NamedTuple):
@@ -93,10 +94,12 @@ class Planner:
         failures = []
         for kind in (Regroup, Stretch):
             visits: dict[Definition, set[Visit]] = {}
+            most_threads = None
             try:
                 for shape in dict.fromkeys(launch.shape for launch in launches) or [FLAT]:
                     walker = kind(program, shape)
                     walker.prove(kernel)
+                    most_threads = most_threads or walker.most_threads
                     for definition, found in walker.visits.items():
                         visits.setdefault(definition, set()).update(found)
             except Refusal as refusal:
@@ -104,7 +107,7 @@ class Planner:
                 failures.append(((walker.is_its_kind, walker.steps), cause))
                 continue
             if kind is Regroup:
-                return Proof(visits, [], unknown)
+                return Proof(visits, [], unknown, most_threads)
             head = Span(kernel.function.span.start, kernel.function.name_span.start)
             code = program.unit(kernel.path).source.code_of(head)
             if "__launch_bounds__" in program.expanded_words(kernel.path, code):
@@ -131,10 +134,16 @@ class Planner:
         for definition in changed:
             changed += [c for c in self._checked_callers(definition, visits) if c not in changed]
         functions = {definition: min(visits[definition]).edits for definition in changed}
-        if unknown := next(filter(None, (self._proof(k).unknown for k in kernels)), None):
+        proofs = [self._proof(member) for member in kernels]
+        limit = min(filter(None, (proof.most_threads for proof in proofs)), default=None)
+        if limit or any(proof.unknown for proof in proofs):
             if blocks:
-                raise Refusal(f"kernels that share its code need larger blocks, and {unknown}")
-            functions = {d: frozenset(map(for_any_block, e)) for d, e in functions.items()}
+                raise Refusal(
+                    "of the kernels that share its code, some need larger blocks and some have"
+                    " blocks that are known only at run time"
+                )
+            for definition, edits in functions.items():
+                functions[definition] = frozenset(for_any_block(edit, limit) for edit in edits)
         for definition, edits in functions.items():
             self._check_editable(definition.path, [edit.span for edit in edits])
         for launch in blocks:

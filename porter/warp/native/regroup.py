@@ -30,6 +30,7 @@ WAVE_COUNT = "porter::wave_count()"
 _ATOMIC = re.compile(r"atomic(Add|Min|Max|And|Or|Xor)(?:_block|_system)?")
 _ATOMIC_OPS = {"Add": "+", "Min": "min", "Max": "max", "And": "&", "Or": "|", "Xor": "^"}
 _EXTREMES = {"max": r"-INFINITY|INT_MIN", "min": r"INFINITY|INT_MAX"}
+_MOST_PADDED = 31 * 32
 _BADLY_PADDED = SPOILT._replace(name="takes in padding that may change its result")
 
 
@@ -125,11 +126,14 @@ class Regroup(Threads):
             return op in IDEMPOTENT and (value.kind, value.name) == (Kind.FIRST_SLOT, slot.name)
         if op in ("+", "^", "|") and value.number == 0:
             return True
+        if op not in IDEMPOTENT:
+            return False
+        if re.fullmatch(_EXTREMES.get(op, "-"), value.name):
+            return True
         # With fewer than 32 warps, some lane took the padding at either size.
-        is_taken = (self.shape.x or 1024) < 1024
-        return op in IDEMPOTENT and (
-            is_taken or bool(re.fullmatch(_EXTREMES.get(op, "-"), value.name))
-        )
+        if self.shape.x is None:
+            self.most_threads = _MOST_PADDED
+        return (self.shape.x or 0) <= _MOST_PADDED
 
     def _unary_expression(self, node: "Node") -> Value:
         value = super()._unary_expression(node)

@@ -34,6 +34,8 @@ class Walker(Expressions):
         self.visits: dict[Definition, set[Visit]] = {}
         self.steps = self.reductions = self._calls = 0
         self.is_its_kind = False
+        # The largest block for which the proof holds, if there is one.
+        self.most_threads: int | None = None
 
     @abstractmethod
     def reduce(self, value: Value, op: str, everywhere: bool, node: "Node") -> Value: ...

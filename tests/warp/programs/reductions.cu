@@ -154,6 +154,18 @@ __global__ void subtractMinimum(const int* in, int* out, int rows) {
   for (int c = threadIdx.x; c < COLS; c += 32) out[row * COLS + c] = x[c] - low;
 }
 
+// Only a block of 32 warps has no lane that takes the padding, which is above every value here.
+__global__ void paddedWithZero(const int* in, int* out) {
+  __shared__ int best[32];
+  int v = -in[threadIdx.x];
+  for (int d = 16; d; d /= 2) v = max(v, __shfl_xor_sync(FULL_MASK, v, d));
+  if (threadIdx.x % 32 == 0) best[threadIdx.x >> 5] = v;
+  __syncthreads();
+  v = threadIdx.x < blockDim.x / 32 ? best[threadIdx.x % 32] : 0;
+  for (int d = 16; d; d /= 2) v = max(v, __shfl_xor_sync(FULL_MASK, v, d));
+  if (threadIdx.x == 0) *out = v;
+}
+
 #define DOWN(v, d) __shfl_down_sync(FULL_MASK, v, d)
 
 // Its launch hides the block, which may have rows. Each row has a total of its own.
@@ -189,7 +201,9 @@ int main() {
     warpAtomic<<<(N + threads - 1) / threads, threads>>>(in, out + 1, N);
     serialTail<<<2, threads>>>(in, out + 2, ROWS);
     paddedWithFirst<<<1, threads>>>(in, out + 100);
+    paddedWithZero<<<1, threads>>>(in, out + 99);
     cudaDeviceSynchronize();
+    expect("paddedWithZero", out[99] == (threads < 1024 ? 0 : -out[100]));
     expect("paddedWithFirst", out[99 + threads] == *std::min_element(in, in + threads));
     expect("twoStage", out[0] == total);
     expect("warpAtomic", out[1] == total);
