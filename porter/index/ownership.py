@@ -105,6 +105,12 @@ class Ownership:
         owner = [region.name for region in regions if region.name][-1]
         if any(region.name == owner for region in source.regions_at(at.start)):
             return True
+        bases = re.compile(
+            rf"\b(?:class|struct)\s[^;{{}}]*:[^;{{}}]*\b{re.escape(owner)}\b[^;{{}}]*$"
+        )
+        for start, _ in (region.body for region in source.regions_at(at.start)):
+            if bases.search(source.code, max(0, start - 300), start):
+                return True
         function = source.function_at(at.start)
         head = source.code[function.span.start : function.name_span.start] if function else ""
         return bool(

@@ -68,8 +68,12 @@ def _as_macro_call(unit: Unit, launch: Launch) -> Change | None:
     head, tail = (
         ("(", ")") if from_parameter or _has_bare_comma(source.code_of(kernel)) else ("", "")
     )
+    # The macro is a statement, so where an expression is needed it goes in a lambda.
+    in_expression = (
+        source.follows(kernel.start, "(", ",", "?") or source.word_before(kernel.start) == "return"
+    )
     edits = [
-        insertion(kernel.start, f"hipLaunchKernelGGL({head}"),
+        insertion(kernel.start, f"{'[&] { ' * in_expression}hipLaunchKernelGGL({head}"),
         _joint(unit, Span(kernel.end, configuration[0].start), f"{tail}, "),
     ]
     for setting in configuration:
@@ -78,6 +82,8 @@ def _as_macro_call(unit: Unit, launch: Launch) -> Change | None:
     defaults = ", 0" * (4 - len(configuration))
     comma = ", " if source.code_of(arguments).strip() else ""
     edits.append(_joint(unit, Span(configuration[-1].end, arguments.start), defaults + comma))
+    if in_expression:
+        edits.append(insertion(arguments.end + 1, "; }()"))
     return Change(opener, "The launch is written with hipLaunchKernelGGL.", edits)
 
 

@@ -7,6 +7,7 @@ from porter.model import Code, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.syntax.directives import Macro
 from porter.syntax.masking import words
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 TOKEN_PASTING = Code(
@@ -24,6 +25,12 @@ _PASTED = re.compile(
     r"(?<![\w#])((?:cuda|CUDA|cublas|CUBLAS|cufft|CUFFT|curand|CURAND|cusparse|CUSPARSE|cusolver"
     r"|CUSOLVER|cudnn|CUDNN|nvrtc|NVRTC|CU_|cu[A-Z])\w*|cu)((?:\s*##\s*\w+)+)"
 )
+_PREFIXES = [
+    spelling
+    for prefix in "cu cuda cublas cufft curand cusparse cusolver cusolverDn cudnn nvrtc".split()
+    for spelling in (prefix, prefix.upper(), f"{prefix.upper()}_")
+]
+_MOST_USES = 200
 
 
 @rule(stage=Stage.EARLY)
@@ -64,6 +71,50 @@ def token_pasting(unit: Unit) -> Iterator[Outcome]:
                     " change the prefix by hand and check each with `porter explain`",
                     "error" if any(rows) else "warning",
                 )
+
+
+@rule(*_PREFIXES, stage=Stage.EARLY)
+def pasted_arguments(unit: Unit) -> Iterator[Outcome]:
+    """A prefix that reaches `##` as an argument, as in `JOIN(cuda, Malloc)`, or through a macro."""
+    source, scope = unit.source, unit.scope
+    for prefix in sorted(source.names.intersection(_PREFIXES)):
+        for at in source.occurrences(prefix)[:_MOST_USES]:
+            macro = source.macro_at(at.start)
+            if macro and macro.text.strip() == prefix:
+                uses = [
+                    (s, u) for s in scope.mentioning(macro.name) for u in s.occurrences(macro.name)
+                ]
+            else:
+                uses = [(source, at)]
+            names = (name for home, use in uses[:_MOST_USES] for name in _joined(unit, home, use))
+            if name := next((name for name in names if name.startswith(prefix)), None):
+                yield TOKEN_PASTING.at(
+                    at,
+                    f"a macro builds `{name}` from this `{prefix}`, so porter cannot rename it;"
+                    " write the name out, or change the prefix by hand",
+                    "error",
+                )
+
+
+def _joined(unit: Unit, source: Source, use: Span) -> list[str]:
+    """The toolkit names that appear when the macro call with this argument is expanded."""
+    if not source.follows(use.start, "(", ",") or not source.precedes(use.end, ",", ")"):
+        return []
+    opening = source.code.rfind("(", max(0, use.start - 200), use.start)
+    name = source.word_before(opening) if opening > 0 else ""
+    inside = source.parenthesised(opening) if name and unit.scope.macros(name) else None
+    if not inside:
+        return []
+    written = f"{name}({source.code_of(inside)})"
+    built = set(words(unit.scope.expand(written))) - set(words(written))
+    rows = (
+        (word, unit.tables.name(word) or unit.tables.unsupported(word)) for word in sorted(built)
+    )
+    return [
+        word
+        for word, row in rows
+        if row and row.hip != word and not any(unit.scope.mentioning(word))
+    ]
 
 
 def _built_names(unit: Unit, macro: Macro, parts: list[str]) -> list[str]:

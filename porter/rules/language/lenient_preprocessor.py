@@ -1,11 +1,13 @@
 """Token-level liberties that nvcc's front end takes and clang refuses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from porter.model import Outcome, Span, replace
 from porter.rules import rule
 from porter.syntax.directives import Macro
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _GLUED_MACRO = re.compile(r'"(?<= ")([A-Z]\w*|__\w+)')
@@ -22,20 +24,26 @@ _MOST_USES = 200
 def needless_pastes(unit: Unit) -> Iterator[Outcome]:
     """`ns::##name` and `v.##field` paste to no single token; the tokens just stand side by side."""
     source = unit.source
-    at = source.code.find("##")
+    edge_tokens = cache(partial(_edge_tokens, unit))
+    macro, at = None, source.code.find("##")
     while at >= 0:
         before, after = source.skip_space_back(at), source.skip_space(at + 2)
-        macro = source.macro_at(at)
+        macro = macro if macro and at < macro.body.end else source.macro_at(at)
         is_inside = macro and macro.body.start < before and after < macro.body.end
-        if macro and is_inside and _cannot_join(unit, macro, before, after):
+        if macro and is_inside and _cannot_join(source, macro, before, after, edge_tokens):
             # A literal would take a word as its suffix, and `<#` is a token to clang.
             gap = " " * (source.code[at - 1] == '"' or source.code[at + 2] == "#")
             yield replace(Span(at, at + 2), gap, "clang refuses a `##` that makes no token.")
         at = source.code.find("##", at + 2)
 
 
-def _cannot_join(unit: Unit, macro: Macro, before: int, after: int) -> bool:
-    source = unit.source
+def _cannot_join(
+    source: Source,
+    macro: Macro,
+    before: int,
+    after: int,
+    edge_tokens: Callable[[Macro, str, int], set[str]],
+) -> bool:
     left = source.word_before(before) or source.code[before - 1]
     first = _FIRST_TOKEN.match(source.code, after)
     right = first[0] if first else ""
@@ -44,8 +52,8 @@ def _cannot_join(unit: Unit, macro: Macro, before: int, after: int) -> bool:
     is_quoted = source.follows(before - len(left), "#") and not source.follows(
         before - len(left), "##"
     )
-    lefts = {'"'} if is_quoted else _edge_tokens(unit, macro, left, -1)
-    rights = {'"'} if right == "#" else _edge_tokens(unit, macro, right, 0)
+    lefts = {'"'} if is_quoted else edge_tokens(macro, left, -1)
+    rights = {'"'} if right == "#" else edge_tokens(macro, right, 0)
     return not any(_joins(a, b) for a in lefts for b in rights)
 
 

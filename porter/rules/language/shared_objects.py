@@ -10,7 +10,7 @@ from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 _DECLARATION = re.compile(
-    r"\s+(?P<alignment>__align__\s*\([^;]*?\)\s+)?"
+    r"\s+(?P<alignment>__align__\s*\([^;]{0,80}?\)\s+)?"
     r"(?P<type>(?:typename\s+|struct\s+)?[\w:]+(?:\s*<[^;(){}]*>)?)\s+"
     r"(?P<names>\w+\s*+(?:\[[^;\]]+\]\s*+)*+(?:,\s*+\w+\s*+(?:\[[^;\]]+\]\s*+)*+)*+);"
 )

@@ -1,19 +1,22 @@
 """HIP's vector types are classes with constructors; CUDA's are plain structs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from porter.index.types import operand_kinds
 from porter.model import Change, Code, Edit, Outcome, Span, insertion
 from porter.rules import rule
+from porter.rules.api.variables import indirections
+from porter.syntax.masking import words
 from porter.syntax.source import Source, per_source
 from porter.unit import Unit
 
 VECTOR_INITIALISER = Code(
     "vector-initialiser",
     "error",
-    "A vector is initialised with designators that porter could not put in order.",
-    "HIP's vector types are classes, so they take no designated initialisers.",
+    "A vector's braced list does not name every element, and porter could not complete it.",
+    "HIP's vector types are classes: they take no designators, and copy a lone number to every"
+    " element.",
     "Use `make_float4` and its kin.",
     "float4 v = {.data = 1};",
 )
@@ -34,6 +37,8 @@ _ALIASES = {
     "using": re.compile(r"\s+(?P<alias>\w+)\s*=\s*(?P<type>\w+)\s*;"),
     "define": re.compile(r"[ \t]+(?P<alias>\w+)[ \t]+(?P<type>\w+)[ \t\r]*\n"),
 }
+_SCALARS = ("float", "double", "int", "unsigned", "short", "char", "long")
+_ELEMENT = re.compile(r"\*?(\w+)\s*(?:\[[^\]]*\]\s*)*")
 _NUMBER = re.compile(r"[-+]?\s*\.?\d[\w.']*(?:(?<=[eE])[-+]\w+)?")
 _DESIGNATOR = re.compile(r"\.\s*(\w+)\s*=\s*")
 
@@ -154,14 +159,37 @@ def initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterator
         yield _designated(unit, items, rank, reason)
     elif not dimensions and 0 < len(items) < rank:
         hides_more = any("," in unit.scope.expand(text) for text in texts if text.isidentifier())
-        if not hides_more and (len(items) > 1 or _is_scalar(unit, items[0])):
+        if hides_more:
+            return
+        if len(items) > 1 or _is_scalar(unit, items[0]):
             yield Change(items[0], reason, [insertion(items[-1].end, ", 0" * (rank - len(items)))])
+        elif not _is_vector(unit, items[0]):
+            message = (
+                f"if this is a number, HIP copies it to every element of the {name} or refuses it;"
+                " write the other elements' zeros out"
+            )
+            yield VECTOR_INITIALISER.at(items[0], message, "warning")
 
 
 def _is_scalar(unit: Unit, item: Span) -> bool:
     """One item may also be a vector to copy."""
     text = unit.source.code_of(item)
-    return bool(re.fullmatch(r"\w+\.[xyzw]", text)) or None not in operand_kinds(unit.scope, item)
+    if re.fullmatch(r"\w+\.[xyzw]", text) or None not in operand_kinds(unit.scope, item):
+        return True
+    return _is_element_of(unit, item, _SCALARS)
+
+
+def _is_vector(unit: Unit, item: Span) -> bool:
+    names = vector_names(unit)
+    is_made = any(word.removeprefix("make_") in names for word in words(unit.source.code_of(item)))
+    return is_made or _is_element_of(unit, item, names)
+
+
+def _is_element_of(unit: Unit, item: Span, types: Iterable[str]) -> bool:
+    match = _ELEMENT.fullmatch(unit.source.code, *item)
+    return match is not None and any(
+        indirections(unit, Span(*match.span(1)), kind) is not None for kind in types
+    )
 
 
 def _designated(unit: Unit, items: list[Span], rank: int, reason: str) -> Outcome:

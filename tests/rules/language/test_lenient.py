@@ -44,6 +44,7 @@ def test_port_computes_what_cuda_does(hip_sdk, tmp_path):
             "template <int N> __device__ void k() {} template void k<1>();",
             "template <int N> __device__ void k() {} template __device__ void k<1>();",
         ),
+        ("void f(float* p) { float2 v{p[0]}; }", "void f(float* p) { float2 v{p[0], 0}; }"),
         ("curandStateXORWOW_t* s;", "hiprandState_t* s;"),
         ("auto a = {x * y, cudaSuccess, 1};", "auto a = {x * y, hipSuccess, 1};"),
     ],
@@ -70,6 +71,7 @@ def test_rewritten(text, expected):
         "namespace n { __device__ int __lane_id() { return 0; } }",
         "template <class T> T f(T); template <> int f(int); template float f(float);",
         "template <class T> __device__ T f(T); template <> OUR_DEVICE int f(int);",
+        "struct A { void cudaFree(void*); }; struct B : A { void f() { cudaFree(0); } };",
         '#define NAME "cuda_fp16.h"',
     ],
 )
@@ -124,3 +126,27 @@ def test_generator_states_get_room_without_a_constructor():
 def test_masking_a_device_pointers_sum_is_reported():
     text = "void f(CUdeviceptr p, CUdeviceptr q) {\n p = (p + 15) & ~15;\n g((q - p) / 4); }\n"
     assert port(text).lines("device-pointer-arithmetic") == [2]
+
+
+def test_lone_element_of_unknown_type_is_reported():
+    text = "void f(float2* p) {\n float2 a{g(1)};\n float2 b{p[0]}, c{make_float2(1, 2)}; }\n"
+    assert port(text).lines("vector-initialiser") == [2]
+
+
+def test_prefix_pasted_through_an_argument_is_reported():
+    text = """#define JOIN(a, b) a##b
+    #define API(a, b) JOIN(a, b)
+    #define PREFIX cuda
+    void f() { JOIN(cuda, Malloc)(0, 0); API(PREFIX, Free)(0); }
+    void g() { JOIN(cuda, Helper)(); h(cuda, 1); }"""
+    assert port(text).lines("token-pasting") == [3, 4]
+
+
+def test_launch_in_an_expression_stays_an_expression():
+    text = ported("void f() { return k<<<1, 64>>>(x); }", launch="ggl")
+    assert "return [&] { hipLaunchKernelGGL(k, 1, 64, 0, 0, x); }();" in text
+
+
+def test_loading_nvidias_library_is_reported():
+    text = 'void f() {\n dlopen("libcuda.so.1", 0);\n dlopen("libmine.so", 0); }\n'
+    assert port(text).lines("api-differs") == [2]
