@@ -14,7 +14,7 @@ COMMANDS = ("port", "scan", "explain", "verify", "run", "check", "ptx", "lsp")
 
 def main() -> None:
     # porter makes many small objects and few cycles, so frequent collections only cost time.
-    gc.set_threshold(100_000, 5, 5)
+    gc.set_threshold(400_000, 1, 1)
     atexit.register(gc.freeze)
     try:
         _dispatch(sys.argv[1:])

@@ -81,4 +81,4 @@ def _has_hip_marks(source: Source) -> bool:
     headers = (include.header for include in _shared_headers(source))
     if any(re.match(r"hip\w*/|rocprim/|rocblas/|(?:.*/)?porter_support/", h) for h in headers):
         return True
-    return "hip" in source.code and any(map(_HIP_NAME.match, _shared_names(source)))
+    return "hip" in source.vocabulary and any(map(_HIP_NAME.match, _shared_names(source)))

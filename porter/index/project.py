@@ -16,6 +16,8 @@ Reader = Callable[[str], bytes | None]
 
 # A source with all its views takes about 30 bytes a character.
 _CACHED_CHARACTERS = 6_000_000
+# What is read to find includes is kept for the port, up to this much.
+_MOST_UNLEXED_BYTES = 32_000_000
 _INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}(["<])([^">\n]{0,300}[/\\]|)([^">\n/\\]+)[">]')
 _HEADER_FOLDERS = ("", "include", "inc", "src")
 
@@ -31,6 +33,7 @@ class Project:
         self.tables = tables
         self._sources: OrderedDict[str, Source | None] = OrderedDict()
         self._cached = 0
+        self._unlexed: dict[str, bytes] = {}
         self._resolved: dict[tuple[str, str, bool], str | None] = {}
         self._included: dict[str, list[str]] = {}
         self._includers: dict[str, list[str]] = {}
@@ -49,7 +52,7 @@ class Project:
         if path in self._sources:
             self._sources.move_to_end(path)
             return self._sources[path]
-        data = self.read(path)
+        data = self._unlexed.pop(path, None) or self.read(path)
         decoded = None if data is None else decode(data)
         source = Source(path, *decoded) if decoded else None
         self._cached += _weight(source)
@@ -117,8 +120,11 @@ class Project:
     def mentions(self) -> dict[str, list[str]]:
         """For each file, the files that seem to include it: a superset, found unlexed."""
         found: dict[str, list[str]] = {}
+        room = _MOST_UNLEXED_BYTES
         for path in sorted(self.paths):
             if language_of_path(path) in C_FAMILY and (data := self.read(path)):
+                if len(data) <= room and path in self.ported and path not in self._sources:
+                    self._unlexed[path], room = data, room - len(data)
                 for opener, start, end in _INCLUDED_NAME.findall(data.replace(b"\0", b"")):
                     if (name := end.decode("utf-8", "replace").strip()) in self._by_name:
                         header = header_name(start.decode("utf-8", "replace") + name)

@@ -19,7 +19,7 @@ from porter.inventory.statements import statement_brackets
 from porter.model import Span
 from porter.resources import table_rows
 from porter.syntax.brackets import Brackets
-from porter.syntax.source import Source
+from porter.syntax.source import Source, holds_pattern
 
 if TYPE_CHECKING:
     from porter.inventory.values import Evaluator
@@ -161,7 +161,7 @@ def _record_layout(evaluator: "Evaluator", record: Record, place: Place) -> Layo
         or re.search(r"#|\bvirtual\b", source.code_of(record.body))
     ):
         return None
-    if "pack" in source.names and re.search(r"pragma\W+pack\b", source.code):
+    if "pack" in source.names and holds_pattern(source, r"pragma\W+pack\b"):
         return None
     size, alignment = 0, 1
     for member in _members(source, record):

@@ -6,7 +6,6 @@ from porter.index.build_files import build_mentions
 from porter.index.macros import expand
 from porter.index.scope import Scope
 from porter.inventory.names import MOST_NAMESAKES
-from porter.inventory.nesting import branches_around
 from porter.syntax.brackets import Brackets
 from porter.syntax.directives import Macro
 from porter.syntax.expressions import evaluate
@@ -46,7 +45,7 @@ class SettledMacros:
     def is_compiled(self, source: Source, offset: int, given: int = -1) -> bool | None:
         """Whether the code at `offset` is kept if that at `given` is; `None` if that is open."""
         verdict: bool | None = True
-        for conditional, branch in branches_around(source, offset):
+        for conditional, branch in source.branches_at(offset):
             if branch.body.start <= given < branch.body.end:
                 continue
             for other in conditional[: conditional.index(branch) + 1]:

@@ -12,7 +12,7 @@ from porter.inventory.declarations import (
     parse_parameters,
     template_head,
 )
-from porter.inventory.nesting import is_conditional, is_excluded, regions_around
+from porter.inventory.nesting import is_conditional, is_excluded
 from porter.inventory.statements import (
     declaration_at,
     reach_of,
@@ -100,16 +100,8 @@ def parameters_of(source: Source, inside: Span) -> list[Declaration]:
     return parse_parameters(statement_brackets(source), inside)
 
 
-@per_source
-def _by_name(source: Source) -> dict[str, list[Function]]:
-    found: dict[str, list[Function]] = {}
-    for function in source.outline.functions:
-        found.setdefault(function.name, []).append(function)
-    return found
-
-
 def functions_named(source: Source, name: str) -> list[Function]:
-    return _by_name(source).get(name, [])
+    return source.functions_by_name.get(name, [])
 
 
 @per_source
@@ -133,7 +125,7 @@ def _template_parameter(
     if "template" not in source.names:
         return None
     brackets = statement_brackets(source)
-    classes = [region for region in regions_around(source, offset) if region.kind != "namespace"]
+    classes = [region for region in source.regions_at(offset) if region.kind != "namespace"]
     starts = [function.span.start if function else statement_start(brackets, offset)]
     starts += [statement_start(brackets, region.body.start) for region in reversed(classes)]
     for start in starts:
@@ -147,7 +139,7 @@ def _template_parameter(
 
 def _enclosing_names(source: Source, function: Function | None, offset: int) -> tuple[str, ...]:
     if not function:
-        return tuple(region.name for region in regions_around(source, offset) if region.name)
+        return tuple(region.name for region in source.regions_at(offset) if region.name)
     head = source.statements[function.span.start : function.name_span.start].rstrip()
     owners = re.search(r"(?:\w+\s*(?:<[^<>]*>\s*)?::\s*)+$", head[-200:] * head.endswith("::"))
     return (
@@ -185,7 +177,7 @@ def _globals(source: Source, name: str) -> list[tuple[tuple[str, ...], Meaning]]
             continue
         declaration = declaration_at(source, at)
         if declaration and not is_excluded(source, at.start):
-            regions = regions_around(source, at.start)
+            regions = source.regions_at(at.start)
             is_member = bool(regions) and regions[-1].kind not in ("namespace", "extern")
             home = tuple(region.name for region in regions if region.name or is_member)
             found.append((home, Meaning(source, declaration, is_member=is_member)))

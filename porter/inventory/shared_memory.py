@@ -75,6 +75,12 @@ def _by_function(source: Source) -> dict[Function | None, list[SharedVariable]]:
     return found
 
 
+@per_source
+def _operators(source: Source) -> list[Function]:
+    """The operators that have shared variables."""
+    return [f for f in _by_function(source) if f and f.name.startswith("operator")]
+
+
 def _is_called(name: str, code: str) -> bool:
     places = words_in(code, name, Span(0, len(code)))
     return any(code[at.end : at.end + 80].lstrip().startswith(("(", "<")) for at in places)
@@ -135,6 +141,14 @@ class SharedMemory:
         return found
 
     @cached_property
+    def _leads(self) -> set[str]:
+        """The names that may lead to a shared variable."""
+        names = {*self._macros, *self._at_file_scope}
+        for source in self._sources:
+            names.update(source.functions_by_name, *(f.scope[-1:] for f in _operators(source)))
+        return names
+
+    @cached_property
     def _is_shared_elsewhere(self) -> bool:
         """Whether any shared variable stands outside a kernel, so that calls must be followed."""
         for source in self._sources:
@@ -153,10 +167,12 @@ class SharedMemory:
         seen = {function.name, KEYWORD}
         pending = [(source.code_of(function.body), True)]
         for code, reached in pending:
-            always = set(words(_OPTIONAL_CODE.sub("", code))) if reached else set()
-            for name in sorted(set(words(code)) - seen):
+            names = set(words(code))
+            has_options = "#" in code or "constexpr" in names
+            always = set(words(_OPTIONAL_CODE.sub("", code))) if has_options else names
+            for name in sorted(names.intersection(self._leads) - seen):
                 seen.add(name)
-                certain = name in always
+                certain = reached and name in always
                 macros = self._macros.get(name, [])
                 pending += [(macro.text, certain and len(macros) == 1) for macro in macros]
                 yield from (None for macro in macros if KEYWORD in macro.text)
@@ -185,11 +201,7 @@ class SharedMemory:
         for source in self._sources:
             if name in source.names:
                 found += definitions_in(source, name)
-                found += [
-                    (source, f)
-                    for f in _by_function(source)
-                    if f and f.scope[-1:] == (name,) and f.name.startswith("operator")
-                ]
+                found += [(source, f) for f in _operators(source) if f.scope[-1:] == (name,)]
         return [(s, f) for s, f in found if self.unit.space(f, s) in ("device", "host-device")]
 
     @cached_property

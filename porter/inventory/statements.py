@@ -40,7 +40,7 @@ def statement_start(brackets: Brackets, offset: int) -> int:
     code, end = brackets.code, offset
     floor = max(0, offset - _LONGEST_STATEMENT)
     while True:
-        start = max(floor - 1, *(code.rfind(char, floor, end) for char in ";{}")) + 1
+        start = max(floor - 1, *[code.rfind(char, floor, end) for char in ";{}"]) + 1
         if code[start - 1 : start] != "}" or not _CONTINUES.match(code, start, end):
             break
         end = brackets.opening(start - 1) or 0

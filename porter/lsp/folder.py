@@ -11,7 +11,7 @@ from porter.index.project import Project
 from porter.syntax.source import Source
 from porter.tables import Tables
 
-_Mentions = dict[str, list[tuple[str, str]]]
+_Mentions = dict[str, list[str]]
 _MOST_SOURCES = 500
 
 

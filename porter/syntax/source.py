@@ -58,6 +58,11 @@ class Source:
         """Every identifier and number in the code."""
         return frozenset(masking.words(self.code))
 
+    @cached_property
+    def vocabulary(self) -> str:
+        """The `names` in no order, with spaces between: a short text to seek part of one in."""
+        return " ".join(self.names)
+
     def text_of(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
@@ -68,11 +73,12 @@ class Source:
 
     @cached_property
     def newline(self) -> str:
-        return "\r\n" if self.text.count("\r\n") * 2 > self.text.count("\n") else "\n"
+        text = self.text
+        return "\r\n" if "\r" in text and text.count("\r\n") * 2 > text.count("\n") else "\n"
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, both from 1."""
@@ -93,8 +99,10 @@ class Source:
     def occurrences(self, name: str) -> list[Span]:
         """Where `name` stands in the code as a whole word."""
         if name not in self._occurrences:
-            starts = self._starts_of(name) if name in self.names else ()
-            self._occurrences[name] = [Span(start, start + len(name)) for start in starts]
+            if name not in self.names:
+                return []
+            length = len(name)
+            self._occurrences[name] = [Span(at, at + length) for at in self._starts_of(name)]
         return self._occurrences[name]
 
     def occurrences_in(self, name: str, span: Span) -> list[Span]:
@@ -209,9 +217,8 @@ class Source:
     @cached_property
     def one_platform(self) -> list[Span]:
         """The branches that are already meant for AMD alone or NVIDIA alone."""
-        if "HIP" in self.code or "ROCM" in self.code or "__AMD" in self.code:
-            return one_platform_spans(self.conditionals)
-        return []
+        is_possible = any(part in self.vocabulary for part in ("HIP", "ROCM", "__AMD"))
+        return one_platform_spans(self.conditionals) if is_possible else []
 
     def is_for_one_platform(self, span: Span) -> bool:
         around = self._one_platform.around(span.start) if self.one_platform else ()
@@ -224,7 +231,7 @@ class Source:
     @cached_property
     def pasted_support(self) -> list[Span]:
         """The support pieces that an earlier port pasted in."""
-        if "#ifndef PORTER_" not in self.code:
+        if "PORTER_" not in self.vocabulary or "#ifndef PORTER_" not in self.code:
             return []
         firsts = (conditional[0] for conditional in self.conditionals)
         guarded = (b for b in firsts if b.condition.startswith("!defined(PORTER_"))

@@ -36,6 +36,7 @@ _ROLE_NAMES = (
 )
 _LANE_OF = {("%", 32), ("&", 31)}
 _WARP_OF = {("/", 32), (">>", 5)}
+_IS_SET = re.compile(r"\s*=(?!=)")
 _DEEPEST = 40
 
 
@@ -142,7 +143,7 @@ class Body:
 
     def values_of(self, name: str) -> Iterator["Node"]:
         """What the variable is initialised with or set to."""
-        for at in self._assignments.get(name, ()):
+        for at in self._assignments(name):
             parent = self.node_at(at).parent
             while parent and parent.type in ("pointer_declarator", "reference_declarator"):
                 parent = parent.parent
@@ -151,12 +152,11 @@ class Body:
                 if value and value.start_byte > at.start:
                     yield value
 
-    @cached_property
-    def _assignments(self) -> dict[str, list[Span]]:
-        found: dict[str, list[Span]] = {}
-        for at in self.find(re.compile(r"\b(\w++)\s*+=(?!=)"), 1):
-            found.setdefault(self.source.code_of(at), []).append(at)
-        return found
+    def _assignments(self, name: str) -> Iterator[Span]:
+        code, offset = self.code, self.span.start
+        for at in self.source.occurrences_in(name, self.span):
+            if code[at.start - offset] != " " and _IS_SET.match(code, at.end - offset):
+                yield at
 
 
 def _role_of_macro(unit: Unit, name: str) -> Role:
@@ -186,10 +186,10 @@ def body_at(unit: Unit, offset: int) -> Body | None:
         owner = source.function_at(offset)
         if not owner or not owner.body or owner.scope[:1] == ("porter",):
             return None
-    bodies: dict[Function | Macro, Body] = source.memo.setdefault(body_at, {})
-    if owner not in bodies:
-        bodies[owner] = Body(unit, owner)
-    return bodies[owner]
+    bodies: dict[Span | None, Body] = source.memo.setdefault(body_at, {})
+    if owner.body not in bodies:
+        bodies[owner.body] = Body(unit, owner)
+    return bodies[owner.body]
 
 
 def bodies_at(unit: Unit, offsets: "Iterator[int] | list[int]") -> list[Body]:

@@ -87,7 +87,7 @@ def _is_local(declaration: Declaration) -> bool:
 def _is_optional_macro(declaration: Declaration) -> bool:
     """A stand-in that some builds lack. Left alone, its uses would be HIP's 64-lane ones there."""
     kind, home, at = declaration
-    if kind != "macro" or any(span.holds(at) for span in home.one_platform):
+    if kind != "macro" or home.is_for_one_platform(at):
         return False
     definitions = [macro.name_at for macro in home.macros[home.code_of(at)]]
     for conditional, _ in home.branches_at(at.start):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from porter.model import Span
+from porter.syntax.source import Source, per_source
 from porter.warp import nodes
 from porter.warp.body import Body, Role
 from porter.warp.builtins import is_full_mask
@@ -18,26 +19,31 @@ _BARRIER = re.compile(
     r"(?=[_bcst])(?:\b__syncthreads\w*|\b(?:block|cta|blk|tb|thread_?[bB]lock)\s*\.\s*sync\b"
     r"|\bsync\s*\(\s*(?:block|cta)\s*\)|\bthis_thread_block\s*\(\s*\)\s*\.\s*sync\b)"
 )
+_PLAIN_BARRIER = re.compile(r"__syncthreads(?<!\w__syncthreads)\w*")
 ASM = frozenset({"asm", "__asm__", "__asm"})
 _PTX_BARRIER = re.compile(r'[\s\w]*\(\s*"\s*bar(?:rier)?(?:\.cta)?\.sync[.\w]*\s+\d+\s*;')
 _BRANCH = re.compile(r"(?:if|else|switch)\b")
 _ARM_END = re.compile(r"[;{]|\bfor\b")
-_MASKED = re.compile(r"\b__(?:(?:shfl|ballot|any|all|match|reduce)\w*_sync|syncwarp)\b")
+_MASKED = re.compile(r"__(?<!\w__)(?:(?:shfl|ballot|any|all|match|reduce)\w*_sync|syncwarp)\b")
 OPEN_LOOP = re.compile(r"while(?=\s*\()|for(?=\s*\(\s*;)")
 _LOCKING = re.compile(r"\batomic(?:CAS|Exch|Or)(?:_block|_system)?\s*(?=\()")
 _MEMBER_ATTEMPT = re.compile(r"(?:\.|->)(?:exchange|test_and_set)\(")
 _WAITING = re.compile(r"(?:[{};]|__threadfence\w*\(\)|__nanosleep\([^;]*\)|continue)*")
+_SHARED_ACCESS = re.compile(r"atomic|__ldcv|load|volatile|exchange|test_and_set")
 _PER_THREAD = Role.THREAD | Role.LANE | Role.WARP
 
 
 def _uses(body: Body, names: frozenset[str]) -> list[Span]:
-    places = (at for name in names & body.names for at in body.source.occurrences(name))
-    return sorted(at for at in places if body.span.holds(at) and at != body.at)
+    source = body.source
+    present = names & body.names if not names.isdisjoint(source.names) else ()
+    places = (at for name in present for at in source.occurrences_in(name, body.span))
+    return sorted(at for at in places if at != body.at)
 
 
 def split_barriers(body: Body, helpers: frozenset[str]) -> Iterator[Span]:
     """Block barriers in a branch that only some warps take."""
-    barriers = sorted({*body.find(_BARRIER), *_uses(body, helpers), *_ptx_barriers(body)})
+    direct = body.find(_BARRIER if "sync" in body.names else _PLAIN_BARRIER)
+    barriers = sorted({*direct, *_uses(body, helpers), *_ptx_barriers(body)})
     arms = list(_arms(body)) if barriers else []
     for at in (at for at in barriers if any(arm.holds(at) for arm in arms)):
         if any(_splits_warps(body, n, at, barriers) for n in nodes.ancestors(body.node_at(at))):
@@ -86,8 +92,8 @@ def _is_per_warp(body: Body, condition: "Node") -> bool:
 
 def split_shuffles(body: Body) -> Iterator[Span]:
     """Full-warp intrinsics in both arms of a branch that lanes of one warp take differently."""
-    places = list(body.find(_MASKED))
-    if len(places) < 2 or "else" not in body.names:
+    places = list(body.find(_MASKED)) if "else" in body.code else []
+    if len(places) < 2 or "else" not in body.source.code[places[0].end : places[-1].start]:
         return
     full = [at for at in places if _names_every_lane(body, at)]
     for at in full:
@@ -118,6 +124,9 @@ def waiting_loops(
     body: Body, locks: frozenset[str], polls: frozenset[str]
 ) -> Iterator[tuple[Span, bool]]:
     """Each loop that waits for another thread, and whether it takes a lock."""
+    shared = locks | polls | _volatile_names(body)
+    if not _SHARED_ACCESS.search(body.code) and shared.isdisjoint(body.names):
+        return
     for at in body.find(OPEN_LOOP):
         loop = body.node_at(at).parent
         if not loop or loop.type not in nodes.LOOPS or _runs_once_a_block(loop):
@@ -197,6 +206,14 @@ def _spins(body: Body, loop: "Node", polls: frozenset[str]) -> bool:
 def _volatile_names(body: Body) -> set[str]:
     """Those of the function, and those that the file declares outside any."""
     source = body.source
+    return _declared_at(source, source.occurrences_in("volatile", body.span)) | _outer_names(source)
+
+
+@per_source
+def _outer_names(source: Source) -> set[str]:
     places = source.occurrences("volatile")
-    near = (at for at in places if body.span.holds(at) or not source.function_at(at.start))
-    return {match[1] for at in near if (match := VOLATILE.match(source.code, at.start))}
+    return _declared_at(source, [at for at in places if not source.function_at(at.start)])
+
+
+def _declared_at(source: Source, places: list[Span]) -> set[str]:
+    return {match[1] for at in places if (match := VOLATILE.match(source.code, at.start))}

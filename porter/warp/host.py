@@ -77,21 +77,26 @@ def _holds_properties(unit: Unit, holder: str) -> bool | None:
     if not members:
         return True
     names = re.findall(r"\w+", re.sub(r"\[.*?\]|(?<=\w)\s*\(.*\)", "", holder))
-    declared = re.compile(rf"\b(\w+)\b(?:[\s*&>]|\bconst\b)+{names[-1] if names else ''}\b")
     sources = unit.scope.mentioning(names[-1]) if names else ()
-    types = {match[1] for source in sources for match in declared.finditer(source.code)}
+    types = {kind for source in sources for kind in _words_before(source, names[-1])}
     is_toolkits = any(re.fullmatch(_PROPERTIES, name) for name in types)
     is_own = not types.isdisjoint(members)
     return None if is_toolkits == is_own else is_toolkits
 
 
 @per_source
+def _words_before(source: Source, name: str) -> set[str]:
+    """The types that `name` may be declared with."""
+    return set(re.findall(rf"\b(\w+)\b(?:[\s*&>]|\bconst\b)+{name}\b", source.code))
+
+
+@per_source
 def _members(source: Source) -> list[str]:
     """The names of the project's classes that have a member `warpSize`."""
     found = []
+    declared = {found.at for found in declarations_in(source, WARP_SIZE)}
     for region in source.outline.regions:
-        inside = (at for at in source.occurrences(WARP_SIZE) if region.body.holds(at))
-        declared = {found.at for found in declarations_in(source, WARP_SIZE)}
+        inside = source.occurrences_in(WARP_SIZE, region.body)
         if region.kind in ("struct", "class", "union") and any(
             not source.function_at(at.start) and (at in declared or source.follows(at.start, ","))
             for at in inside

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 _SUFFIX = r"[uUlL]*\b"
 # What makes a function worth parsing when nothing else in it speaks of warps.
 ARITHMETIC = re.compile(rf"[%/&>](?:(?<!>)[\s(]*(?:32|31|0[xX]0*1[fF])|(?<=>>)\s*5){_SUFFIX}")
-_NUMBER = re.compile(rf"\b(?:32|31|16|5|0[xX]0*(?:1[fF]|20)){_SUFFIX}")
+# A pattern that starts with plain characters is searched for far faster than one with `\b`.
+_NUMBER = re.compile(
+    rf"(?:3(?<!\w.)[12]|1(?<!\w.)6|5(?<!\w.)|0(?<!\w.)[xX]0*(?:1[fF]|20)){_SUFFIX}"
+)
 _NAMED_OPERAND = re.compile(r"(?:[%/&]|>>)[\s(]*([A-Z]\w*|k[A-Z]\w*)")
 _WARP_CONSTANT = re.compile(
     r"warp_?(?:size|sz|width|len|threads|lanes|mask|shift|bits|log)|wave(?:front)?_?size"
@@ -37,12 +40,14 @@ _PER_THREAD = Role.THREAD | Role.LANE
 
 @lru_cache(maxsize=4096)
 def names_warp_size(name: str) -> bool:
-    return bool(_WARP_CONSTANT.search(name))
+    lowered = name.lower()
+    is_likely = "warp" in lowered or "lane" in lowered or "wave" in lowered
+    return is_likely and bool(_WARP_CONSTANT.search(name))
 
 
 def warp_constants(unit: Unit) -> dict[str, int]:
     """The constants in the file, such as `WARP_SIZE`, that are named and sized for a warp."""
-    lowered = unit.source.code.lower()
+    lowered = unit.source.vocabulary.lower()
     if "warp" not in lowered and "lane" not in lowered and "wave" not in lowered:
         return {}
     found = {}
@@ -62,13 +67,28 @@ def literal_sites(body: Body, uses_warps: bool) -> Iterator[tuple[Span, str]]:
         places = [*body.find(_NUMBER), *_other_constants(body)]
     else:
         places = [at for at in body.find(_NUMBER) if _is_operand(body, at)]
-    for at in places[:_MOST_NUMBERS]:
+    for at in (at for at in places[:_MOST_NUMBERS] if _may_have_purpose(body, at)):
         node, parent = nodes.outer(body.node_at(at))
         if parent and node.type != "identifier" and _is_size_minus_one(parent, node):
             node, parent = nodes.outer(parent)
         if parent and (purpose := _purpose(body, node, parent, uses_warps)):
             is_operation = parent.type in ("binary_expression", "assignment_expression")
             yield nodes.span(parent if is_operation else node), purpose
+
+
+def _may_have_purpose(body: Body, at: Span) -> bool:
+    """What the neighbours of a number rule out, so that fewer functions are parsed."""
+    code = body.source.statements if body.function else body.source.code
+    before = code[max(0, at.start - 40) : at.start].rstrip("( \t\r\n")
+    after = code[at.end : at.end + 40].lstrip(") \t\r\n")
+    if not before or before[-1] == ")":
+        return True
+    number = code[at.start : at.end].rstrip("uUlL")
+    if number == "5":
+        return before.endswith((">>", "<<")) or after.startswith("<<")
+    if number == "16":
+        return before[-1] == "="
+    return not (before[-1] == "," and after.startswith((",", ";")))
 
 
 def _is_operand(body: Body, at: Span) -> bool:
@@ -148,9 +168,12 @@ def _is_bare_thread_test(body: Body, division: "Node", target: str) -> bool:
 
 def _picks_bits(body: Body, division: "Node") -> bool:
     """As in `bits[i / 32] >> i % 32 & 1`, where 32 is the width of a word."""
-    if any("ballot" in name for name in body.names):
+    if "ballot" in body.code:
         return False
-    index = re.escape(nodes.compact(nodes.child(division, "left")))
+    written = nodes.compact(nodes.child(division, "left"))
+    if f"{written}/32" not in body.compact and f"{written}>>5" not in body.compact:
+        return False
+    index = re.escape(written)
     shift = rf"(?:<<|>>)\(*{index}(?:%32|&31|&0x1[fF])"
     word = rf"(?<!\w){index}(?:/32|>>5)"
     return bool(re.search(shift, body.compact) and re.search(word, body.compact))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from porter.model import Span
 from porter.syntax.masking import words
-from porter.syntax.source import Source
+from porter.syntax.source import Source, holds_pattern, per_source
 from porter.unit import Unit
 from porter.warp import nodes
 from porter.warp.body import Body, Role, bodies_at
@@ -15,8 +15,8 @@ from porter.warp.body import Body, Role, bodies_at
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-VOLATILE = re.compile(r"\bvolatile\b[\w\s:<>*&]*?(\w+)\s*(?=[\[=,);])")
-_SHARED = re.compile(r"\b__shared__\b[\w\s:<>*]*?(\w+)\s*\[")
+VOLATILE = re.compile(r"volatile(?<!\wvolatile)\b[\w\s:<>*&]*?(\w+)\s*(?=[\[=,);])")
+_SHARED = re.compile(r"__shared__(?<!\w__shared__)\b[\w\s:<>*]*?(\w+)\s*\[")
 _BARRIER = re.compile(r"sync|barrier|lockstep", re.IGNORECASE)
 _STORE = re.compile(r"\s*(?:[-+*/|&^]|<<|>>)?=(?!=)")
 _FIRST_WARP = re.compile(r"<\s*(?:32|warpSize|WARP_SIZE)\s*\)")
@@ -38,7 +38,13 @@ def lockstep_candidates(unit: Unit) -> list[Body]:
 
 def unordered_stores(body: Body) -> list["Node"]:
     """The statements that store what another lane reads next, with nothing to order the two."""
+    return _unordered_stores(body.source, body)
+
+
+@per_source
+def _unordered_stores(_: Source, body: Body) -> list["Node"]:
     found: dict[int, Node] = {}
+    barriers: list[int] = []
     for name, is_volatile in _arrays(body):
         if is_volatile:
             found |= {branch.start_byte: branch for branch in _broadcasts(body, name)}
@@ -46,7 +52,10 @@ def unordered_stores(body: Body) -> list["Node"]:
         if len({access.subscript for access in accesses}) < 2:
             continue
         loads = [access for access in accesses if not access.is_store]
-        barriers = [*(at.start for at in body.find(_BARRIER)), len(body.source.code) + 1]
+        barriers = barriers or [
+            *(at.start for at in body.find(_BARRIER)),
+            len(body.source.code) + 1,
+        ]
         for store in (access for access in accesses if access.is_store):
             statement = _statement(body.node_at(store.at))
             if not statement or not (is_volatile or _is_in_first_warp(body, statement)):
@@ -59,7 +68,7 @@ def unordered_stores(body: Body) -> list["Node"]:
 def _broadcasts(body: Body, name: str) -> Iterator["Node"]:
     """Each `if (lane == 0) slot = v;` after which the other lanes read `slot`."""
     source = body.source
-    uses = list(body.find(re.compile(rf"(?<![\w.]){re.escape(name)}\b")))
+    uses = _uses(body, name)
     ends = [_after_subscripts(source, at.end) for at in uses]
     is_store = [bool(_STORE.match(source.code, end)) for end in ends]
     loads = [at.start for at, stores in zip(uses, is_store, strict=True) if not stores]
@@ -76,6 +85,13 @@ def _broadcasts(body: Body, name: str) -> Iterator["Node"]:
             and not _BARRIER.search(source.code, at.end, loads[after])
         ):
             yield branch
+
+
+def _uses(body: Body, name: str) -> list[Span]:
+    """Where a function names a variable, and not a member of that name."""
+    code = body.source.statements
+    places = body.source.occurrences_in(name, body.span)
+    return [at for at in places if code[at.start] != " " and code[at.start - 1] != "."]
 
 
 def _after_subscripts(source: Source, end: int) -> int:
@@ -111,16 +127,16 @@ def _points_to_global_memory(body: Body, name: str, is_kernel: bool) -> bool:
     for value in body.values_of(name):
         base = re.split(r"\W", nodes.compact(nodes.bare(value)).lstrip("&"))[0]
         declared = rf"__(?:device|managed)__[\w\s*]*\b{base}\s*[\[;]"
-        if base in words(parameters) or (base and re.search(declared, body.source.code)):
+        if base in words(parameters) or (base and holds_pattern(body.source, declared)):
             return True
     return False
 
 
 def _accesses(body: Body, name: str) -> Iterator[_Access]:
     source = body.source
-    for at in body.find(re.compile(rf"(?<![\w.]){re.escape(name)}(?=\s*\[)")):
+    for at in _uses(body, name):
         end = _after_subscripts(source, at.end)
-        if source.word_before(at.start) in ("", "return", "else"):
+        if source.precedes(at.end, "[") and source.word_before(at.start) in ("", "return", "else"):
             index = "".join(source.code[at.end : end].split())
             yield _Access(at, index, bool(_STORE.match(source.code, end)))
 

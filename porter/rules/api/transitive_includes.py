@@ -15,7 +15,7 @@ _SIGNS = ("half", "bfloat16", "_FP16", "_BF16", "__nv_", "__NV_")
 @rule(stage=Stage.EARLY)
 def transitive_includes(unit: Unit) -> Iterator[Outcome]:
     source, scope = unit.source, unit.scope
-    if not any(sign in source.code for sign in _SIGNS):
+    if not any(sign in source.vocabulary for sign in _SIGNS):
         return
     included = {i.header for seen in (*scope.visible, *scope.context) for i in seen.includes}
     for row in table_rows("transitive_includes"):

@@ -39,14 +39,17 @@ class Chain:
         self.roots = self.conditions.roots(" ".join(branch.condition for branch in branches))
         self.answer = Answer.of(preferred())
         self.parent: tuple[Chain, Branch] | None = None
+        self._taken: dict[Profile, list[Branch | None]] = {}
         self._gaps: dict[Branch | None, bool] = {}
 
     def taken(self, profile: Profile) -> list[Branch | None]:
-        return self.conditions.possible(self.branches, profile)
+        if profile not in self._taken:
+            self._taken[profile] = self.conditions.possible(self.branches, profile)
+        return self._taken[profile]
 
     def varies(self, axis: Axis, around: Profile) -> bool:
-        first, *others = (self.taken(profile) for profile in around.along(axis))
-        return any(other != first for other in others)
+        first, *others = around.along(axis)
+        return any(self.taken(other) != self.taken(first) for other in others)
 
     def obstacle(self, profile: Profile) -> str:
         return next(filter(None, map(self.obstacles.in_branch, self.taken(profile))), "")

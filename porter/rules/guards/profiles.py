@@ -36,13 +36,13 @@ class Profile(NamedTuple):
     compiler_pass: Pass = "device"
 
     def in_pass(self, compiler_pass: Pass) -> "Profile":
-        return self._replace(compiler_pass=compiler_pass)
+        return Profile(self.arch, self.toolkit, compiler_pass)
 
     def along(self, axis: Axis) -> list["Profile"]:
         """The profiles that differ from this one only on `axis`, best first."""
         if axis == "arch":
-            return [self._replace(arch=arch) for arch in _generations(axis)]
-        return [self._replace(toolkit=toolkit) for toolkit in _generations(axis)]
+            return [Profile(arch, self.toolkit, self.compiler_pass) for arch in _generations(axis)]
+        return [Profile(self.arch, toolkit, self.compiler_pass) for toolkit in _generations(axis)]
 
     def describe(self, axis: Axis) -> str:
         if axis == "arch":
@@ -61,6 +61,7 @@ def _generations(axis: Axis) -> list[int]:
     return [int(value) for value in row["values"].split()]
 
 
+@cache
 def preferred() -> Profile:
     return Profile(_generations("arch")[0], _generations("toolkit")[0])
 

@@ -94,7 +94,7 @@ def warp_assumptions(unit: Unit) -> Iterator[Outcome]:
         return
     follows_wavefront = is_hip or wavefront_setting(unit)
     for body, sites in grouped.items():
-        if body and re.search(r"\bporter\s*::", body.code):
+        if body and "porter" in unit.source.names and re.search(r"\bporter\s*::", body.code):
             continue
         if follows_wavefront:
             yield from _left_alone(unit, body, [s for s in sites if _is_fixed_at_32(unit, s)])
