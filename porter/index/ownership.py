@@ -96,7 +96,8 @@ class Ownership:
             return not self._library_is_included(name)
         if kind == "macro":
             # `#define cudaMalloc(p, n) log(cudaMalloc(p, n))` wraps the real one.
-            return not any(re.search(rf"\b{name}\b", macro.text) for macro in home.macros[name])
+            macros = home.macros.get(name, ())
+            return not any(re.search(rf"\b{name}\b", macro.text) for macro in macros)
         return kind != "prototype"
 
     def _shares_region(self, declaration: Declaration, at: Span) -> bool:

@@ -61,3 +61,12 @@ def test_later_port_only_appends_to_an_edited_support_header():
     later = port({**files, "b.cu": "__device__ int g() { return __activemask(); }"}).files
     assert later["porter_support/warp.h"].startswith(edited)
     assert "activemask" in later["porter_support/warp.h"].removeprefix(edited)
+
+
+def test_file_included_inside_a_namespace_has_its_needs_met_outside():
+    text = port({"a.cu": 'namespace n {\n#include "body.inl"\n}\n', "body.inl": SHUFFLE}).text
+    assert text.startswith(f'{RUNTIME}#include "porter_support/warp.h"\nnamespace n {{')
+
+
+def test_malformed_definition_of_a_toolkit_name_is_survived():
+    assert "hipEvent_t" in port("#define A #define cudaFree\ncudaEvent_t e = cudaFree(0);").text

@@ -94,7 +94,9 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
     marks = [
         insertion(source.skip_space_back(branch.directive.rest.end), f" {NOT_TAKEN}")
         for branch in dead
-        if is_answered and not _HARMLESS.fullmatch(source.code_of(branch.body))
+        if is_answered
+        and not _HARMLESS.fullmatch(source.code_of(branch.body))
+        and NOT_TAKEN not in source.text_of(branch.directive.span)
     ]
     if edits or marks:
         yield Change(first.span, _REASON, [*edits, *marks])
