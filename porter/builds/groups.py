@@ -8,6 +8,7 @@ from functools import lru_cache
 from porter.builds.script import Script
 from porter.index.project import Project
 from porter.languages import language_of_path
+from porter.syntax.source import Source, per_source
 
 Parse = Callable[[str, str], Script]
 
@@ -16,16 +17,18 @@ _MOST_SCRIPTS = 64
 _INCLUDE_LINE = re.compile(rb"^[ \t]*(?:-?s?include|source|\.)[ \t]([^\n]*)", re.M)
 
 
+@per_source
+def _parsed(source: Source, parse: Parse) -> Script:
+    return parse(source.path, source.text)
+
+
 def group_of(project: Project, script: Script, parse: Parse) -> list[Script]:
     """`script` comes first."""
     group = {script.path: script}
 
     def load(path: str) -> Script | None:
         if path not in group and len(group) < _MOST_SCRIPTS and (source := project.source(path)):
-            if "script" not in source.memo:
-                source.memo["script"] = parse(path, source.text)
-            found: Script = source.memo["script"]
-            return found
+            return _parsed(source, parse)
         return None
 
     included = [script.path]

@@ -13,7 +13,7 @@ from libcst.helpers import get_full_name_for_node
 from libcst.metadata import MetadataWrapper, PositionProvider
 
 from porter.model import Span
-from porter.syntax.source import Source
+from porter.syntax.source import Source, per_source
 
 N = TypeVar("N", bound=cst.CSTNode)
 
@@ -164,15 +164,10 @@ def argument(call: cst.Call, keyword: str, position: int | None) -> cst.BaseExpr
     return None
 
 
+@per_source
 def parse(source: Source) -> PythonModule | None:
     """`None` if the file is not valid Python."""
-    if "python" not in source.memo:
-        source.memo["python"] = _parse(source.text)
-    module: PythonModule | None = source.memo["python"]
-    return module
-
-
-def _parse(text: str) -> PythonModule | None:
+    text = source.text
     if _is_too_deep(text):
         return None
     # libcst nests one level for each of a run of adjacent strings, and kernels are written so.

@@ -45,10 +45,6 @@ def parse(plain: bytes, span: Span) -> Node:
     return parser.parse(plain).root_node
 
 
-def span_of(node: Node) -> Span:
-    return Span(node.start_byte, node.end_byte)
-
-
 def ancestors(node: Node) -> Iterator[Node]:
     while parent := node.parent:
         yield parent

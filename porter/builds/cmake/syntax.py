@@ -1,7 +1,6 @@
 """A CMake file as a list of commands, read with tree-sitter-cmake."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 from porter.builds.words import Word
 from porter.model import Span
-from porter.syntax.source import Source
+from porter.syntax.source import Source, per_source
 
 _BLOCKS = frozenset({"if_condition", "foreach_loop", "while_loop", "block_def"})
 _DEFINITIONS = frozenset({"function_def", "macro_def"})
@@ -60,18 +59,18 @@ def _parser() -> Parser:
 
 
 def commands_of(source: Source) -> list[Command]:
-    if "cmake" not in source.memo:
-        source.memo["cmake"] = list(_commands(source))
-    commands: list[Command] = source.memo["cmake"]
-    return commands
+    return _read(source)[0]
 
 
 def first_syntax_error(source: Source) -> int | None:
-    commands_of(source)
-    return source.memo.get("cmake-error")
+    return next(iter(_read(source)[1]), None)
 
 
-def _commands(source: Source) -> Iterator[Command]:
+@per_source
+def _read(source: Source) -> tuple[list[Command], list[int]]:
+    """The commands, and where the syntax errors start."""
+    commands: list[Command] = []
+    errors: list[int] = []
     text = source.text
     # One byte for each character, so that the parser's offsets are ours.
     root = _parser().parse(text.encode("ascii", "replace")).root_node
@@ -80,12 +79,14 @@ def _commands(source: Source) -> Iterator[Command]:
         node, blocks, bodies, in_function = pending.pop()
         kind, span = node.type, Span(node.start_byte, node.end_byte)
         if kind == "ERROR":
-            source.memo.setdefault("cmake-error", span.start)
+            errors.append(span.start)
         if kind.endswith("_command"):
             name = text[span.start : node.children[0].end_byte].lower()
             arguments = _arguments(text, node)
             is_structure = kind != "normal_command"
-            yield Command(name, span, arguments, blocks, bodies, is_structure, in_function)
+            commands.append(
+                Command(name, span, arguments, blocks, bodies, is_structure, in_function)
+            )
             continue
         if kind in _BLOCKS and len(blocks) < 100:
             blocks = (*blocks, span)
@@ -94,6 +95,7 @@ def _commands(source: Source) -> Iterator[Command]:
         elif kind == "body" and len(bodies) < 100:
             bodies = (*bodies, span.start)
         pending += [(child, blocks, bodies, in_function) for child in node.named_children[::-1]]
+    return commands, errors
 
 
 def _arguments(text: str, command: Node) -> list[Word]:
