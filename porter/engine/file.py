@@ -61,15 +61,19 @@ def port_unit(unit: Unit) -> UnitPort:
         return UnitPort(unit, by_path, [], [], [code.at(Span(offset, offset), message)])
 
 
+def embedded_unit(
+    text: str, settings: Settings, path: str = "<stdin>.cu", runtime_compiled: bool = False
+) -> Unit:
+    """Code that stands alone. Its port pastes in whatever support code it needs."""
+    project = Project.of_texts({path: text}, load_tables(settings.maps))
+    source = Source(path, text)
+    return Unit(source, project, settings, embedded=True, runtime_compiled=runtime_compiled)
+
+
 def port_embedded(
     text: str, settings: Settings, path: str = "<stdin>.cu", runtime_compiled: bool = False
 ) -> UnitPort:
-    """Ports code that stands alone, pasting in whatever support code it needs."""
-    project = Project.of_texts({path: text}, load_tables(settings.maps))
-    source = Source(path, text)
-    return port_unit(
-        Unit(source, project, settings, embedded=True, runtime_compiled=runtime_compiled)
-    )
+    return port_unit(embedded_unit(text, settings, path, runtime_compiled))
 
 
 def too_deep(source: Source) -> Remark | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from porter.engine.file import UnitPort
+from porter.engine.file import UnitPort, embedded_unit, too_deep
 from porter.inventory.launches import Sizes
 from porter.inventory.layouts import split_list
 from porter.inventory.names import parameters_of
@@ -17,11 +17,11 @@ from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.unit import Unit
 
-_PYTHON_KERNELS = ("cute-kernel", "numba-kernel")
+_KERNEL_KINDS = ("kernel", "cute-kernel", "numba-kernel", "ptx-kernel")
 
 
 class GpuFunction(NamedTuple):
-    """A kernel or device function. `kind` is `kernel`, `device`, `host-device` or a Python kind.
+    """A kernel or device function. `kind` is as in the JSON report.
 
     An unnamed parameter is `None`, and so is a launch bound that is not known.
     """
@@ -36,7 +36,7 @@ class GpuFunction(NamedTuple):
 
     @property
     def is_kernel(self) -> bool:
-        return self.kind in ("kernel", *_PYTHON_KERNELS)
+        return self.kind in _KERNEL_KINDS
 
     @property
     def shared_bytes(self) -> int | None:
@@ -86,7 +86,9 @@ def take_inventory(result: UnitPort) -> Inventory:
     if any(remark.code in ("limit-exceeded", "internal-error") for remark in result.remarks):
         return Inventory()
     if result.language == "python":
-        return _python_inventory(unit.source)._replace(automatic=automatic)
+        return _python_inventory(unit)._replace(automatic=automatic)
+    if result.language == "ptx":
+        return Inventory(tuple(_ptx_functions(unit.source)))
     if result.language not in C_FAMILY:
         return Inventory(automatic=automatic)
     sizes = Sizes(unit)
@@ -168,8 +170,45 @@ def _libraries(unit: Unit) -> Counter[str]:
     return +uses
 
 
-def _python_inventory(source: Source) -> Inventory:
-    functions, cute_items = [], []
+def _ptx_functions(source: Source) -> Iterator[GpuFunction]:
+    from porter.inventory.listings import listed_functions
+
+    for found in listed_functions(source.text):
+        yield GpuFunction(
+            source.position(found.start)[0],
+            found.name,
+            "ptx-kernel" if found.is_kernel else "ptx-device",
+            found.parameters,
+            found.launch_bounds,
+            found.static_shared_bytes,
+            found.dynamic_shared,
+        )
+
+
+def _functions_in_strings(unit: Unit) -> Iterator[GpuFunction]:
+    """At the Python file's own lines. What Python fills in later is unknown, or `...` in a name."""
+    source = unit.source
+    if "__global__" not in source.text and "__device__" not in source.text:
+        return
+    from porter.python.embedded import EmbeddedSources
+    from porter.python.literals import HOLE
+    from porter.python.module import parse
+
+    module = parse(source)
+    for text, _ in EmbeddedSources(unit, module).strings() if module else ():
+        inner = embedded_unit(text.text, unit.settings)
+        if too_deep(inner.source):
+            continue
+        sizes = Sizes(inner)
+        for function in (f for f in gpu_functions(inner) if f.body):
+            line = source.position(text.place(function.name_span).start)[0]
+            name = HOLE.sub("...", function.name)
+            yield describe_function(sizes, function)._replace(line=line, name=name)
+
+
+def _python_inventory(unit: Unit) -> Inventory:
+    source = unit.source
+    functions, cute_items = list(_functions_in_strings(unit)), []
     for item in find_python_kernels(source):
         line = source.position(item.name_span.start)[0]
         if item.kind in ("cute-struct", "cute-layout"):
@@ -178,4 +217,5 @@ def _python_inventory(source: Source) -> Inventory:
             )
         else:
             functions.append(GpuFunction(line, item.name, item.kind, item.parameters))
+    functions.sort(key=lambda function: function.line)
     return Inventory(tuple(functions), (), tuple(cute_items))

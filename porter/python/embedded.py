@@ -38,6 +38,11 @@ class EmbeddedSources:
         self._has_new_preamble: set[cst.Call] = set()
 
     def outcomes(self) -> Iterator[Outcome]:
+        for text, owner in self.strings():
+            yield from self._port(text, owner)
+
+    def strings(self) -> Iterator[tuple[Text, Compilation | None]]:
+        """Each string of CUDA source, with the call that compiles it if that is known."""
         module = self.module
         given: dict[cst.BaseExpression, Compilation | None] = {}
         for compilation in self.compilations:
@@ -50,7 +55,9 @@ class EmbeddedSources:
                 given.setdefault(whole_string(module, literal), None)
         for node, owner in given.items():
             if not isinstance(module.parents[node], cst.Expr):  # a docstring
-                yield from self._port(Text(module, node, self._template(node)), owner)
+                text = Text(module, node, self._template(node))
+                if owner or _DEFINES_GPU_CODE.search(text.text):
+                    yield text, owner
 
     @cached_property
     def _templates(self) -> dict[cst.BaseExpression, Template]:
@@ -80,8 +87,6 @@ class EmbeddedSources:
         return "format" if "{{" in text and doubled_only else ""
 
     def _port(self, text: Text, owner: Compilation | None) -> Iterator[Outcome]:
-        if not owner and not _DEFINES_GPU_CODE.search(text.text):
-            return
         nearest = owner or next(iter(self.compilations), None)
         at_run_time = (
             nearest.at_run_time if nearest else _project_compiles_at_run_time(self.unit.project)

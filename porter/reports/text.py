@@ -118,7 +118,8 @@ def _file(summary: Summary, file: FilePort) -> Iterator[str]:
     for item in inventory.cute_items:
         rows.append((item.line, item.kind, f"{item.name}; {wording.cute_facts(item)}"))
     if file.language == "ptx":
-        rows += [(f.line, f.severity, f"{f.message} [{f.code}]") for f in file.findings]
+        notes = (f for f in file.findings if f.severity == "note")
+        rows += [(f.line, f.severity, f"{f.message} [{f.code}]") for f in notes]
     if rows or file.language == "ptx":
         yield f"  {file.path}{' (PTX listing)' * (file.language == 'ptx')}"
-        yield from (f"  {line:7}  {kind:11}  {text}" for line, kind, text in sorted(rows))
+        yield from (f"  {line:7}  {kind:12}  {text}" for line, kind, text in sorted(rows))

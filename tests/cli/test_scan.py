@@ -1,3 +1,5 @@
+import json
+
 from tests.helpers import porter, read_tree, write_tree
 
 FILES = {
@@ -68,3 +70,49 @@ def test_ptx_listings_are_included(tmp_path):
     done = porter("scan", write_tree(tmp_path, {"k.ptx": listing}))
     _, heading, after = done.stdout.partition("k.ptx (PTX listing)")
     assert heading and "vote" in after and "1  PTX" in done.stdout
+
+
+def functions_in(folder, files):
+    porter("scan", write_tree(folder / "tree", files), "--report", folder / "r.json")
+    report = json.loads((folder / "r.json").read_text())
+    keys = ("line", "name", "kind", "parameters", "launch_bounds", "shared_bytes")
+    found = report["kernels"] + report["device_functions"]
+    return [tuple(function[key] for key in keys) for function in found]
+
+
+def test_the_kernels_of_a_listing_are_listed_with_their_sizes(tmp_path):
+    listing = """\
+.version 8.0
+.extern .func (.param .b32 r) vprintf(.param .b64 a);
+.shared .align 4 .b8 table[100];
+.extern .shared .align 16 .b8 rest[];
+.func (.param .b32 r) _Z4lookv() { .shared .v2 .f32 pairs[2][3]; mov.u32 %r1, table; }
+.visible .entry _Z3sumPf(.param .u64 .ptr .align 4 in, .param .align 8 .b8 s[16])
+.maxntid 32, 4, 1
+.minnctapersm 2
+{ .shared .align 4 .b8 tile[24]; .shared .u32 one; call.uni (r), _Z4lookv, (); }
+.entry sized_by_launch() { mov.u32 %r1, rest; }
+.entry unclear() { .shared .b32 a, b; }
+"""
+    assert functions_in(tmp_path, {"k.ptx": listing}) == [
+        (6, "sum", "ptx-kernel", ["in", "s"], [128, 2], 24 + 4 + 48 + 100),
+        (10, "sized_by_launch", "ptx-kernel", [], [], None),
+        (11, "unclear", "ptx-kernel", [], [], None),
+        (5, "look", "ptx-device", [], [], 148),
+    ]
+
+
+def test_kernels_in_python_strings_are_listed_at_the_files_own_lines(tmp_path):
+    script = '''\
+"""Not code: __global__ void described() {}"""
+import cupy
+whole = cupy.RawKernel(r"""
+__device__ int twice(int x) { return 2 * x; }
+extern "C" __global__ void add(float* x, int n) { __shared__ float s[64]; }""", "add")
+filled = cupy.RawModule(code=f"__global__ void k_{kind}() {{ __shared__ int s[{n}]; }}")
+'''
+    assert functions_in(tmp_path, {"k.py": script}) == [
+        (5, "add", "kernel", ["x", "n"], [], 256),
+        (6, "k_...", "kernel", [], [], None),
+        (4, "twice", "device", ["x"], [], 0),
+    ]
