@@ -179,3 +179,8 @@ def test_findcuda_builds_for_the_default_target(tmp_path, hip_sdk):
     sources["kernel.cu"] += '#include <nvtx3/nvToolsExt.h>\nvoid mark() { nvtxRangePushA("k"); }\n'
     build(golden_input("cmake-findcuda") | sources, tmp_path)
     assert b"amdhsa--gfx942" in (tmp_path / "build/old").read_bytes()
+
+
+def test_an_unquoted_expression_that_gains_words_stays_one_argument():
+    ported = body("add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-a,-b>)")
+    assert ported == 'add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:-a;-b>")'

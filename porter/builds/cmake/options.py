@@ -85,6 +85,9 @@ class Options:
                 new.setdefault(other_index, {})[other] = []
             new[index][item] = [word for word in rewrite.words if word not in unwanted]
         for index, replacements in new.items():
+            if _would_split_expression(draft.texts[index], replacements):
+                draft.texts[index] = f'"{_rewritten(draft.texts[index], replacements, ";")}"'
+                continue
             separator = self._separator(draft, index, variable)
             draft.texts[index] = _rewritten(draft.texts[index], replacements, separator)
 
@@ -96,6 +99,12 @@ class Options:
         if is_string or draft.name == "string" or variable in self._string_variables:
             return " "
         return " " if " " in text and ";" not in text else ";"
+
+
+def _would_split_expression(argument: str, replacements: dict[Word, list[str]]) -> bool:
+    """Whether an unquoted generator expression gains words. CMake would cut it between them."""
+    is_whole = argument.startswith("$<") and argument.count("$<") == argument.count(">")
+    return is_whole and '"' not in argument and any(len(new) > 1 for new in replacements.values())
 
 
 def _rewritten(argument: str, replacements: dict[Word, list[str]], separator: str) -> str:
