@@ -8,8 +8,13 @@ from porter.builds import codes
 from porter.builds.architectures import NVIDIA_ARCHITECTURE
 from porter.builds.script import Statement
 from porter.builds.variables import Build
+from porter.builds.words import Word
 from porter.model import Remark
 from porter.resources import table_rows
+
+_ONLY_FOR_NVCC = re.compile(
+    r"-arch=(?:sm|compute)_|-gencode|--generate-code|-Xptxas|-+use_fast_math"
+)
 
 
 @cache
@@ -39,6 +44,12 @@ def findings(
             for word in statement.words:
                 if re.match(r"(?i)(?:cuda|nvhpc)", word.text):
                     yield codes.TOOL.at(word.span, f"load ROCm in place of {word.text}")
+        elif not call and (option := _stray_option(statement)):
+            message = (
+                f"{option.text} is nvcc's, but porter cannot tell that this command runs nvcc;"
+                " if it does, give it hipcc and its options"
+            )
+            yield codes.UNTRANSLATED.at(option.span, message)
         elif statement.kind == "setting" and statement.name == "CC":
             if "nvcc" in build.program(statement)[1]:
                 message = "hipcc becomes another build's C compiler; give that build cc, or -x c"
@@ -54,6 +65,13 @@ def findings(
             message = f"{statement.name} no longer chooses the GPU; set HIP_ARCH to do that"
             yield codes.ARCHITECTURE.at(first.span, message)
         yield from _cmake_settings(statement)
+
+
+def _stray_option(statement: Statement) -> Word | None:
+    """An option that only nvcc takes, in a command whose options are not ported."""
+    if statement.kind != "command" or statement.words[0].text.startswith("-"):
+        return None
+    return next((word for word in statement.words if _ONLY_FOR_NVCC.match(word.text)), None)
 
 
 def _is_stale_architecture(statement: Statement, architectures: set[str]) -> bool:

@@ -17,7 +17,7 @@ from porter.builds.words import Word, list_edits, references, sole_reference
 from porter.model import Change, Edit, Outcome, Span, insertion, replace
 from porter.unit import Unit
 
-_NVCC = re.compile(r"(?:^[@+-]*[\"']?|/|:-)(nvcc)(?:\.exe)?[\"'}]*$")
+_NVCC = re.compile(r"(?:^[@+-]*[\"']?|/|:-|^\$+[({]\w+[)}](?=nvcc$))(nvcc)(?:\.exe)?[\"'}]*$")
 _PREFIXED_FOR_HOST = re.compile(
     r"\$\(addprefix\s+(?:-Xcompiler|--compiler-options)[\s=]*,\s*(.*)\)", re.S
 )

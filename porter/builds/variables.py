@@ -22,7 +22,7 @@ _HOST_COMPILER = re.compile(
     r"|icp[cx]|gfortran)(?:-[\d.]+)?"
 )
 _BEFORE_A_PROGRAM = re.compile(
-    r"|s?ccache|time|env|exec|eval|srun|if|then|else|do|!|\{|\w+=.*|\$[({]?\w+[)}]?", re.S
+    r"|s?ccache|time|env|exec|eval|srun|if|then|else|do|!|\{|\w+=.*|\$+[({]?\w+[)}]?", re.S
 )
 _UNSET: dict[str, Compiler] = {"NVCC": "nvcc", "CC": "host", "CXX": "host", "FC": "host"}
 _NO_LINK = frozenset(
@@ -36,6 +36,8 @@ _BUILT_IN_RULES = {
 }
 # `$(SOURCES:.cu=.o)` and its kin do not pass their variable's words on.
 _RENAMES = re.compile(r"\$[({](?:[\w.-]+:[^-=]|(?:pat)?subst \S*\.c|basename |shell (?!echo))")
+# As in `$(Q)$(NVCC)`, where `Q` is `@` or nothing.
+_QUIET_PREFIX = re.compile(r"\A\$+[({]\w+[)}](?=\$+[({]\w+[)}]\Z|(?:nvcc|hipcc|g\+\+|gcc)\Z)")
 _QUERIES = frozenset("--version -V --help -h --list-gpu-arch --list-gpu-code".split())
 _DEEPEST = 50
 
@@ -124,7 +126,7 @@ class Build:
 
     def compilers(self, text: str, depth: int = 0) -> frozenset[Compiler]:
         """The compilers that a word may name."""
-        text = text.lstrip("@+-")
+        text = _QUIET_PREFIX.sub("", text.lstrip("@+-"))
         if match := _GPU_COMPILER.search(text):
             return frozenset({"nvcc" if match[1] == "nvcc" else "hipcc"})
         if (name := sole_reference(text)) is None:
@@ -156,10 +158,11 @@ class Build:
                 texts = command.texts[head:]
                 words, variables = self.expand(texts)
                 inputs = [word.text for word in command.inputs]
-                if not {"$^", "$+", "$?"}.isdisjoint(texts):
+                automatic = {text[-2:] for text in texts if text.lstrip("$") in "^+?<"}
+                if not automatic.isdisjoint(("$^", "$+", "$?")):
                     named = self.expand(inputs).words
                 else:
-                    named = self.expand(inputs[:1]).words if "$<" in texts else []
+                    named = self.expand(inputs[:1]).words if "$<" in automatic else []
                 sources = [word for word in (*words, *named) if _SOURCE.fullmatch(word)]
                 has_objects = any(word.endswith((".o", ".obj", ".a")) for word in (*words, *named))
                 calls.append(Call(command, head, compilers, words, variables, sources, has_objects))

@@ -92,8 +92,8 @@ def references(text: str) -> list[str]:
 
 
 def sole_reference(text: str) -> str | None:
-    """The variable's name, if `text` is one reference and nothing else."""
-    match = re.fullmatch(r'"?\$(?:[({]([\w.-]+)(?:\[[@*]\]|:?[-=]\S*)?[)}]|(\w+))"?', text)
+    """The variable's name, if `text` is one reference, or `$$(NAME)` for `eval` to expand."""
+    match = re.fullmatch(r'"?\$(?:\$*[({]([\w.-]+)(?:\[[@*]\]|:?[-=]\S*)?[)}]|(\w+))"?', text)
     return match and (match[1] or match[2])
 
 

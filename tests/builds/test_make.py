@@ -251,3 +251,25 @@ def test_separate_compilation_with_c_and_host_files_builds(link, tmp_path, hip_s
     build = subprocess.run(["make"], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert build.returncode == 0, build.stderr
     assert b"amdhsa--gfx942" in (tmp_path / "app").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "define rule\n$(1).o: $(1).cu\n\t$$(NVCC) -arch=sm_70 -Xcompiler -Wall -c $$< -o $$@\nendef\n"
+        "$(eval $(call rule,main))\n",
+        "main.o: main.cu\n\t$(Q)$(NVCC) -arch=sm_70 -Xcompiler -Wall -c $< -o $@\n",
+        "main.o: main.cu\n\t$(Q)nvcc -arch=sm_70 -Xcompiler -Wall -c $< -o $@\n",
+    ],
+)
+def test_the_compiler_is_found_in_templates_and_behind_a_quiet_prefix(rules, tmp_path):
+    ported = port({"Makefile": f"NVCC = nvcc\nQ = @\n{rules}", "main.cu": ""})
+    [command] = commands(ported, tmp_path)
+    words = command.split()
+    assert words[0] == "hipcc" and {"--offload-arch=gfx942", "-Wall", "-O3"} <= set(words)
+    assert "sm_70" not in command and "-Xcompiler" not in words
+
+
+def test_nvccs_options_on_an_unknown_program_are_a_finding():
+    ported = makefile("a:\n\t./wrapper -arch=sm_70 a.cu\n\techo -arch=sm_70\n\t./a -gen 1\n")
+    assert ported.lines("build-untranslated") == [2]
