@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from porter.errors import PorterError
-from porter.languages import language_of_path
+from porter.languages import HEAD_LENGTH, has_no_suffix, is_shell_script, language_of_path
 from porter.limits import MAX_FILE_BYTES
 from porter.support import FOLDER as SUPPORT_FOLDER
 
@@ -42,6 +42,18 @@ class Tree(NamedTuple):
             return read_file(self.root / path)
         except OSError:
             return None
+
+    def is_script(self, path: str) -> bool:
+        """Reads only the head, since most files with no suffix are programs."""
+        if not has_no_suffix(path):
+            return False
+        if (data := self.in_memory.get(path)) is None:
+            try:
+                with (self.root / path).open("rb") as file:
+                    data = file.read(HEAD_LENGTH)
+            except OSError:
+                return False
+        return is_shell_script(path, data[:HEAD_LENGTH].decode("latin-1"))
 
 
 def read_file(path: Path) -> bytes | None:

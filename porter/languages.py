@@ -1,4 +1,4 @@
-"""What a file's name says about its language."""
+"""What a file's name, or a script's first line, says about its language."""
 
 import re
 from functools import lru_cache
@@ -7,6 +7,7 @@ from typing import Literal
 Language = Literal["cuda", "hip", "cpp", "make", "cmake", "shell", "python", "ptx", "build"]
 
 C_FAMILY: tuple[Language, ...] = ("cuda", "hip", "cpp")
+HEAD_LENGTH = 512
 
 _UNIT = r"c|cc|cp|cpp|cxx|c\+\+"
 _HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|impl|def"
@@ -26,6 +27,8 @@ _PATTERNS: dict[Language, str] = {
 }
 _ANY = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)
 
+_SHELL_LINE = re.compile(r"#![^\n]*[/ ](?:ba|da|k|z)?sh\b")
+
 
 @lru_cache(maxsize=65536)
 def language_of_path(path: str) -> Language | None:
@@ -35,6 +38,15 @@ def language_of_path(path: str) -> Language | None:
         return "make"
     match = _ANY.fullmatch(name)
     return next(language for language in _PATTERNS if match[language]) if match else None
+
+
+def has_no_suffix(path: str) -> bool:
+    return "." not in path.rpartition("/")[2]
+
+
+def is_shell_script(path: str, head: str) -> bool:
+    """For a name such as `build`, which says nothing. Autoconf's output is nobody's to edit."""
+    return has_no_suffix(path) and bool(_SHELL_LINE.match(head)) and "GNU Autoconf" not in head
 
 
 def is_header(path: str) -> bool:

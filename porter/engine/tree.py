@@ -140,7 +140,7 @@ def _not_ported(path: str, code: Code, cause: str) -> FilePort:
 def port_tree(
     tree: Tree, settings: Settings, wanted: Wanted, progress: Progress | None = None
 ) -> Port:
-    paths = [path for path in tree.selected if language_of_path(path)]
+    paths = [path for path in tree.selected if language_of_path(path) or tree.is_script(path)]
     files = []
     needs: set[str] = set()
     for file in _port_files(Worker(tree, settings, wanted), paths):

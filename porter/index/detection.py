@@ -3,7 +3,7 @@
 import re
 
 from porter.index.ownership import Ownership
-from porter.languages import Language, language_of_path
+from porter.languages import HEAD_LENGTH, Language, is_shell_script, language_of_path
 from porter.syntax.directives import Include
 from porter.syntax.masking import blank, words
 from porter.syntax.source import Source, per_source
@@ -29,7 +29,8 @@ def detect(ownership: Ownership) -> Language | None:
     source = scope.source
     by_path = language_of_path(source.path)
     if by_path not in ("cuda", "cpp"):
-        return by_path
+        is_script = by_path != "make" and is_shell_script(source.path, source.text[:HEAD_LENGTH])
+        return "shell" if is_script else by_path
     if _has_cuda_marks(ownership):
         return "cuda"
     if _has_hip_marks(source):
