@@ -11,9 +11,13 @@ from porter.warp import host, literals, lockstep, nodes
 from porter.warp.body import Body, bodies_at, body_at
 from porter.warp.builtins import WARP_SIZE, builtin_uses, gives_lane_mask, warp_names
 
-Kind = Literal["intrinsic", "lane-mask", "builtin", "host-query", "constant", "literal", "lockstep"]
+Kind = Literal[
+    "intrinsic", "lane-mask", "builtin", "host-query", "constant", "literal", "lockstep", "tile"
+]
 
 _PTX = re.compile(r"%laneid|%lanemask_\w+|\b(?:shfl|vote|match|redux|activemask|bar\.warp)\.")
+_TILES = frozenset({"tiled_partition", "thread_block_tile"})
+_TILE_SIZE = re.compile(r"\s*<([^<>,;{}]{1,80})[,>]")
 _WARP_HINT = re.compile(r"(?<![a-z])(?:[wW]arp|WARP|[lL]ane|LANE)|[a-z](?:Warp|Lane)|shfl|ballot")
 
 
@@ -71,6 +75,7 @@ def _named_sites(unit: Unit) -> Iterator[Site]:
                 yield Site(at, "constant", f"is {value}, for a warp of 32")
     if not source.names.isdisjoint(("asm", "__asm__", "__asm")):
         yield from _ptx_sites(unit)
+    yield from _tile_sites(unit)
     for name in _warp_macros(unit):
         for at in source.occurrences(name):
             if not source.directive_at(at.start):
@@ -79,6 +84,20 @@ def _named_sites(unit: Unit) -> Iterator[Site]:
 
 def _is_code_or_macro(unit: Unit, at: Span) -> bool:
     return not unit.source.directive_at(at.start) or bool(unit.source.macro_at(at.start))
+
+
+def _tile_sites(unit: Unit) -> Iterator[Site]:
+    """Cooperative-groups tiles that are one whole warp. Smaller ones fit any wavefront."""
+    source = unit.source
+    for name in source.names & _TILES:
+        for at in source.occurrences(name):
+            if argument := _TILE_SIZE.match(source.code, at.end):
+                size = argument[1]
+            else:
+                call = source.call_at(at)
+                size = source.code_of(call.arguments[-1]) if call and call.arguments else ""
+            if size and unit.scope.evaluate(size.strip()) == 32:
+                yield Site(at, "tile", "makes a group of one 32-thread warp")
 
 
 def _ptx_sites(unit: Unit) -> Iterator[Site]:

@@ -78,6 +78,7 @@ _KINDS: dict[Kind, tuple[Code, str, str]] = {
     "constant": (WARP_SIZE_LITERAL, "warp-size constants", "it stays right, so leave it"),
     "literal": (WARP_SIZE_LITERAL, "literal warp sizes", "it stays right, so leave it"),
     "lockstep": (WARP_SYNCHRONOUS, "warp-synchronous memory", "porter orders the accesses"),
+    "tile": (WARP_INTRINSIC, "tiles of 32 threads", "porter keeps it to the caller's 32 lanes"),
 }
 _NARROW = re.compile(
     r"(?:\b(?:unsigned|int|uint|u?int32_t)\s+\w+\s*=|\b__(?:popc|ffs|clz|brev)\s*\("

@@ -127,3 +127,18 @@ def test_a_port_is_not_warned_about_again(body):
 def test_a_warning_can_be_ignored_on_the_functions_line():
     text = "__device__ int f() {  // porter: ignore[warp-size-assumed]\n  return warpSize;\n}\n"
     assert port(text).codes() == ["warp-size-query"]
+
+
+@pytest.mark.parametrize(
+    ("body", "warnings"),
+    [
+        ("auto t = cg::tiled_partition<32>(cg::this_thread_block());", 1),
+        ("cg::thread_block_tile<TILE> t = cg::tiled_partition<TILE>(cg::this_thread_block());", 1),
+        ("auto t = cg::tiled_partition(cg::this_thread_block(), 32);", 1),
+        ("auto t = cg::tiled_partition<8>(cg::this_thread_block());", 0),
+        ("auto t = cg::tiled_partition(cg::this_thread_block(), n);", 0),
+    ],
+)
+def test_a_tile_of_one_warp_is_an_assumption(body, warnings):
+    before = "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;\n#define TILE 32"
+    assert len(port(kernel(body, before)).lines("warp-size-assumed")) == warnings
