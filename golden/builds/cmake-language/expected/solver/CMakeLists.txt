@@ -8,5 +8,5 @@ set_target_properties(solver PROPERTIES
 target_compile_options(solver PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)
 target_link_options(solver PUBLIC "$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>")
 target_compile_options(solver PRIVATE
-  $<$<COMPILE_LANGUAGE:HIP>:-fgpu-approx-transcendentals -fgpu-flush-denormals-to-zero -fno-hip-fp32-correctly-rounded-divide-sqrt>
+  "$<$<COMPILE_LANGUAGE:HIP>:-fgpu-approx-transcendentals;-fgpu-flush-denormals-to-zero;-fno-hip-fp32-correctly-rounded-divide-sqrt>"
   "$<$<AND:$<CONFIG:Debug>,$<COMPILE_LANGUAGE:HIP>>:-g>")
