@@ -12,7 +12,9 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_findings_page_is_current():
-    assert findings_page.PAGE.read_text("utf-8") == findings_page.render(), "run python -m tools.findings_page"
+    assert findings_page.PAGE.read_text("utf-8") == findings_page.render(), (
+        "run python -m tools.findings_page"
+    )
 
 
 def test_every_code_in_the_source_has_one_full_page():

@@ -48,12 +48,14 @@ TARGETS = {
     "constant": Target(
         "*.cu *.cuh",
         r"__shared__|dim3|constexpr|#\s*if",
-        "sizeof( ( ) [ ] ? : << / % - ~ 0 99999999999999999999 0x 1e9 , dim3( __CUDA_ARCH__ defined",
+        "sizeof( ( ) [ ] ? : << / % - ~ 0 99999999999999999999 0x 1e9 , dim3("
+        " __CUDA_ARCH__ defined",
     ),
     "build": Target(
         "Makefile *.mk CMakeLists.txt *.cmake *.sh setup.py",
         r"(?i)nvcc|cuda",
-        "$( ${ $< ( ) } > \" ' \\\n \n \t # = := ; , [[ ]] nvcc -arch -gencode -Xcompiler ifeq endif",
+        "$( ${ $< ( ) } > \" ' \\\n \n \t # = := ; , [[ ]]"
+        " nvcc -arch -gencode -Xcompiler ifeq endif",
     ),
 }
 
