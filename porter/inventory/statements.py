@@ -12,7 +12,7 @@ from porter.syntax.source import Source, per_source
 _LONGEST_STATEMENT = 2000
 _BRACKET = re.compile(r"[()\[\]]")
 _BRACE = re.compile(r"[{}]")
-_CONTINUES = re.compile(r"\s*(?:[,)]|(?:__attribute__\s*\([^;]*\))?[\s*]*(?:$|\w+\s*,))")
+_CONTINUES = re.compile(r"\s*+(?:[,)]|(?:__attribute__\s*\([^;]*\))?[\s*]*+(?:$|\w++\s*+,))")
 _BEFORE_DECLARATOR = re.compile(r"[\w$*&>,{})\[]")
 _AFTER_DECLARATOR = re.compile(r"\s*(?:[;,)\[\]({}<]|=(?!=)|:(?!:)|__a|final\b)")
 _ENUM_HEAD = re.compile(r"\benum\b[^;{}()]*$")

@@ -1,6 +1,7 @@
 """The `porter: off`, `porter: on` and `porter: ignore[code]` comments."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,18 +20,23 @@ class Ignore(NamedTuple):
 
 
 class Pragmas(NamedTuple):
+    """`reaches` holds, for each of the `ignores`, the furthest end of it and those before it."""
+
     off: list[Span]
     ignores: list[Ignore]
+    reaches: list[int]
 
     def ignored(self, offset: int, code: str) -> bool:
+        first = bisect_right(self.reaches, offset)
+        last = bisect_right(self.ignores, offset, key=lambda ignore: ignore.lines.start)
         return any(
-            lines.start <= offset < lines.end and (not codes or code in codes)
-            for lines, codes, _ in self.ignores
+            offset < lines.end and (not codes or code in codes)
+            for lines, codes, _ in self.ignores[first:last]
         )
 
 
 def find_pragmas(text: str, hash_comments: bool) -> Pragmas:
-    pragmas = Pragmas([], [])
+    pragmas = Pragmas([], [], [])
     off_since = None
     for comment_start, match in _matches(text, hash_comments) if "porter:" in text else ():
         line_start = text.rfind("\n", 0, comment_start) + 1
@@ -45,6 +51,7 @@ def find_pragmas(text: str, hash_comments: bool) -> Pragmas:
                 end = _next_line(text, end)
             codes = tuple((match[2] or "").replace(",", " ").split())
             pragmas.ignores.append(Ignore(Span(line_start, end), codes, Span(*match.span())))
+            pragmas.reaches.append(max([end, *pragmas.reaches[-1:]]))
     if off_since is not None:
         pragmas.off.append(Span(off_since, len(text)))
     return pragmas

@@ -1,10 +1,12 @@
 """Code that needs threads, or whole warps, to make progress apart. A wavefront has one counter."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from porter.model import Span
+from porter.syntax.nesting import Nesting
 from porter.syntax.source import Source, per_source
 from porter.warp import nodes
 from porter.warp.body import Body, Role
@@ -44,8 +46,8 @@ def split_barriers(body: Body, helpers: frozenset[str]) -> Iterator[Span]:
     """Block barriers in a branch that only some warps take."""
     direct = body.find(_BARRIER if "sync" in body.names else _PLAIN_BARRIER)
     barriers = sorted({*direct, *_uses(body, helpers), *_ptx_barriers(body)})
-    arms = list(_arms(body)) if barriers else []
-    for at in (at for at in barriers if any(arm.holds(at) for arm in arms)):
+    arms = Nesting((arm, arm) for arm in (_arms(body) if barriers else ()))
+    for at in (at for at in barriers if arms.around(at.start)):
         if any(_splits_warps(body, n, at, barriers) for n in nodes.ancestors(body.node_at(at))):
             yield at
 
@@ -76,7 +78,13 @@ def _splits_warps(body: Body, branch: "Node", at: Span, barriers: list[Span]) ->
     if branch.type == "switch_statement" or _is_per_warp(body, condition):
         return True
     arms = (branch.child_by_field_name(field) for field in ("consequence", "alternative"))
-    return all(arm and any(map(nodes.span(arm).holds, barriers)) for arm in arms)
+    return all(arm and _holds_one(arm, barriers) for arm in arms)
+
+
+def _holds_one(node: "Node", places: list[Span]) -> bool:
+    """`places` are in order."""
+    first = bisect_left(places, (node.start_byte,))
+    return first < len(places) and places[first].end <= node.end_byte
 
 
 def _is_per_warp(body: Body, condition: "Node") -> bool:
@@ -99,7 +107,7 @@ def split_shuffles(body: Body) -> Iterator[Span]:
     for at in full:
         for guard, is_first_arm in nodes.guards(body.node_at(at)):
             other = guard.child_by_field_name("alternative")
-            paired = is_first_arm and other and any(map(nodes.span(other).holds, full))
+            paired = is_first_arm and other and _holds_one(other, full)
             if paired and _splits_lanes(body, nodes.unbracketed(nodes.child(guard, "condition"))):
                 yield at
                 break

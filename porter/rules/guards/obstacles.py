@@ -60,6 +60,14 @@ def functions_by_name(source: Source) -> dict[str, list[Function]]:
     return found
 
 
+@per_source
+def _definitions_in_order(source: Source) -> list[tuple[int, str]]:
+    """Where each macro, and each function with a plain name, is defined."""
+    found = [(f.name_span.start, f.name) for f in source.outline.functions if f.body]
+    found += [(macro.name_at, name) for name, macros in source.macros.items() for macro in macros]
+    return sorted((at, name) for at, name in found if name in source.names)
+
+
 class Obstacles:
     def __init__(self, conditions: Conditions) -> None:
         self.conditions, self.scope, self.source = conditions, conditions.scope, conditions.source
@@ -145,15 +153,9 @@ class Obstacles:
         """The functions and macros that the branch defines."""
         if branch is None or self.source.function_at(branch.directive.span.start):
             return set()
-        source, body = self.source, branch.body
-        names = set(words(source.code_of(body)))
-        functions = functions_by_name(source)
-        return {
-            name
-            for name in names
-            if any(body.holds(function.name_span) for function in functions.get(name, ()))
-            or any(body.holds(macro.body) for macro in source.macros.get(name, ()))
-        }
+        definitions = _definitions_in_order(self.source)
+        first, last = (bisect_left(definitions, (at,)) for at in branch.body)
+        return {name for _, name in definitions[first:last]}
 
     def is_polyfill(self, branch: Branch | None) -> bool:
         """Whether the branch defines what old hardware or toolkits lacked, and HIP has."""
