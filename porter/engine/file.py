@@ -9,6 +9,7 @@ from porter.engine.codes import INTERNAL_ERROR, LIMIT_EXCEEDED
 from porter.engine.includes import include_changes
 from porter.engine.splice import Overlap, Replacement, removed_spans, resolve, splice
 from porter.errors import PorterError
+from porter.index.detection import has_hip_marks
 from porter.index.optional_code import OptionalCode
 from porter.index.project import Project
 from porter.languages import C_FAMILY, Language, language_of_path
@@ -114,6 +115,8 @@ def _run_rules(unit: Unit) -> UnitPort:
                 for edit in outcome.edits:
                     for span in removed_spans(edit):
                         unit.claim(span)
+    if changes and not any(change.edits for change in changes) and _is_ported(unit):
+        changes = []
     changes = [*include_changes(unit, changes), *changes]
     needs = (need for change in changes for need in change.needs if support.is_piece(need))
     return UnitPort(
@@ -124,6 +127,11 @@ def _run_rules(unit: Unit) -> UnitPort:
         sorted(set(_soften_optional(unit, remarks))),
         frozenset(() if unit.embedded else needs),
     )
+
+
+def _is_ported(unit: Unit) -> bool:
+    """Such a file got its includes while the CUDA headers still showed what it needs."""
+    return unit.language in C_FAMILY and has_hip_marks(unit.source)
 
 
 def _soften_optional(unit: Unit, remarks: list[Remark]) -> Iterator[Remark]:

@@ -33,7 +33,7 @@ def detect(ownership: Ownership) -> Language | None:
         return "shell" if is_script else by_path
     if _has_cuda_marks(ownership):
         return "cuda"
-    if _has_hip_marks(source):
+    if has_hip_marks(source):
         return "hip"
     if by_path == "cuda":
         return "cuda"
@@ -78,7 +78,7 @@ def _has_cuda_marks(ownership: Ownership) -> bool:
     )
 
 
-def _has_hip_marks(source: Source) -> bool:
+def has_hip_marks(source: Source) -> bool:
     headers = (include.header for include in _shared_headers(source))
     if any(re.match(r"hip\w*/|rocprim/|rocblas/|(?:.*/)?porter_support/", h) for h in headers):
         return True

@@ -8,6 +8,7 @@ from typing import TypeVar
 from porter.index.macros import expand
 from porter.index.project import Project
 from porter.languages import language_of_path
+from porter.support import is_support_header
 from porter.syntax.directives import Macro
 from porter.syntax.expressions import Lookup, Value, evaluate
 from porter.syntax.source import Source
@@ -65,7 +66,9 @@ class Scope:
         return order
 
     def _load(self, paths: list[str]) -> list[Source]:
-        return [source for path in paths if (source := self.project.source(path))]
+        """Support headers are left out, so that a second port sees what the first one saw."""
+        own = (path for path in paths if not is_support_header(path))
+        return [source for path in own if (source := self.project.source(path))]
 
     def mentioning(self, name: str) -> Iterator[Source]:
         """The visible files that hold the word `name`, then those of the context."""

@@ -16,12 +16,14 @@ SPECIFIERS = frozenset(
 _NOT_A_DECLARATION = frozenset(
     "return else do goto case new delete throw co_return namespace using operator sizeof".split()
 )
+_LONGEST_HEAD = 40
 _TOKEN = re.compile(r"\s*([A-Za-z_$][\w$]*|::|\.\.\.|\[\[|[*&<])")
 _ATTRIBUTE = re.compile(r"\s*(alignas|__align__|__attribute__|__declspec)\s*(?=\()")
 _LABELS = re.compile(r"(?:\s*(?:case\b[^;:]*|\w+\s*):(?!:))*\s*")
 _RECORD_BODY = re.compile(r"\s*(?:final\s*)?(:(?!:)[^;{}()]*)?\{")
 _NEXT = re.compile(r"\s*(\S?)")
-_EXPRESSION_TOKEN = re.compile(r"[,;(\[{<)\]}]")
+_EXPRESSION_LONGEST_HEAD = 40
+_TOKEN = re.compile(r"[,;(\[{<)\]}]")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
 _TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
 _ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
@@ -199,7 +201,7 @@ class _Reader:
     def _head(self) -> list[tuple[str, Span]]:
         """The tokens up to and with the declared name, but for specifiers and attributes."""
         tokens: list[tuple[str, Span]] = []
-        while True:
+        for _ in range(_LONGEST_HEAD):
             self._skip_attributes()
             match = _TOKEN.match(self.code, self.at, self.limit)
             if not match:
@@ -219,6 +221,7 @@ class _Reader:
                 self.specifiers.add(text)
             else:
                 tokens.append((text, Span(start, end)))
+        return []
 
     def _record(self, tokens: list[tuple[str, Span]]) -> Record | None:
         tags = self.specifiers & _TAGS

@@ -70,3 +70,12 @@ def test_file_included_inside_a_namespace_has_its_needs_met_outside():
 
 def test_malformed_definition_of_a_toolkit_name_is_survived():
     assert "hipEvent_t" in port("#define A #define cudaFree\ncudaEvent_t e = cudaFree(0);").text
+
+
+def test_second_port_adds_nothing_to_a_file_that_still_holds_cuda():
+    files = {
+        "a.cu": '#include <cublas_v2.h>\n#include <cuda_runtime.h>\n#include "b.h"\n'
+        "cudnnHandle_t h; void f() { cublasGemmEx(); }\n",
+        "b.h": "#include <cublas_v2.h>\ntypedef half H;\ncudnnHandle_t g;\n",
+    }
+    assert port(files).codes("error") == ["no-equivalent"] * 2  # port() checks idempotence

@@ -121,6 +121,7 @@ HOSTILE = {
     + f"__global__ void k() {{ __shared__ int s[1 << 99999999999], t[c0], u[{'9' * 9000}]; }}\n"
     "void f() { k<<<1 / 0, dim3(1ull << 63, 1ull << 63, 1ull << 63)>>>(); }",
     "chain.cu": "__global__ void k(int* p) { *p = __ballot_sync(~0u, 1)" + " + 1" * 30_000 + "; }",
+    "attributes.cu": "__global__ void k() { " + "__shared__ __align__(16) " * 5000 + "}",
     "self.cuh": '#include "self.cuh"\n__device__ int f();',
     "Makefile": "A = $(A) $(B)\nB = $(A)\nall:\n\tnvcc " + "$(" * 50_000,
     "CMakeLists.txt": "project(x CUDA)\nif(" + "(" * 50_000,

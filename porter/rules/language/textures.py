@@ -63,6 +63,7 @@ def surface_calls(unit: Unit) -> Iterator[Outcome]:
             continue
         mode = source.code_of(arguments[-1])
         has_mode = "BoundaryMode" in mode or len(arguments) == _SURFACES[name] + 3
+        has_mode = has_mode and ";" not in source.code_of(call.inside)
         if has_mode and len(arguments) > 1:
             dropped = Span(arguments[-2].end, arguments[-1].end)
             yield replace(dropped, "", "HIP's surface calls take no boundary mode.")
