@@ -22,7 +22,8 @@ _PATTERNS: dict[Language, str] = {
     r"|.*\.(?:mk|mak|make|makefile)|make\.(?:config|defs?|common|rules|include)",
     # Build systems that porter reports and does not translate.
     "build": r"meson\.build|build(?:\.bazel)?|.*\.bzl|scons(?:truct|cript)|configure\.(?:ac|in)"
-    r"|xmake\.lua|premake\d\.lua|build\.(?:rs|ninja)|.*\.(?:pr[oi]|vcxproj|bat)|dockerfile.*",
+    r"|xmake\.lua|premake\d\.lua|build\.(?:rs|ninja)|.*\.(?:pr[oi]|vcxproj|bat)|dockerfile.*"
+    r"|cmake(?:user)?presets\.json",
     "ptx": r".*\.ptx",
 }
 _ANY = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)

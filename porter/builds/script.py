@@ -16,7 +16,8 @@ class Statement(NamedTuple):
 
     A `setting` is a command's `NAME=value` argument, a `test` a side of a conditional, and a
     `part` an argument of a Make function in the statement `parent`. `branch` is 0 outside
-    conditionals. `inputs` are the prerequisites of a recipe's rule.
+    conditionals. `inputs` are the prerequisites of a recipe's rule. A command's `name` is that
+    of its Make macro, or `name()` for a shell function that hands it all its arguments.
     """
 
     kind: Literal["assignment", "setting", "command", "test", "part"]

@@ -13,8 +13,10 @@ from porter.model import Remark
 from porter.resources import table_rows
 
 _ONLY_FOR_NVCC = re.compile(
-    r"-arch=(?:sm|compute)_|-gencode|--generate-code|-Xptxas|-+use_fast_math"
+    r"-arch=(?:sm|compute)_|-gencode|--generate-code|-Xptxas|-rdc=|-+use_fast_math"
 )
+_NVCC_CALL = re.compile(r"[\"']?(?:[\w./-]*/)?nvcc +(?:-|\S+\.cu\b)")
+_PACKAGE = re.compile(r"(?:cuda|cudart|cublas|cufft|curand|cusolver|cusparse|nvrtc)(?:-|$)")
 
 
 @cache
@@ -44,12 +46,12 @@ def findings(
             for word in statement.words:
                 if re.match(r"(?i)(?:cuda|nvhpc)", word.text):
                     yield codes.TOOL.at(word.span, f"load ROCm in place of {word.text}")
-        elif not call and (option := _stray_option(statement)):
-            message = (
-                f"{option.text} is nvcc's, but porter cannot tell that this command runs nvcc;"
-                " if it does, give it hipcc and its options"
-            )
-            yield codes.UNTRANSLATED.at(option.span, message)
+        elif not call and (hint := _hidden_nvcc(statement)):
+            message = "porter cannot tell how this command runs nvcc; give it hipcc and its options"
+            yield codes.UNTRANSLATED.at(hint.span, message)
+        elif first.text.endswith("pkg-config") and any(map(_PACKAGE.match, statement.texts)):
+            message = "ROCm has no pkg-config files; name its libraries, as in -lamdhip64"
+            yield codes.UNTRANSLATED.at(first.span, message)
         elif statement.kind == "setting" and statement.name == "CC":
             if "nvcc" in build.program(statement)[1]:
                 message = "hipcc becomes another build's C compiler; give that build cc, or -x c"
@@ -67,11 +69,14 @@ def findings(
         yield from _cmake_settings(statement)
 
 
-def _stray_option(statement: Statement) -> Word | None:
-    """An option that only nvcc takes, in a command whose options are not ported."""
+def _hidden_nvcc(statement: Statement) -> Word | None:
+    """A call of nvcc, or an option that only it takes, in a command whose program is another."""
     if statement.kind != "command" or statement.words[0].text.startswith("-"):
         return None
-    return next((word for word in statement.words if _ONLY_FOR_NVCC.match(word.text)), None)
+    for word, following in zip(statement.words, [*statement.texts[1:], ""], strict=True):
+        if _ONLY_FOR_NVCC.match(word.text) or _NVCC_CALL.match(f"{word.text} {following}"):
+            return word
+    return None
 
 
 def _is_stale_architecture(statement: Statement, architectures: set[str]) -> bool:

@@ -25,6 +25,7 @@ _ALTERS_FILES = re.compile(r"[@+-]*(?:rm|rmdir|mv|unlink|ln|chown|chmod|\$\(RM\)
 _MAY_CHANGE = re.compile(r"[/,]|nvcc|CUDA|cuda|^-[IO]")
 _WORTH_A_LOOK = re.compile(r"-(?![co] )|[/,]|nvcc|NVCC|CUDA|cuda|sm_|compute_")
 _PREFIXES_LIBRARIES = re.compile(r"(?:^|[\s,=])-l[%$,]")
+_MACRO_CALL = re.compile(r"\$[({]call\s+([\w.-]+)")
 _LOOKS_UP = re.compile(r"[@+-]*(?:which|where|command|type|hash|test|\[|realpath|readlink)")
 
 
@@ -214,6 +215,7 @@ class _ScriptPorter:
         call = self.calls.get(owner.key)
         is_options = statement.kind != "command" or call or texts[0].startswith("-")
         for_nvcc = call.on_gpu if call else owner.name in self.build.gpu_variables
+        for_nvcc = for_nvcc or (statement.name == "call" and self._calls_gpu_macro(owner))
         for_host = not for_nvcc or owner.name in self.build.host_variables
         for_nvcc = for_nvcc and not self._is_hip_already
         new: dict[tuple[int, int], str] = {}
@@ -244,6 +246,10 @@ class _ScriptPorter:
                     yield codes.UNTRANSLATED.at(word.span, message)
         if new:
             yield from self._changes(statement, new)
+
+    def _calls_gpu_macro(self, statement: Statement) -> bool:
+        names = _MACRO_CALL.findall(self.text, *statement.span)
+        return any(self.build.compilers(f"$({name})") - {"host"} for name in names)
 
     def _changes(self, statement: Statement, new: dict[tuple[int, int], str]) -> Iterator[Change]:
         gone = sum(stop - first for (first, stop), text in new.items() if not text)

@@ -1,5 +1,6 @@
 """Reading a shell script, with tree-sitter-bash."""
 
+import re
 from functools import cache
 
 import tree_sitter_bash
@@ -13,6 +14,8 @@ _DEEPEST_SUBSTITUTION = 20
 _BRANCHES = frozenset(
     "if_statement elif_clause else_clause case_item do_group function_definition list".split()
 )
+_PICKS_ARGUMENTS = re.compile(r"\bshift\b|\$\{?[1-9#]")
+_ALL_ARGUMENTS = re.compile(r'"?\$(?:[@*]|\{[@*]\})"?')
 
 
 @cache
@@ -25,14 +28,16 @@ def parse_shell(path: str, text: str) -> Script:
     # One byte for each character, so that the parser's offsets are ours. CR becomes a space, but
     # moves before a backslash so that continued lines still continue.
     data = text.encode("ascii", "replace").replace(b"\\\r\n", b" \\\n").replace(b"\r", b" ")
-    pending = [(_parser().parse(data).root_node, 0, 0)]
+    pending = [(_parser().parse(data).root_node, 0, 0, "")]
     while pending:
-        node, branch, depth = pending.pop()
+        node, branch, depth, wrapper = pending.pop()
         kind, children = node.type, node.named_children
         if kind == "variable_assignment":
             script.statements.extend(_assignment(path, text, node, branch))
+        elif kind == "function_definition":
+            wrapper = _wrapper_name(text, node)
         elif kind in ("command", "test_command"):
-            _command(script, text, node, branch)
+            _command(script, text, node, branch, wrapper)
             settings = (child for child in children if child.type == "variable_assignment")
             children = [c for c in children if c.type != "variable_assignment"] + [
                 part for setting in settings for part in setting.named_children
@@ -40,8 +45,16 @@ def parse_shell(path: str, text: str) -> Script:
         branch = node.start_byte + 1 if kind in _BRANCHES else branch
         depth += kind == "command_substitution"
         if depth < _DEEPEST_SUBSTITUTION:
-            pending += [(child, branch, depth) for child in reversed(children)]
+            pending += [(child, branch, depth, wrapper) for child in reversed(children)]
     return script
+
+
+def _wrapper_name(text: str, function: Node) -> str:
+    """`name()`, unless the function tells its arguments apart, so that none may be added."""
+    name = function.child_by_field_name("name")
+    if not name or _PICKS_ARGUMENTS.search(text, function.start_byte, function.end_byte):
+        return ""
+    return f"{text[name.start_byte : name.end_byte]}()"
 
 
 def _assignment(path: str, text: str, node: Node, branch: int) -> list[Statement]:
@@ -54,13 +67,14 @@ def _assignment(path: str, text: str, node: Node, branch: int) -> list[Statement
     return [Statement("assignment", path, span, words, branch, variable, operator)]
 
 
-def _command(script: Script, text: str, node: Node, branch: int) -> None:
+def _command(script: Script, text: str, node: Node, branch: int, wrapper: str) -> None:
     span = Span(node.start_byte, node.end_byte)
     words = [word for word in split_words(text, *span) if word.text not in OPERATORS]
     if node.type == "test_command":
         script.statements.append(Statement("test", script.path, span, words, branch))
     elif words:
-        command = Statement("command", script.path, span, words, branch)
+        forwards = any(_ALL_ARGUMENTS.fullmatch(word.text) for word in words)
+        command = Statement("command", script.path, span, words, branch, wrapper * forwards)
         script.statements.extend([command, *settings_of(text, command)])
         if words[0].text in (".", "source"):
             script.includes.extend(word.text.strip("\"'") for word in words[1:2])

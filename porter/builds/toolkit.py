@@ -12,7 +12,7 @@ _ROOT = (
     r")(?![\w.-])"
 )
 ROOT = re.compile(_ROOT)
-_REFERENCE = r"\$(?:ENV)?[({](?P<bracketed>\w+)[)}]|\$(?P<bare>\w+)"
+_REFERENCE = rf"\$(?:ENV)?[({{](?P<bracketed>\w+)(?::-{_ROOT})?[)}}]|\$(?P<bare>\w+)"
 _PATH = re.compile(rf"(?:{_ROOT}|{_REFERENCE})(?P<quote>\"?)(?P<tail>(?:/[\w.+-]*)*)")
 _TAIL = re.compile(
     r"/*(?:/targets/[\w-]+)?(?:/(?P<lib>lib(?:64|/x64)?(?:/stubs)?)|(?P<same>/include|/bin))"
@@ -34,6 +34,8 @@ def in_rocm(text: str, rocm: str, stands_for: Callable[[str], str | None]) -> tu
     def moved(match: re.Match[str]) -> str:
         written = text[match.start() : match.start("quote")]
         root = stands_for(written) if match["bracketed"] or match["bare"] else rocm
+        if ":-" in written and root in (None, written):  # `${TOOLKIT:-/usr/local/cuda}`
+            root = ROOT.sub(lambda _: rocm, written)
         if root is None:
             return match[0]
         tail = match["tail"]

@@ -22,7 +22,9 @@ _HOST_COMPILER = re.compile(
     r"|icp[cx]|gfortran)(?:-[\d.]+)?"
 )
 _BEFORE_A_PROGRAM = re.compile(
-    r"|s?ccache|time|env|exec|eval|srun|if|then|else|do|!|\{|\w+=.*|\$+[({]?\w+[)}]?", re.S
+    r"|s?ccache|time|env|exec|eval|srun|sudo|nice|nohup|xargs|timeout|\d+[smh]?"
+    r"|if|then|else|do|!|\{|\w+=.*|\$+[({]?\w+[)}]?",
+    re.S,
 )
 _UNSET: dict[str, Compiler] = {"NVCC": "nvcc", "CC": "host", "CXX": "host", "FC": "host"}
 _NO_LINK = frozenset(
@@ -129,7 +131,8 @@ class Build:
         text = _QUIET_PREFIX.sub("", text.lstrip("@+-"))
         if match := _GPU_COMPILER.search(text):
             return frozenset({"nvcc" if match[1] == "nvcc" else "hipcc"})
-        if (name := sole_reference(text)) is None:
+        name = f"{text}()" if f"{text}()" in self.values else sole_reference(text)
+        if name is None:
             return frozenset({"host"} if _HOST_COMPILER.fullmatch(text.strip("\"'")) else ())
         if name not in self._compilers and depth < _DEEPEST:
             self._compilers[name] = frozenset()

@@ -273,3 +273,8 @@ def test_the_compiler_is_found_in_templates_and_behind_a_quiet_prefix(rules, tmp
 def test_nvccs_options_on_an_unknown_program_are_a_finding():
     ported = makefile("a:\n\t./wrapper -arch=sm_70 a.cu\n\techo -arch=sm_70\n\t./a -gen 1\n")
     assert ported.lines("build-untranslated") == [2]
+
+
+def test_options_given_to_a_macro_that_runs_nvcc_are_ported(tmp_path):
+    text = "gpu = nvcc $(1)\ngen = cmake $(1)\na:\n\t$(call gpu,-G a.cu)\n\t$(call gen,-G Ninja)\n"
+    assert commands(makefile(text), tmp_path) == ["hipcc -g a.cu", "cmake -G Ninja"]

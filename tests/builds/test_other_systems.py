@@ -8,6 +8,7 @@ from tests.helpers import port
     [
         ("meson.build", "# cuda\nproject('p', 'cuda')\nx = 'nvcc'\n", [(2, "warning")]),
         ("src/BUILD.bazel", 'cuda_library(name = "k")\n', [(1, "warning")]),
+        ("CMakePresets.json", '{"CMAKE_CUDA_ARCHITECTURES": "80"}', [(1, "warning")]),
         ("Dockerfile", "FROM nvidia/cuda:12.4.0-devel\n", [(1, "note")]),
         ("meson.build", "# no cuda here\nproject('barracuda', 'cpp')\n", []),
     ],

@@ -65,3 +65,37 @@ def test_left_alone(text):
 )
 def test_a_script_with_no_suffix_is_known_by_its_first_line(path, head, is_ported):
     assert ("hipcc" in port({path: f"{head}nvcc a.cu\n"}).text) == is_ported
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'compile() { nvcc -O2 "$@"; }\ncompile -Xcompiler -Wall -arch=sm_80 a.cu\n',
+        "timeout 60 nvcc -Xcompiler -Wall -arch=sm_80 a.cu\n",
+        "echo a.cu | xargs nvcc -Xcompiler -Wall -arch=sm_80 -c\n",
+    ],
+)
+def test_options_are_ported_through_functions_and_wrappers(script, tmp_path):
+    words = run(script, tmp_path).split()
+    assert {"-Wall", "--offload-arch=gfx942", "a.cu"} <= set(words)
+    assert not {"-Xcompiler", "-arch=sm_80"} & set(words)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_reported"),
+    [
+        ('bash -c "nvcc -G a.cu"', True),
+        ("retry nvcc a.cu", True),
+        ('f() { out=$1; shift; nvcc -o $out "$@"; }; f app -rdc=true a.cu', True),
+        ("LIBS=$(pkg-config --libs cudart-12.1)", True),
+        ("LIBS=$(pkg-config --libs opencv4); nvcc a.cu", False),
+        ("command -v nvcc >/dev/null", False),
+    ],
+)
+def test_what_cannot_be_followed_is_reported(line, is_reported):
+    assert bool(port({"build.sh": f"{line}\n"}).lines("build-untranslated")) == is_reported
+
+
+def test_a_root_with_a_default_leads_to_rocms_folders(tmp_path):
+    script = 'nvcc a.cu -L"${CUDA_HOME:-/usr/local/cuda}/lib64"\n'
+    assert f"-L{tmp_path}/lib" in run(script, tmp_path, CUDA_HOME="/cuda").split()

@@ -23,6 +23,8 @@ def other_system(unit: Unit) -> Iterator[Remark]:
                 "porter does not translate this kind of build file; compile the .cu files with"
                 " hipcc --offload-arch=TARGET, and link ROCm's libraries"
             )
+            if unit.path.endswith(".json"):
+                message = "presets are not ported; the project now reads CMAKE_HIP_ variables"
             is_secondary = re.search(_SECONDARY, unit.path)
             yield UNTRANSLATED.at(Span(*word.span()), message, "note" if is_secondary else None)
             return
