@@ -22,8 +22,7 @@ _ATTRIBUTE = re.compile(r"\s*(alignas|__align__|__attribute__|__declspec)\s*(?=\
 _LABELS = re.compile(r"(?:\s*(?:case\b[^;:]*|\w+\s*):(?!:))*\s*")
 _RECORD_BODY = re.compile(r"\s*(?:final\s*)?(:(?!:)[^;{}()]*)?\{")
 _NEXT = re.compile(r"\s*(\S?)")
-_EXPRESSION_LONGEST_HEAD = 40
-_TOKEN = re.compile(r"[,;(\[{<)\]}]")
+_EXPRESSION_TOKEN = re.compile(r"[,;(\[{<)\]}]")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
 _TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
 _ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
