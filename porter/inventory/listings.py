@@ -36,13 +36,19 @@ def listed_functions(text: str) -> list[ListedFunction]:
             item.statement.start,
             readable_name(item.name),
             item.is_kernel,
-            tuple(_PARAMETER.findall(item.statement.text.partition(item.name)[2])),
+            _parameters(item),
             _launch_bounds(item.statement.text),
             *shared.of(item.name),
         )
         for item in items
         if item.name and item.body and not item.is_library
     ]
+
+
+def _parameters(item: Item) -> tuple[str, ...]:
+    """nvcc writes `SYMBOL_param_0`, of which `param_0` says all."""
+    names = _PARAMETER.findall(item.statement.text.partition(item.name)[2])
+    return tuple(name.removeprefix(f"{item.name}_") for name in names)
 
 
 def _launch_bounds(head: str) -> tuple[int, ...]:

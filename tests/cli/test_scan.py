@@ -87,7 +87,7 @@ def test_the_kernels_of_a_listing_are_listed_with_their_sizes(tmp_path):
 .shared .align 4 .b8 table[100];
 .extern .shared .align 16 .b8 rest[];
 .func (.param .b32 r) _Z4lookv() { .shared .v2 .f32 pairs[2][3]; mov.u32 %r1, table; }
-.visible .entry _Z3sumPf(.param .u64 .ptr .align 4 in, .param .align 8 .b8 s[16])
+.visible .entry _Z3sumPf(.param .u64 .ptr .align 4 _Z3sumPf_param_0, .param .align 8 .b8 s[16])
 .maxntid 32, 4, 1
 .minnctapersm 2
 { .shared .align 4 .b8 tile[24]; .shared .u32 one; call.uni (r), _Z4lookv, (); }
@@ -95,7 +95,7 @@ def test_the_kernels_of_a_listing_are_listed_with_their_sizes(tmp_path):
 .entry unclear() { .shared .b32 a, b; }
 """
     assert functions_in(tmp_path, {"k.ptx": listing}) == [
-        (6, "sum", "ptx-kernel", ["in", "s"], [128, 2], 24 + 4 + 48 + 100),
+        (6, "sum", "ptx-kernel", ["param_0", "s"], [128, 2], 24 + 4 + 48 + 100),
         (10, "sized_by_launch", "ptx-kernel", [], [], None),
         (11, "unclear", "ptx-kernel", [], [], None),
         (5, "look", "ptx-device", [], [], 148),
