@@ -51,15 +51,18 @@ def port_unit(unit: Unit) -> UnitPort:
         return UnitPort(unit, by_path, [], [], [refusal])
     try:
         return _run_rules(unit)
-    except PorterError:
-        raise
     except Exception as error:
-        if os.environ.get("PORTER_DEBUG"):
-            raise
-        offset = error.offset if isinstance(error, Overlap) else 0
-        code = LIMIT_EXCEEDED if isinstance(error, RecursionError | MemoryError) else INTERNAL_ERROR
-        message = f"this file was not ported: {type(error).__name__}: {error}; port it by hand"
-        return UnitPort(unit, by_path, [], [], [code.at(Span(offset, offset), message)])
+        remark = failure(error, "this file was not ported, so port it by hand")
+        return UnitPort(unit, by_path, [], [], [remark])
+
+
+def failure(error: Exception, effect: str) -> Remark:
+    """A fault of porter's as a finding, so that one file does not stop the rest."""
+    if isinstance(error, PorterError) or os.environ.get("PORTER_DEBUG"):
+        raise error
+    offset = error.offset if isinstance(error, Overlap) else 0
+    code = LIMIT_EXCEEDED if isinstance(error, RecursionError | MemoryError) else INTERNAL_ERROR
+    return code.at(Span(offset, offset), f"{effect}: {type(error).__name__}: {error}")
 
 
 def embedded_unit(

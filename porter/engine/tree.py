@@ -9,7 +9,7 @@ from porter import support
 from porter.discover import Tree, read_file
 from porter.encoding import decode
 from porter.engine.codes import LIMIT_EXCEEDED, SKIPPED_FILE, UNREADABLE_FILE
-from porter.engine.file import UnitPort, port_unit
+from porter.engine.file import UnitPort, failure, locate, port_unit
 from porter.engine.pool import cores, map_on_processes
 from porter.engine.splice import Replacement
 from porter.errors import PorterError
@@ -107,17 +107,23 @@ class Worker:
             patch = file_patch(
                 path, source.encoding.encode(source.text), content, source, replacements
             )
+        findings, description = result.findings, None
+        try:
+            description = wanted.describe(result) if wanted.describe else None
+        except Exception as error:
+            remark = failure(error, "this file's kernels and changes are missing from the report")
+            findings.append(locate(source, remark))
         return FilePort(
             path,
             result.language,
-            result.findings,
+            findings,
             changed=content is not None,
             content=content if wanted.content else None,
             patch=patch,
             edit_count=len(replacements),
             replacements=tuple(replacements) if wanted.replacements else (),
             pieces=result.pieces,
-            description=wanted.describe(result) if wanted.describe else None,
+            description=description,
         )
 
     def _refusal(self, path: str) -> FilePort:
