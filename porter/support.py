@@ -94,7 +94,7 @@ def pieces_for(needs: Iterable[str]) -> list[Piece]:
                 visit(other if ":" in other else f"{topic_name}:{other}")
             order[piece] = None
 
-    needs = sorted(needs)
+    needs = list(needs)
     known = topic_names() if needs else []
     for need in needs:
         visit(need)
@@ -111,7 +111,9 @@ def render_headers(needs: Iterable[str], existing: Callable[[str], str | None]) 
     for name in sorted({piece.topic for piece in wanted}):
         topic, old = load_topic(name), existing(header_path(name))
         present = set(words(mask(old or "")))
-        missing = [p for p in topic.pieces if p in wanted and p.guard not in present]
+        # In the template's order, unless a piece needs a later one.
+        listed = pieces_for(f"{name}:{p.names[0]}" for p in topic.pieces if p in wanted)
+        missing = [p for p in listed if p.topic == name and p.guard not in present]
         if missing:
             preamble = topic.preamble if old is None else None
             text = _render(missing, preamble, [f'"{o}.h"' for o in _other_topics(missing)])
@@ -126,7 +128,7 @@ def render_inline(needs: Iterable[str], runtime_compiled: bool, present: Set[str
 
     `present` holds the names in that code, which show the pieces that it already has.
     """
-    pieces = [piece for piece in pieces_for(needs) if piece.guard not in present]
+    pieces = [piece for piece in pieces_for(sorted(needs)) if piece.guard not in present]
     if not pieces:
         return ""
     directives = [

@@ -1,6 +1,5 @@
 """The support code, with every piece in use, under each compiler that may meet it."""
 
-import ctypes
 import re
 import subprocess
 
@@ -11,6 +10,7 @@ from porter.engine.file import port_embedded
 from porter.ptx import table
 from porter.settings import Settings
 from tests.helpers import port
+from tests.hiprtc import assert_hiprtc_compiles
 from tests.ptx.trials import is_modelled, program, trials_of
 
 PIECES = [f"ptx:{name}" for name in support.load_topic("ptx").by_name]
@@ -69,20 +69,9 @@ def test_a_host_compiler_accepts_the_whole_header(hip_sdk, tmp_path):
 
 
 def test_hiprtc_compiles_pasted_pieces(hip_sdk):
-    libraries = sorted(hip_sdk.glob("runtime/lib/libhiprtc.so*"))
-    if not libraries:
-        pytest.skip("the SDK has hipRTC on x86-64 only")
     text = port_embedded(OTHER_USES, Settings(), runtime_compiled=True).text
     text += support.render_inline(PIECES, runtime_compiled=True, present=set())
-    hiprtc, handle = ctypes.CDLL(str(libraries[0])), ctypes.c_void_p()
-    assert not hiprtc.hiprtcCreateProgram(ctypes.byref(handle), text.encode(), b"k", 0, None, None)
-    options = (ctypes.c_char_p * 1)(b"--offload-arch=gfx942")
-    status, log = (
-        hiprtc.hiprtcCompileProgram(handle, 1, options),
-        ctypes.create_string_buffer(1 << 20),
-    )
-    hiprtc.hiprtcGetProgramLog(handle, log)
-    assert status == 0, log.value.decode()
+    assert_hiprtc_compiles(hip_sdk, text)
 
 
 def test_every_name_in_the_tables_is_a_piece():

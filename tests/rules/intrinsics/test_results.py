@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import sys
 from array import array
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from porter.engine.file import port_embedded
 from porter.resources import table_rows
 from porter.settings import Settings
 from tests.helpers import port, porter, write_tree
+from tests.hiprtc import assert_hiprtc_compiles
 from tests.rules.intrinsics.models import all_cases, lanes
 from tests.rules.intrinsics.operands import COUNT, operands
 
@@ -20,14 +20,6 @@ HERE = Path(__file__).parent
 CASES = list(all_cases())
 TYPES = list(dict.fromkeys(case.type for case in CASES))
 TOPICS = ("simd", "rounding", "half", "bf16", "memory", "atomics", "device")
-HIPRTC = """
-import ctypes, sys
-rtc, program, log = ctypes.CDLL(sys.argv[1]), ctypes.c_void_p(), ctypes.create_string_buffer(2**20)
-rtc.hiprtcCreateProgram(ctypes.byref(program), sys.argv[2].encode(), b"k.cu", 0, None, None)
-status = rtc.hiprtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--offload-arch=gfx942"))
-rtc.hiprtcGetProgramLog(program, log)
-sys.exit(status and f"{status}: {log.value.decode()}")
-"""
 
 
 def arithmetic_program():
@@ -144,9 +136,6 @@ def test_headers_pass_through_under_nvcc(nvcc, tmp_path):
 
 
 def test_pasted_code_compiles_with_hiprtc(hip_sdk):
-    library = next((hip_sdk / "runtime/lib").glob("libhiprtc.so*"), None) or pytest.skip(
-        "no hipRTC"
-    )
     kernel = (
         'extern "C" __global__ void k(__half2* h, unsigned* u, float* f) {\n'
         "  __shared__ int s;\n"
@@ -157,4 +146,4 @@ def test_pasted_code_compiles_with_hiprtc(hip_sdk):
         "}\n"
     )
     text = port_embedded(kernel, Settings(), runtime_compiled=True).text
-    compile_(sys.executable, "-c", HIPRTC, library, text, cwd=hip_sdk)
+    assert_hiprtc_compiles(hip_sdk, text)
