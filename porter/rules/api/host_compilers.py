@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from porter.languages import is_header, language_of_path
-from porter.model import Code, Outcome
+from porter.model import Change, Code, Outcome, insertion
 from porter.resources import table_rows
 from porter.rules import Stage, rule
 from porter.support import is_piece
@@ -34,6 +34,19 @@ def host_compilers(unit: Unit) -> Iterator[Outcome]:
                 )
                 yield NEEDS_HIPCC.at(include.written, message)
                 break
+
+
+@rule("include")
+def random_numbers_in_c(unit: Unit) -> Iterator[Outcome]:
+    """hipRAND's C interface names `__half`, which HIP defines only for C++."""
+    for include in unit.source.includes:
+        if include.header != "curand.h" or unit.project.resolve(unit.path, include):
+            continue
+        if any(_host_language(unit, path) == "c" for path in (unit.path, *unit.scope.includers)):
+            line = unit.source.line_at(include.span.start)
+            text = "#ifndef __cplusplus\ntypedef unsigned short __half; /* for hipRAND */\n#endif\n"
+            reason = "hipRAND names a type that HIP defines only for C++."
+            yield Change(include.written, reason, [insertion(line.start, text)])
 
 
 @rule(stage=Stage.EARLY)

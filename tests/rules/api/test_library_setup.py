@@ -1,3 +1,5 @@
+import subprocess
+
 from tests.helpers import port
 
 SELECTORS = "#define HIPBLAS_V2 1\n#define HIPBLAS_USE_HIP_HALF 1\n"
@@ -39,7 +41,13 @@ def test_a_header_that_host_compilers_reject():
     assert port(files).codes() == []
     assert port(files | {"main.cpp": '#include "half.h"\n'}).codes() == ["needs-hipcc"]
     assert port({"main.cpp": "#include <curand.h>\n"}).codes() == []
-    assert port({"main.c": "#include <curand.h>\n"}).codes() == ["needs-hipcc"]
+
+
+def test_random_numbers_compile_as_c(hip_sdk, tmp_path):
+    ported = port({"a.c": "#include <curand.h>\ncurandGenerator_t generator;\n"})
+    assert ported.codes() == []
+    options = ["-fsyntax-only", "-D__HIP_PLATFORM_AMD__", f"-I{hip_sdk}/include"]
+    subprocess.run(["gcc", *options, ported.write(tmp_path) / "a.c"], check=True)
 
 
 def test_minus_one_as_no_plan():
