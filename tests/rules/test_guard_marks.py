@@ -1,10 +1,19 @@
 from tests.helpers import port
 
 
-def test_dead_branch_is_marked_once_beside_a_stray_endif():
-    text = port(
-        "#if __CUDA_ARCH__ >= 800\n#define ASYNC\n#endif\n#endif\n"
-        '__device__ void commit() {\n#ifdef ASYNC\n  asm volatile("cp.async.commit_group;\\* ");\n#endif\n}\n'
-    ).text
-    assert text.count("not taken on AMD") <= 2
+def test_second_port_does_not_mark_a_dead_branch_again():
+    header = (
+        "#if __CUDACC_VER_MAJOR__ >= 11\n"
+        "#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800\n"
+        "#define ASYNC\n"
+        "#endif\n"
+        "#endif\n"
+        "__device__ void f1() {\n"
+        "#ifdef ASYNC\n"
+        '  asm volatile("wgmma.fence.sync.aligned;");\n'
+        "#endif\n"
+        "}\n"
+    )
+    text = port({"a.cuh": header}).text  # port() checks idempotence
+    assert "not taken on AMD" in text
     assert "AMD */ /* porter" not in text
