@@ -1,14 +1,13 @@
 """The support header: which compilers take it, and what its shuffles cost."""
 
-import os
 import re
 import subprocess
-import sys
 
 import pytest
 
 from porter.support import load_topic, render_headers, render_inline
 from tests.helpers import write_tree
+from tests.hiprtc import assert_hiprtc_compiles
 
 USE = """
 #include "porter_support/warp.h"
@@ -22,15 +21,6 @@ template <class T> __device__ T every(T v, int* p) {
   return v + match_any_sync(~0u, v) + match_all_sync(~0u, v, p) + reduce_add_sync(~0u, *p);
 }
 __global__ void KERNEL(int* p) { p[0] = every(p[0], p) + every(0.5, p); }
-"""
-COMPILE_AT_RUN_TIME = """
-import ctypes, sys
-hiprtc, program = ctypes.CDLL(sys.argv[1]), ctypes.c_void_p()
-hiprtc.hiprtcCreateProgram(ctypes.byref(program), sys.stdin.buffer.read(), b"k.cu", 0, None, None)
-status = hiprtc.hiprtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--offload-arch=gfx942"))
-log = ctypes.create_string_buffer(1 << 20)
-hiprtc.hiprtcGetProgramLog(program, log)
-sys.exit(log.value.decode() if status else 0)
 """
 SHUFFLES = ("shfl", "shfl_up", "shfl_down", "shfl_xor")
 BODIES = {
@@ -70,16 +60,10 @@ def test_a_host_compiler_takes_it(folder, hip_sdk):
 
 
 def test_hiprtc_takes_it_pasted_in(hip_sdk):
-    library = next((hip_sdk / "runtime/lib").glob("libhiprtc.so*"), None)
-    if not library:
-        pytest.skip("the SDK has hipRTC on x86-64 only")
     hosts = ("device_attribute", "widened_block")
     needs = [f"warp:{name}" for name in load_topic("warp").by_name if name not in hosts]
     text = render_inline(needs, runtime_compiled=True, present=set()) + USE.partition('.h"')[2]
-    environment = {**os.environ, "LD_LIBRARY_PATH": str(library.parent)}
-    command = [sys.executable, "-c", COMPILE_AT_RUN_TIME, str(library)]
-    run = subprocess.run(command, input=text, text=True, env=environment, check=False)
-    assert run.returncode == 0
+    assert_hiprtc_compiles(hip_sdk, text)
 
 
 def test_under_nvcc_it_is_cudas_own_instructions(folder, nvcc):
