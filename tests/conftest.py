@@ -5,12 +5,16 @@ from pathlib import Path
 import pytest
 
 
+def missing(reason):
+    """CI installs every tool, so there a test may not vanish for the lack of one."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def hip_sdk():
     """The prefix that `tools/install-hip-sdk` fills, with its compiler put on PATH."""
     prefix = Path(os.environ.get("HIP_SDK", Path.home() / ".cache/hip-sdk"))
     if not (prefix / "bin/hipcc").exists():
-        missing = pytest.fail if os.environ.get("CI") else pytest.skip
         missing(f"no HIP compiler in {prefix}: run tools/install-hip-sdk")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(prefix / "bin"), prepend=os.pathsep)
@@ -19,4 +23,4 @@ def hip_sdk():
 
 @pytest.fixture(scope="session")
 def nvcc():
-    return shutil.which("nvcc") or pytest.skip("nvcc is not on PATH")
+    return shutil.which("nvcc") or missing("nvcc is not on PATH: run tools/install-nvcc")

@@ -9,12 +9,26 @@ from porter import golden
 from porter.discover import discover
 from porter.engine.tree import Wanted, port_tree
 from porter.languages import is_header
-from tests.helpers import ROOT, read_tree, write_tree
+from porter.rules import all_rules
+from tests.helpers import ROOT, porter, read_tree, write_tree
 
 CASES = golden.find_cases(ROOT / "golden")
-each_case = pytest.mark.parametrize(
-    "case", CASES, ids=[case.relative_to(ROOT / "golden").as_posix() for case in CASES]
+
+
+def each_of(cases):
+    ids = [case.relative_to(ROOT / "golden").as_posix() for case in cases]
+    return pytest.mark.parametrize("case", cases, ids=ids)
+
+
+each_case = each_of(CASES)
+each_case_with_units = each_of(
+    [
+        case
+        for case in CASES
+        if any(path.suffix in (".cu", ".cpp") for path in (case / "input").rglob("*"))
+    ]
 )
+each_program = each_of([ROOT / "golden/language/vectors", ROOT / "golden/language/lenient"])
 
 
 def expected_tree(case):
@@ -40,11 +54,37 @@ def test_patch_applies_and_second_port_changes_nothing(case, tmp_path):
     assert again.patch == b""
 
 
-@each_case
+def test_every_rule_fires_in_some_case(monkeypatch):
+    silent = {rule.name for rule in all_rules()}
+
+    def watched(rule):
+        def check(unit):
+            for outcome in rule.check(unit):
+                silent.discard(rule.name)
+                yield outcome
+
+        return rule._replace(check=check)
+
+    rules = [watched(rule) for rule in all_rules()]
+    monkeypatch.setattr("porter.engine.file.all_rules", lambda: rules)
+    for case in CASES:
+        golden.port_case(case)
+    assert sorted(silent) == []
+
+
+@each_program
+def test_programs_pass_their_own_checks(case, tmp_path, hip_sdk):
+    work = write_tree(tmp_path, expected_tree(case))
+    done = porter("run", "main.cu", "--arch", "gfx942,gfx1100", cwd=work)
+    assert done.returncode == 0, done.stderr
+
+
+@each_case_with_units
 def test_units_compile_unless_porter_reports_an_error(case, tmp_path, hip_sdk):
     port = golden.port_case(case)
     work = write_tree(tmp_path, expected_tree(case))
     units = [f.path for f in port.files if f.language == "cuda" and not is_header(f.path)]
+    assert units
     command = [
         "hipcc",
         f"--offload-arch={port.settings.targets[0].name}",

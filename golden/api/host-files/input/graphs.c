@@ -1,0 +1,3 @@
+#include <cuda_runtime.h>
+
+unsigned long result_bytes(void) { return sizeof(cudaGraphExecUpdateResultInfo); }

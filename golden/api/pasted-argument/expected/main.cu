@@ -1,0 +1,4 @@
+#include <hip/hip_runtime.h>
+#define JOIN(a, b) a##b
+
+int release(void* p) { return JOIN(cuda, Free)(p); }

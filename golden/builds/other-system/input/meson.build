@@ -1,0 +1,3 @@
+# Built with nvcc.
+project('demo', 'cuda')
+executable('demo', 'main.cu')

@@ -1,0 +1,5 @@
+namespace cuda {
+struct barrier { int arrivals; };
+}
+
+__global__ void arrive(cuda::barrier* own) { atomicAdd(&own->arrivals, 1); }

@@ -1,0 +1,7 @@
+#include <hip/hip_runtime.h>
+#include "porter_support/warp.h"
+namespace detail {
+#include "reduce.inl"
+}
+
+__global__ void kernel(int* out) { *out = detail::first_lane(threadIdx.x); }

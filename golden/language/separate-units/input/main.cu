@@ -1,0 +1,3 @@
+extern __device__ float helper(float);
+
+__global__ void kernel(float* p) { *p = helper(*p); }
