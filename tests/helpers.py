@@ -5,9 +5,11 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 from porter.discover import Tree
 from porter.engine.tree import Wanted, port_tree
+from porter.rules import all_rules
 from porter.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -58,11 +60,21 @@ class Ported:
 
 
 def port(files, **settings):
-    """Port one `main.cu` text, or a {path: text} tree, in memory; check that it is idempotent."""
+    """Port one `main.cu` text, or a {path: text} tree, in memory; check that a second port is idle,
+    and that the order of the rules within their stages makes no difference.
+    """
     files = {"main.cu": files} if isinstance(files, str) else files
     first = _port_once(files, Settings(**settings))
     assert _port_once(first.files, Settings(**settings)).files == first.files, "not idempotent"
+    with rules_reversed():
+        assert _port_once(files, Settings(**settings)) == first, "rests on the order of rules"
     return first
+
+
+def rules_reversed():
+    """Swaps every two rules of one stage."""
+    rules = sorted(all_rules()[::-1], key=lambda rule: rule.stage)
+    return patch("porter.engine.file.all_rules", lambda: rules)
 
 
 def _port_once(files, settings):

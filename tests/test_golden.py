@@ -10,7 +10,7 @@ from porter.discover import discover
 from porter.engine.tree import Wanted, port_tree
 from porter.languages import is_header
 from porter.rules import all_rules
-from tests.helpers import ROOT, porter, read_tree, write_tree
+from tests.helpers import ROOT, porter, read_tree, rules_reversed, write_tree
 
 CASES = golden.find_cases(ROOT / "golden")
 
@@ -54,13 +54,20 @@ def test_patch_applies_and_second_port_changes_nothing(case, tmp_path):
     assert again.patch == b""
 
 
+@each_case
+def test_the_order_of_rules_within_a_stage_makes_no_difference(case):
+    with rules_reversed():
+        fresh = golden.fresh_files(golden.port_case(case))
+    assert golden.differences(case, fresh).decode("latin-1") == ""
+
+
 def test_every_rule_fires_in_some_case(monkeypatch):
-    silent = {rule.name for rule in all_rules()}
+    silent = {rule.check for rule in all_rules()}
 
     def watched(rule):
         def check(unit):
             for outcome in rule.check(unit):
-                silent.discard(rule.name)
+                silent.discard(rule.check)
                 yield outcome
 
         return rule._replace(check=check)
@@ -69,7 +76,7 @@ def test_every_rule_fires_in_some_case(monkeypatch):
     monkeypatch.setattr("porter.engine.file.all_rules", lambda: rules)
     for case in CASES:
         golden.port_case(case)
-    assert sorted(silent) == []
+    assert sorted(check.__name__ for check in silent) == []
 
 
 @each_program

@@ -93,11 +93,12 @@ def _region_start(unit: Unit, uses: list[Span]) -> int:
     """
     source = unit.source
     start = top_of(source)
-    directive = source.directive_at(uses[0].start)
+    first = min(uses).start
+    directive = source.directive_at(first)
     if _is_cuda_unit(unit) and not (directive and directive.name == "include"):
         return start
     all_uses = _hull(uses)
-    for _, branch in source.branches_at(uses[0].start):
+    for _, branch in source.branches_at(first):
         if branch.body.holds(all_uses) and _is_at_file_scope(source, branch.body.start):
             start = branch.body.start
     return start

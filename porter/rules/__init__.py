@@ -1,11 +1,12 @@
 """The rules. Every module under this package is found, and each `@rule` in it is run.
 
-A rule is a pure function of a `Unit` that yields changes, claims and remarks. Rules run by
-stage, then by name, and a rule does not see names that an earlier one replaced or claimed.
+A rule is a pure function of a `Unit` that yields changes, claims and remarks. Rules run by stage,
+and a rule does not see names that an earlier one replaced or claimed. Within a stage, the order
+must make no difference.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from enum import IntEnum
+from enum import IntEnum, auto
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -20,10 +21,25 @@ Check = Callable[[Unit], Iterable[Outcome]]
 
 
 class Stage(IntEnum):
-    EARLY = 10
-    NORMAL = 20
-    TABLES = 30
-    LATE = 40
+    """In the order in which they run. Insertions at one place are written in this order too."""
+
+    # Freezes the branches that AMD never takes, so that no rule works on them.
+    BRANCHES = auto()
+    # Gives findings and includes for the code as it was written, and claims nothing.
+    SURVEY = auto()
+    # Claims the names that mean something else than they seem to, through a macro or an alias.
+    CONTEXT = auto()
+    # Rewrites the argument lists of calls. What wraps a whole argument stands outermost.
+    CALLS = auto()
+    # Rewrites one construct.
+    CONSTRUCTS = auto()
+    # Keeps warps at 32 threads, in whatever code the other rules have left.
+    WARPS = auto()
+    # Renames `cub::LaneId` as a whole, before its parts are looked up.
+    QUALIFIED_NAMES = auto()
+    TABLES = auto()
+    # Deals with the names that no table renamed.
+    LEFTOVERS = auto()
 
 
 class Rule(NamedTuple):
@@ -31,14 +47,14 @@ class Rule(NamedTuple):
     check: Check
     triggers: frozenset[str]
     languages: tuple[Language, ...]
-    stage: int
+    stage: Stage
 
 
 _RULES: list[Rule] = []
 
 
 def rule(
-    *triggers: str, languages: tuple[Language, ...] = ("cuda",), stage: int = Stage.NORMAL
+    *triggers: str, languages: tuple[Language, ...] = ("cuda",), stage: Stage = Stage.CONSTRUCTS
 ) -> Callable[[Check], Check]:
     """Registers a rule. With `triggers`, it runs only on code that holds one of those words.
 
@@ -46,8 +62,7 @@ def rule(
     """
 
     def register(check: Check) -> Check:
-        name = f"{check.__module__.removeprefix('porter.rules.')}.{check.__name__}"
-        _RULES.append(Rule(name, check, frozenset(triggers), languages, stage))
+        _RULES.append(Rule(check.__name__, check, frozenset(triggers), languages, stage))
         return check
 
     return register

@@ -55,7 +55,7 @@ def _removal(unit: Unit, include: Include, row: Mapping) -> Change:
     return Change(include.written, reason, [Edit(span, "")], row.needs)
 
 
-@rule("__has_include", stage=Stage.EARLY)
+@rule("__has_include", stage=Stage.CONTEXT)
 def header_tests(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for at in source.occurrences("__has_include"):
@@ -69,7 +69,7 @@ def header_tests(unit: Unit) -> Iterator[Outcome]:
             yield _renamed(written, row)
 
 
-@rule("define", stage=Stage.EARLY, languages=("cuda", "cpp"))
+@rule("define", languages=("cuda", "cpp"), stage=Stage.CONTEXT)
 def computed_includes(unit: Unit) -> Iterator[Outcome]:
     """`#define HALF_HEADER <cuda_fp16.h>`, where `#include HALF_HEADER` follows."""
     source = unit.source

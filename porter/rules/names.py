@@ -48,9 +48,9 @@ def _unsupported(tables: Tables, name: str) -> Mapping | None:
     return tables.unsupported(name)
 
 
-@rule(stage=Stage.TABLES, languages=("cuda", "hip"))
+@rule(languages=("cuda", "hip"), stage=Stage.QUALIFIED_NAMES)
 def qualified_names(unit: Unit) -> Iterator[Outcome]:
-    """Keys such as `thrust::cuda` and `cub::`. This runs before `table_names`, by its name."""
+    """Keys such as `thrust::cuda` and `cub::`."""
     source = unit.source
     for namespace in sorted(source.names & _namespaces(unit.tables)):
         for at in source.occurrences(namespace):
@@ -87,7 +87,7 @@ def _longest_key(unit: Unit, at: Span) -> tuple[Mapping, Span] | None:
     return None
 
 
-@rule(stage=Stage.TABLES, languages=("cuda", "hip"))
+@rule(languages=("cuda", "hip"), stage=Stage.TABLES)
 def table_names(unit: Unit) -> Iterator[Outcome]:
     source, tables = unit.source, unit.tables
     known = tables.name_set

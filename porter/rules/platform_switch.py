@@ -22,7 +22,7 @@ PLATFORM_SWITCH = Code(
 )
 
 
-@rule(stage=Stage.LATE, languages=("cuda", "cpp"))
+@rule(languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)
 def platform_switch(unit: Unit) -> Iterator[Outcome]:
     source, scope = unit.source, unit.scope
     for switch, (first_test, _) in _switches(source).items():

@@ -12,7 +12,7 @@ from porter.syntax.source import Source
 from porter.unit import Unit
 
 
-@rule(stage=Stage.EARLY)
+@rule(stage=Stage.SURVEY)
 def runtime_include(unit: Unit) -> Iterator[Outcome]:
     if any(map(_includes_it_for_amd, unit.scope.visible)):
         return

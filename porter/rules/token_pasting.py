@@ -33,7 +33,7 @@ _PREFIXES = [
 _MOST_USES = 200
 
 
-@rule(stage=Stage.EARLY)
+@rule(stage=Stage.CONTEXT)
 def token_pasting(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     if "##" not in source.code:
@@ -73,7 +73,7 @@ def token_pasting(unit: Unit) -> Iterator[Outcome]:
                 )
 
 
-@rule(*_PREFIXES, stage=Stage.EARLY)
+@rule(*_PREFIXES, stage=Stage.CONTEXT)
 def pasted_arguments(unit: Unit) -> Iterator[Outcome]:
     """A prefix that reaches `##` as an argument, as in `JOIN(cuda, Malloc)`, or through a macro."""
     source, scope = unit.source, unit.scope

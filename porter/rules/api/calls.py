@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from porter.model import Change, Claim, Code, Edit, Outcome, Span, insertion
-from porter.rules import rule
+from porter.rules import Stage, rule
 from porter.rules.api.host_compilers import NEEDS_HIPCC
 from porter.rules.names import API_DIFFERS
 from porter.syntax.source import Call, Source
@@ -28,7 +28,7 @@ _BINARY_OPERATOR = re.compile(r"[\w)\]]\s*(?:-(?!>)|[+*/%&|^?=<]|(?<!-)>|!=)")
 _INNERMOST = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>()]*>")
 
 
-@rule(*call_forms())
+@rule(*call_forms(), stage=Stage.CALLS)
 def calls(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for call in unit.calls(call_forms().keys() - unit.tables.names.users):

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from porter.model import Outcome
-from porter.rules import Stage, rule
+from porter.rules import rule
 from porter.rules.language.device_launches import DYNAMIC_PARALLELISM
 from porter.unit import Unit
 
 
-# After the call forms, which give a few of these a device version.
-@rule("__global__", "__device__", stage=Stage.NORMAL + 1)
+@rule("__global__", "__device__")
 def device_side_calls(unit: Unit) -> Iterator[Outcome]:
     # A name that a support header supplies has a device version if it needs one.
     rows = (unit.tables.name(name) for name in unit.source.names if name.startswith("cuda"))

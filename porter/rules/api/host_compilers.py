@@ -49,7 +49,7 @@ def random_numbers_in_c(unit: Unit) -> Iterator[Outcome]:
             yield Change(include.written, reason, [insertion(line.start, text)])
 
 
-@rule(stage=Stage.EARLY)
+@rule(stage=Stage.SURVEY)
 def support_code_in_c(unit: Unit) -> Iterator[Outcome]:
     """Support headers are C++."""
     if not unit.path.endswith(".c") or _host_language(unit, unit.path) != "c":

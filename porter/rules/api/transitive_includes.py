@@ -11,8 +11,7 @@ from porter.unit import Unit
 _SIGNS = ("half", "bfloat16", "_FP16", "_BF16", "__nv_", "__NV_")
 
 
-# Early, because other rules claim the names that they replace.
-@rule(stage=Stage.EARLY)
+@rule(stage=Stage.SURVEY)
 def transitive_includes(unit: Unit) -> Iterator[Outcome]:
     source, scope = unit.source, unit.scope
     if not any(sign in source.vocabulary for sign in _SIGNS):

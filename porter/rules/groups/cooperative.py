@@ -28,7 +28,7 @@ _OTHER_LIBRARIES = frozenset({"std", "thrust", "cub", "hipcub", "cuda", "porter"
 _needs_by_project: WeakKeyDictionary[Project, dict[str, frozenset[str]]] = WeakKeyDictionary()
 
 
-@rule(stage=Stage.EARLY)
+@rule(stage=Stage.CONTEXT)
 def namespace(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     # An include's name is no word of the code, so it cannot be a trigger.
@@ -46,7 +46,7 @@ def namespace(unit: Unit) -> Iterator[Outcome]:
             yield Claim(at)
 
 
-@rule("cluster_group", "this_cluster", "details", "experimental", stage=Stage.EARLY)
+@rule("cluster_group", "this_cluster", "details", "experimental", stage=Stage.SURVEY)
 def missing_names(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     rows = [row for row in _rows(unit.tables) if not row.hip and _word(row) in source.names]

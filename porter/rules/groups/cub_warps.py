@@ -89,7 +89,7 @@ def _stand_ins() -> list[str]:
     return [key.removeprefix("cub::") for key in keys if key.startswith("cub::")]
 
 
-@rule(*_stand_ins(), stage=Stage.EARLY)
+@rule(*_stand_ins(), stage=Stage.CONTEXT)
 def functions_by_other_names(unit: Unit) -> Iterator[Outcome]:
     """The tables see `cub::LaneId`. This sees it through an alias or `using namespace cub`."""
     for name in unit.source.names.intersection(_stand_ins()):

@@ -26,7 +26,7 @@ WMMA_EMULATED = Code(
 _MEMBER = re.compile(r"\s*::\s*(\w+)")
 
 
-@rule("cuda", stage=Stage.EARLY)
+@rule("cuda", stage=Stage.CONTEXT)
 def own_members(unit: Unit) -> Iterator[Outcome]:
     """Keeps the tables from a project's own `cuda::barrier`."""
     source = unit.source
@@ -42,7 +42,7 @@ def _is_in_cuda(declaration: Declaration) -> bool:
     return bool(around) and around[-1].rpartition(":")[2].strip() == "cuda"
 
 
-@rule("cuda", stage=Stage.EARLY)
+@rule("cuda", stage=Stage.CONTEXT)
 def whole_namespace(unit: Unit) -> Iterator[Outcome]:
     """`using namespace cuda;` and aliases, where only libcu++ can be meant."""
     source = unit.source

@@ -35,7 +35,7 @@ _GIVEN_PROPERTIES = re.compile(rf"\s*=[^;]{{0,80}}(?:{_PROPERTIES})")
 _REACH = 160
 
 
-@rule("major", *_ATTRIBUTES, *_VERSIONS, stage=Stage.EARLY)
+@rule("major", *_ATTRIBUTES, *_VERSIONS, stage=Stage.SURVEY)
 def capability_tests(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     capability = [at for at in source.occurrences("major") if _is_property(unit, at)]

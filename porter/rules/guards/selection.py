@@ -45,8 +45,7 @@ _RUNNING_VERSION = re.compile(
 )
 
 
-# Before every other rule, so that none of them works on a dead branch.
-@rule(stage=Stage.EARLY - 1, languages=("cuda", "hip"))
+@rule(languages=("cuda", "hip"), stage=Stage.BRANCHES)
 def select_branches(unit: Unit) -> Iterator[Outcome]:
     source, scope = unit.source, unit.scope
     yield from (Claim(body, frozen=True) for body in marked_branches(source))

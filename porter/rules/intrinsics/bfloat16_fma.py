@@ -8,7 +8,7 @@ from porter.rules.names import API_DIFFERS
 from porter.unit import Unit
 
 
-@rule("__hfma", "__hfma2", stage=Stage.EARLY)
+@rule("__hfma", "__hfma2", stage=Stage.SURVEY)
 def bfloat16_fma(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     if not any("bfloat16" in name for name in source.names):

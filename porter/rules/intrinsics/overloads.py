@@ -36,7 +36,7 @@ def _overloads() -> list[Overload]:
     return [Overload(**{key: frozenset(cell.split()) for key, cell in r.items()}) for r in rows]
 
 
-@rule(stage=Stage.EARLY)
+@rule(stage=Stage.SURVEY)
 def missing_overloads(unit: Unit) -> Iterator[Outcome]:
     for row in _overloads():
         if row.functions.isdisjoint(unit.source.names) or not _sees_types(unit, row):

@@ -6,7 +6,7 @@ from functools import cache
 from porter.index.ownership import Declaration
 from porter.model import Change, Claim, Outcome
 from porter.resources import MAPPINGS
-from porter.rules import Stage, rule
+from porter.rules import rule
 from porter.rules.guards.profiles import guards
 from porter.syntax.masking import words
 from porter.unit import Unit
@@ -18,7 +18,7 @@ def _intrinsics() -> frozenset[str]:
     return frozenset(line.partition("\t")[0] for line in lines if line[0] != "#") - {"cuda"}
 
 
-@rule(stage=Stage.NORMAL)
+@rule()
 def own_definitions(unit: Unit) -> Iterator[Outcome]:
     for name in sorted(unit.source.names & _intrinsics()):
         row = unit.tables.name(name)

@@ -12,7 +12,7 @@ _DECLARED = re.compile(r"nv_bfloat162\b(?:\s+const\b)?\s*([*&]?)\s*(?:__restrict
 _COMPARED = re.compile(r"(?<![\w.>])(\w+)\s*(\[[^\[\]\n]{0,80}\]\s*)?(?:<=|>=|<(?!<)|>(?!>))")
 
 
-@rule("__nv_bfloat162", "nv_bfloat162", stage=Stage.EARLY)
+@rule("__nv_bfloat162", "nv_bfloat162", stage=Stage.SURVEY)
 def pair_order(unit: Unit) -> Iterator[Outcome]:
     code = unit.source.statements
     for function in unit.source.outline.functions:

@@ -24,7 +24,7 @@ _NOT_WRAPPING = re.compile(rf"\b(?:float|double)\b|\d\.|\.\d|{_OVERLOADED}")
 _REACH = 300
 
 
-@rule(*_RESULTS, stage=Stage.LATE)
+@rule(*_RESULTS, stage=Stage.LEFTOVERS)
 def result_types(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for call in unit.calls(_RESULTS):

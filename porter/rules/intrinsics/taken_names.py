@@ -14,7 +14,7 @@ from porter.unit import Unit
 _TAKEN = [row["name"] for row in table_rows("taken_names")]
 
 
-@rule(*_TAKEN, stage=Stage.LATE, languages=("cuda", "cpp"))
+@rule(*_TAKEN, languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)
 def taken_names(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for name in sorted(source.names.intersection(_TAKEN)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from porter.model import Code, Outcome, Span, replace
-from porter.rules import rule
+from porter.rules import Stage, rule
 from porter.rules.names import API_DIFFERS, NO_EQUIVALENT
 from porter.unit import Unit
 
@@ -40,7 +40,7 @@ _ACCESSES = (
 )
 
 
-@rule(*_ACCESSES, languages=("cuda", "hip"))
+@rule(*_ACCESSES, languages=("cuda", "hip"), stage=Stage.SURVEY)
 def textures(unit: Unit) -> Iterator[Outcome]:
     lacking = ", ".join(t.name for t in unit.settings.targets if "images" not in t.features)
     for call in unit.calls(_ACCESSES) if lacking else ():

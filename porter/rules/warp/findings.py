@@ -87,7 +87,7 @@ _NARROW = re.compile(
 _LONGEST_QUOTE = 50
 
 
-@rule(stage=Stage.EARLY, languages=("cuda", "hip"))
+@rule(languages=("cuda", "hip"), stage=Stage.SURVEY)
 def warp_assumptions(unit: Unit) -> Iterator[Outcome]:
     grouped = find_sites(unit)
     is_hip = unit.language == "hip"

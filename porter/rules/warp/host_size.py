@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from porter.model import Change, Code, Edit, Outcome
-from porter.rules import rule
+from porter.rules import Stage, rule
 from porter.unit import Unit
 from porter.warp import host
 from porter.warp.builtins import WARP_SIZE, WARP_SIZE_ATTRIBUTES, unexpanded
@@ -24,7 +24,7 @@ _UNPORTED = (
 )
 
 
-@rule(WARP_SIZE, *WARP_SIZE_ATTRIBUTES, *host.ATTRIBUTE_QUERIES)
+@rule(WARP_SIZE, *WARP_SIZE_ATTRIBUTES, *host.ATTRIBUTE_QUERIES, stage=Stage.WARPS)
 def host_warp_size(unit: Unit) -> Iterator[Outcome]:
     """Launch shapes and buffer sizes must agree with the kernels."""
     if wavefront_setting(unit):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from porter.model import Change, Claim, Code, Edit, Outcome, Span, insertion
-from porter.rules import rule
+from porter.rules import Stage, rule
 from porter.rules.names import apply_row
 from porter.rules.warp.host_size import WARP_SIZE_UNPORTED
 from porter.syntax.outline import Function
@@ -27,7 +27,7 @@ _PASTED = re.compile(r"(__(?:shfl|ballot|any|all|match|reduce)(?:_\w*)?)\s*##")
 _UNMASKED = ("__any_sync", "__all_sync", "__ballot_sync")
 
 
-@rule(*warp_names(), languages=("cuda", "cpp"))
+@rule(*warp_names(), languages=("cuda", "cpp"), stage=Stage.WARPS)
 def warp_intrinsics(unit: Unit) -> Iterator[Outcome]:
     """A header can look like plain C++ and hold no more than `#define LANES warpSize`."""
     if unit.language == "cpp" and not unit.scope.compiled_by_nvcc:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from porter.model import Change, Edit, Outcome, insertion
-from porter.rules import rule
+from porter.rules import Stage, rule
 from porter.unit import Unit
 from porter.warp import nodes
 from porter.warp.lockstep import lockstep_candidates, unordered_stores
@@ -16,7 +16,7 @@ _FENCE = " porter::lockstep();"
 _REASON = "Other lanes read this value next, so the store must come first."
 
 
-@rule("volatile", "__shared__")
+@rule("volatile", "__shared__", stage=Stage.WARPS)
 def order_stores(unit: Unit) -> Iterator[Outcome]:
     for body in lockstep_candidates(unit):
         statements = {whole.start_byte: whole for whole in map(_whole, unordered_stores(body))}

@@ -18,7 +18,7 @@ WARP_NOT_WIDENED = Code(
 _PIECE = re.compile(r"porter::(\w+)")
 
 
-@rule(stage=Stage.EARLY)
+@rule(stage=Stage.CONTEXT)
 def widen(unit: Unit) -> Iterator[Outcome]:
     if unit.settings.warp != "native":
         return

@@ -105,3 +105,9 @@ def test_texture_object_used_as_an_integer_is_an_error():
         "no-equivalent"
     ) == [2]
     assert port("bool f(cudaTextureObject_t t) { return t && (uintptr_t)t >> 32; }").codes() == []
+
+
+def test_a_surface_read_that_is_rewritten_is_still_an_error_without_texture_hardware():
+    code = "__global__ void k(cudaSurfaceObject_t s, int* p) { *p = surf2Dread<int>(s, 0, 0); }"
+    assert port(code).codes("error") == ["no-textures"]
+    assert port(code, arch="gfx90a").codes("error") == []
