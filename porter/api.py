@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from porter.config import choice
-from porter.discover import discover
 from porter.engine.file import port_embedded
 from porter.engine.tree import Wanted, port_tree
 from porter.model import Finding
+from porter.project.config import choice
+from porter.project.discover import discover
 from porter.settings import Settings
-from porter.targets import DEFAULT_ARCH, parse_targets
+from porter.tables.targets import parse_targets
+from porter.targets import DEFAULT_ARCH
 
 _PathLike = str | os.PathLike[str]
 

@@ -6,12 +6,12 @@ gives its options.
 
 from pathlib import Path
 
-from porter.config import load_settings
-from porter.discover import discover
+from porter.engine.patch import file_patch
 from porter.engine.tree import Port, Wanted, port_tree
 from porter.errors import PorterError
-from porter.output.patch import file_patch
 from porter.output.writing import write_product
+from porter.project.config import load_settings
+from porter.project.discover import discover
 
 INPUT, EXPECTED, FINDINGS = "input", "expected", "findings.txt"
 

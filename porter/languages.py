@@ -8,6 +8,7 @@ Language = Literal["cuda", "hip", "cpp", "make", "cmake", "shell", "python", "pt
 
 C_FAMILY: tuple[Language, ...] = ("cuda", "hip", "cpp")
 HEAD_LENGTH = 512
+SUPPORT_FOLDER = "porter_support"
 
 _UNIT = r"c|cc|cp|cpp|cxx|c\+\+"
 _HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|impl|def"
@@ -52,3 +53,7 @@ def is_shell_script(path: str, head: str) -> bool:
 
 def is_header(path: str) -> bool:
     return not re.search(rf"\.(?:cu|hip|{_UNIT})$", path.lower())
+
+
+def is_support_header(path: str) -> bool:
+    return f"/{SUPPORT_FOLDER}/" in f"/{path}"

@@ -29,14 +29,23 @@ class Change(NamedTuple):
     """Edits that are made together or not at all.
 
     `needs` lists what the file must include for the new text to compile: a system header
-    (`<hip/hip_fp16.h>`) or a piece of a support header (`warp:shfl_sync`). A change with no edits
-    only adds those. `at` is the code that the change is about.
+    (`<hip/hip_fp16.h>`) or a piece of a support header (`warp:shfl_sync`). `at` is the code
+    that the change is about.
     """
 
     at: Span
     reason: str
     edits: Sequence[Edit] = ()
     needs: Sequence[str] = ()
+
+
+class Replacement(NamedTuple):
+    """An edit in its final form: plain text, in the file's own line ends, with its reason."""
+
+    start: int
+    end: int
+    text: str
+    reason: str
 
 
 class Claim(NamedTuple):
@@ -58,8 +67,8 @@ class Remark(NamedTuple):
     message: str
 
 
-class Code(NamedTuple):
-    """A kind of finding and its page. Any module-level `Code` is found by `porter explain`."""
+class FindingKind(NamedTuple):
+    """A kind of finding and its page. `porter explain` finds those at a module's top level."""
 
     name: str
     severity: Severity
@@ -98,3 +107,8 @@ def replace(span: Span, text: str, reason: str, needs: Sequence[str] = ()) -> Ch
 
 def insertion(offset: int, text: str) -> Edit:
     return Edit(Span(offset, offset), text)
+
+
+def requirement(at: Span, *needs: str) -> Change:
+    """The code at `at` stays as it is, and compiles only with these includes or support pieces."""
+    return Change(at, "", needs=needs)

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from porter.targets import DEFAULT_ARCH, Target, parse_targets
+from porter.tables.targets import parse_targets
+from porter.targets import DEFAULT_ARCH, Target
 
 WarpMode = Literal["keep", "native"]
 LaunchStyle = Literal["chevron", "ggl"]

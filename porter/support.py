@@ -13,10 +13,10 @@ from functools import cache
 from typing import NamedTuple
 
 from porter.errors import PorterError
+from porter.languages import SUPPORT_FOLDER
 from porter.resources import TEMPLATES, templates
 from porter.syntax.masking import mask, words
 
-FOLDER = "porter_support"
 RUNTIME_HEADER = "<hip/hip_runtime.h>"
 
 
@@ -47,11 +47,7 @@ def is_piece(need: str) -> bool:
 
 
 def header_path(topic: str) -> str:
-    return f"{FOLDER}/{topic}.h"
-
-
-def is_support_header(path: str) -> bool:
-    return f"/{FOLDER}/" in f"/{path}"
+    return f"{SUPPORT_FOLDER}/{topic}.h"
 
 
 def topic_names() -> list[str]:

@@ -1,20 +1,23 @@
 """Everything that a rule may look at while one file is ported."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Protocol
 
-from porter.index.detection import detect
-from porter.index.ownership import Ownership
-from porter.index.project import Project
-from porter.index.scope import Scope
+from porter.caches import UnitLifetime
 from porter.languages import C_FAMILY, Language
-from porter.model import Span
+from porter.model import Change, Remark, Replacement, Span
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
+from porter.semantic.detection import detect
+from porter.semantic.ownership import Ownership
 from porter.settings import Settings
+from porter.syntax.lexed import Call
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
 from porter.syntax.pragmas import Pragmas, find_pragmas
-from porter.syntax.source import Call, Source
+from porter.syntax.source import Source
+from porter.tables import Tables
 
 Space = Literal["kernel", "device", "host-device", "host"]
 
@@ -25,10 +28,24 @@ _PLAIN_WORDS = frozenset(
 )
 
 
-class Unit:
+class NestedPort(Protocol):
+    """What a rule may see of another unit's port."""
+
+    @property
+    def changes(self) -> list[Change]: ...
+    @property
+    def replacements(self) -> list[Replacement]: ...
+    @property
+    def remarks(self) -> list[Remark]: ...
+
+
+class Unit(UnitLifetime):
     """`embedded` code (a string in Python, standard input) cannot include a header of ours.
 
     `runtime_compiled` code goes to hipRTC, which supplies the runtime's declarations itself.
+
+    The engine sets `port_nested`, by which a rule has other code ported: a string of CUDA, or an
+    included file. That port gets none, so files that include each other cannot recurse.
     """
 
     def __init__(
@@ -40,12 +57,14 @@ class Unit:
         embedded: bool = False,
         runtime_compiled: bool = False,
     ) -> None:
+        super().__init__()
         self.source, self.project, self.settings = source, project, settings
         self.embedded, self.runtime_compiled = embedded, runtime_compiled
         self.path = source.path
+        self.port_nested: Callable[[Unit], NestedPort] | None = None
         self.tables = project.tables
-        self.scope = Scope(source, project)
-        self.ownership = Ownership(self.scope)
+        self.files = VisibleFiles(source, project)
+        self.ownership = Ownership(self.files)
         self._spaces: dict[tuple[str, Span], Space] = {}
 
     @cached_property
@@ -100,7 +119,11 @@ class Unit:
         source = source or self.source
         key = (source.path, function.span)
         if key not in self._spaces:
-            head = set(words(source.statements[function.span.start : function.name_span.start]))
+            head = set(
+                words(
+                    source.code_without_directives[function.span.start : function.name_span.start]
+                )
+            )
             found = self._qualifiers(head)
             if "__global__" in found:
                 self._spaces[key] = "kernel"
@@ -121,7 +144,20 @@ class Unit:
         pending = list(head)
         for word in pending:
             if word not in _PLAIN_WORDS and word not in _SPACE_WORDS:
-                fresh = {w for macro in self.scope.macros(word) for w in words(macro.text)} - head
+                fresh = {w for macro in self.files.macros(word) for w in words(macro.text)} - head
                 head |= fresh
                 pending += fresh
         return head & _SPACE_WORDS
+
+
+def embedded_unit(
+    text: str,
+    tables: Tables,
+    settings: Settings,
+    path: str = "<stdin>.cu",
+    runtime_compiled: bool = False,
+) -> Unit:
+    """Code that stands alone. Its port pastes in whatever support code it needs."""
+    project = Project.of_texts({path: text}, tables)
+    source = Source(path, text)
+    return Unit(source, project, settings, embedded=True, runtime_compiled=runtime_compiled)

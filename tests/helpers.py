@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
-from porter.discover import Tree
 from porter.engine.tree import Wanted, port_tree
+from porter.project.discover import Tree
 from porter.rules import all_rules
 from porter.settings import Settings
 
@@ -73,7 +73,7 @@ def port(files, **settings):
 
 def rules_reversed():
     """Swaps every two rules of one stage."""
-    rules = sorted(all_rules()[::-1], key=lambda rule: rule.stage)
+    rules = sorted(all_rules(), key=lambda rule: rule.stage, reverse=True)[::-1]
     return patch("porter.engine.file.all_rules", lambda: rules)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from porter.cli import COMMANDS
 from porter.codes import all_codes
-from porter.config import KEYS
+from porter.project.config import KEYS
 from tests.helpers import ROOT, porter
 from tools import findings_page
 
@@ -19,7 +19,7 @@ def test_findings_page_is_current():
 
 def test_every_code_in_the_source_has_one_full_page():
     sources = "".join(path.read_text("utf-8") for path in ROOT.glob("porter/**/*.py"))
-    declared = re.findall(r'= Code\(\s*(?:name=)?"([^"]+)"', sources)
+    declared = re.findall(r'= FindingKind\(\s*(?:name=)?"([^"]+)"', sources)
     assert sorted(declared) == sorted(all_codes())
     for code in all_codes().values():
         assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", code.name)

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from porter import golden
-from porter.discover import discover
 from porter.engine.tree import Wanted, port_tree
 from porter.languages import is_header
+from porter.project.discover import discover
 from porter.rules import all_rules
 from tests.helpers import ROOT, porter, read_tree, rules_reversed, write_tree
 

@@ -16,8 +16,8 @@ import traceback
 from pathlib import Path
 from typing import NamedTuple
 
-from porter.discover import Tree
 from porter.engine.tree import Wanted, port_tree
+from porter.project.discover import Tree
 from porter.reports import wanted_for
 from porter.settings import Settings
 

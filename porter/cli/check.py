@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from porter import golden
-from porter.output.terminal import emit, plural, say
+from porter.english import plural
+from porter.output.terminal import emit, say
 
 
 def command(

@@ -10,11 +10,11 @@ import typer
 
 from porter.codes import all_codes
 from porter.errors import PorterError, suggestion
-from porter.model import Code
+from porter.model import FindingKind
 from porter.support import header_path
-from porter.tables import Mapping, Tables, libraries, load_tables
+from porter.tables import Row, Tables, libraries, load_tables
 from porter.tables.calls import call_forms
-from porter.tables.mapping import STATUSES
+from porter.tables.row import STATUSES
 
 _WIDTH = 100
 _LONGEST_TOPIC = 200
@@ -56,7 +56,7 @@ def explain(topic: str, tables: Tables) -> str:
     )
 
 
-def _find(topic: str, tables: Tables) -> Mapping | None:
+def _find(topic: str, tables: Tables) -> Row | None:
     if row := tables.name(topic) or tables.header(topic) or tables.unsupported(topic):
         return row
     # `thrust::cuda::par` is ported by the row for `thrust::cuda`.
@@ -66,7 +66,7 @@ def _find(topic: str, tables: Tables) -> Mapping | None:
     return next(filter(None, found), None)
 
 
-def _mapping_page(row: Mapping) -> str:
+def _mapping_page(row: Row) -> str:
     library = libraries().get(row.library)
     forms = call_forms().get(row.cuda, [])
     facts = {
@@ -85,7 +85,7 @@ def _described_need(need: str) -> str:
     return need if need.startswith("<") else header_path(need.partition(":")[0])
 
 
-def _code_page(code: Code) -> str:
+def _code_page(code: FindingKind) -> str:
     parts = [
         f"{code.name} ({code.severity})",
         _wrapped(code.summary),

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from porter.config import choice, load_settings
+from porter.project.config import choice, load_settings
 from porter.settings import Settings
-from porter.targets import parse_targets
+from porter.tables.targets import parse_targets
 
 Arch = Annotated[
     list[str] | None,

@@ -7,15 +7,16 @@ from typing import Annotated
 import typer
 
 from porter.cli import options, verify
-from porter.discover import Tree, discover
 from porter.engine.standalone import port_standalone
 from porter.engine.tree import Port, Wanted, port_tree
+from porter.english import plural
 from porter.errors import PorterError
 from porter.languages import language_of_path
 from porter.limits import MAX_FILE_BYTES
 from porter.output import terminal
 from porter.output.in_place import finish_interrupted, write_in_place
 from porter.output.writing import check_destination, write_copy, write_product
+from porter.project.discover import Tree, discover
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
 
@@ -119,7 +120,7 @@ def command(
     if failures:
         for failure in failures:
             terminal.say(f"porter: error: {terminal.printable(failure)}")
-        count = terminal.plural(len(failures), "file")
+        count = plural(len(failures), "file")
         raise PorterError(
             f"{count} could not be written; fix the cause and run the same command again"
         )

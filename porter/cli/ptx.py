@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
+from porter.analysis.ptx.concerns import totals
+from porter.analysis.ptx.listing import is_listing, read_listing
 from porter.encoding import decode
 from porter.errors import PorterError
 from porter.limits import MAX_FILE_BYTES
 from porter.output.terminal import emit, printable, say
-from porter.ptx import printing
-from porter.ptx.listing import is_listing, read_listing
+from porter.reports import ptx_text
 
 
 def command(
@@ -31,17 +32,17 @@ def command(
     ] = False,
 ) -> None:
     """Read a PTX listing and say what in it will not port."""
-    shown = printing.Shown(directives, comments, library)
+    shown = ptx_text.Shown(directives, comments, library)
     if any(shown) and not listing:
         raise PorterError("--directives, --comments and --library need --listing")
     items = read_listing(_read(file))
     if not is_listing(items):
         raise PorterError(f"{file} is not a PTX listing: make one with `nvcc -ptx -lineinfo`")
-    lines = printing.listing(items, shown) if listing else printing.summary(items)
+    lines = ptx_text.listing(items, shown) if listing else ptx_text.summary(items)
     text = "\n".join(printable(line.rstrip("\r")) for line in lines).rstrip("\n")
     emit(f"{text}\n".encode() if text else b"")
     if not listing:
-        say(printing.totals(items))
+        say(totals(items))
 
 
 def _read(file: Path) -> str:

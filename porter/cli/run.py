@@ -13,7 +13,8 @@ from typing import Annotated
 import typer
 
 from porter.errors import PorterError
-from porter.targets import DEFAULT_ARCH, Target, parse_targets
+from porter.tables.targets import parse_targets
+from porter.targets import DEFAULT_ARCH, Target
 
 
 def command(

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from porter.cli import options
-from porter.discover import discover
 from porter.engine.tree import Wanted, port_tree
 from porter.output import terminal
+from porter.project.discover import discover
 from porter.reports import describe, wanted_for, write_reports
 from porter.reports.summary import Summary
 from porter.reports.text import scan_text

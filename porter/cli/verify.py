@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from porter.cli import options
-from porter.discover import Tree, discover
 from porter.engine.tree import Port, Wanted, port_tree
+from porter.english import plural
 from porter.errors import PorterError
 from porter.output import terminal
+from porter.project.discover import Tree, discover
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
 
@@ -117,7 +118,7 @@ def compilation(
 def print_verdict(verdict: "Verdict", settings: Settings) -> None:
     total, passed = len(verdict.units), len(verdict.units) - len(verdict.failed)
     if total:
-        units = terminal.plural(total, "unit")
+        units = plural(total, "unit")
         terminal.say(f"Compiled {passed:,} of {units} for {settings.arch}.")
     else:
         terminal.say("Nothing was verified: there is no source file to compile.")

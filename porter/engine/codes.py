@@ -1,16 +1,16 @@
 """Findings about a file as a whole, which no rule gives."""
 
 from porter.limits import MAX_FILE_BYTES, MAX_NESTING
-from porter.model import Code
+from porter.model import FindingKind
 
-UNREADABLE_FILE = Code(
+UNREADABLE_FILE = FindingKind(
     "unreadable-file",
     "error",
     "A file or folder could not be read, so it was not ported.",
     "It may hold CUDA code that is missing from the port.",
     "Fix the cause that the message names and run porter again, or skip it with --exclude.",
 )
-LIMIT_EXCEEDED = Code(
+LIMIT_EXCEEDED = FindingKind(
     "limit-exceeded",
     "error",
     "A file is too large or too deeply nested, so it was left as it is.",
@@ -18,14 +18,14 @@ LIMIT_EXCEEDED = Code(
     f" up to {MAX_NESTING} deep. Real code stays far below both.",
     "Look for brackets that are never closed, split the file, or skip it with --exclude.",
 )
-SKIPPED_FILE = Code(
+SKIPPED_FILE = FindingKind(
     "skipped-file",
     "warning",
     "A file with a CUDA suffix was not ported: it is binary, or a link that leaves the tree.",
     "porter changes only text files inside the tree that it was given.",
     "Port the link's target where it lives, or restore the file from its source.",
 )
-INTERNAL_ERROR = Code(
+INTERNAL_ERROR = FindingKind(
     "internal-error",
     "error",
     "porter failed on a file, and left it as it is.",

@@ -7,20 +7,19 @@ from typing import NamedTuple
 from porter import support
 from porter.engine.codes import INTERNAL_ERROR, LIMIT_EXCEEDED
 from porter.engine.includes import include_changes
-from porter.engine.splice import Overlap, Replacement, removed_spans, resolve, splice
+from porter.engine.splice import Overlap, removed_spans, resolve, splice
 from porter.errors import PorterError
-from porter.index.detection import has_hip_marks
-from porter.index.optional_code import OptionalCode
-from porter.index.project import Project
-from porter.languages import C_FAMILY, Language, language_of_path
+from porter.languages import C_FAMILY, Language, is_support_header, language_of_path
 from porter.limits import MAX_NESTING
-from porter.model import Change, Claim, Finding, Remark, Span
+from porter.model import Change, Claim, Finding, Remark, Replacement, Span
 from porter.rules import all_rules
+from porter.semantic.detection import has_hip_marks
+from porter.semantic.optional_code import OptionalCode
 from porter.settings import Settings
 from porter.syntax.brackets import nesting_depth
 from porter.syntax.source import Source
 from porter.tables import load_tables
-from porter.unit import Unit
+from porter.unit import Unit, embedded_unit
 
 _LONGEST_SHOWN_LINE = 400
 
@@ -46,6 +45,11 @@ class UnitPort(NamedTuple):
 
 def port_unit(unit: Unit) -> UnitPort:
     """Never raises for what a file holds: a failure leaves it unchanged, with an error."""
+    unit.port_nested = _port_alone
+    return _port_alone(unit)
+
+
+def _port_alone(unit: Unit) -> UnitPort:
     by_path = language_of_path(unit.path)
     if refusal := too_deep(unit.source):
         return UnitPort(unit, by_path, [], [], [refusal])
@@ -65,19 +69,9 @@ def failure(error: Exception, effect: str) -> Remark:
     return code.at(Span(offset, offset), f"{effect}: {type(error).__name__}: {error}")
 
 
-def embedded_unit(
-    text: str, settings: Settings, path: str = "<stdin>.cu", runtime_compiled: bool = False
-) -> Unit:
-    """Code that stands alone. Its port pastes in whatever support code it needs."""
-    project = Project.of_texts({path: text}, load_tables(settings.maps))
-    source = Source(path, text)
-    return Unit(source, project, settings, embedded=True, runtime_compiled=runtime_compiled)
-
-
-def port_embedded(
-    text: str, settings: Settings, path: str = "<stdin>.cu", runtime_compiled: bool = False
-) -> UnitPort:
-    return port_unit(embedded_unit(text, settings, path, runtime_compiled))
+def port_embedded(text: str, settings: Settings, runtime_compiled: bool = False) -> UnitPort:
+    tables = load_tables(settings.maps)
+    return port_unit(embedded_unit(text, tables, settings, runtime_compiled=runtime_compiled))
 
 
 def too_deep(source: Source) -> Remark | None:
@@ -100,7 +94,7 @@ def _run_rules(unit: Unit) -> UnitPort:
     changes: list[Change] = []
     remarks: list[Remark] = []
     language, source = unit.language, unit.source
-    for rule in [] if support.is_support_header(unit.path) else all_rules():
+    for rule in [] if is_support_header(unit.path) else all_rules():
         if language not in rule.languages or (
             rule.triggers and rule.triggers.isdisjoint(source.names)
         ):
@@ -133,13 +127,16 @@ def _run_rules(unit: Unit) -> UnitPort:
 
 
 def _is_ported(unit: Unit) -> bool:
-    """Such a file got its includes while the CUDA headers still showed what it needs."""
+    """Whether an earlier port has been here, so that no include is to be added on its own.
+
+    That port saw `#include <cuda_bf16.h>`, say, and judged by it. Now the line names HIP's header.
+    """
     return unit.language in C_FAMILY and has_hip_marks(unit.source)
 
 
 def _soften_optional(unit: Unit, remarks: list[Remark]) -> Iterator[Remark]:
     """An error in code that an ordinary build leaves out does not stop that build."""
-    optional = OptionalCode(unit.scope)
+    optional = OptionalCode(unit.files)
     for remark in remarks:
         is_judged = remark.severity == "error" and unit.language in C_FAMILY
         if is_judged and (condition := optional.condition_at(remark.at.start)):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from porter import support
-from porter.index.project import is_standard_header
-from porter.languages import is_header, language_of_path
+from porter.languages import is_header, is_support_header, language_of_path
 from porter.model import Change, Span, insertion
+from porter.project.index import is_standard_header
 from porter.syntax.directives import Directive, Include
 from porter.syntax.source import Source
 from porter.unit import Unit
@@ -60,21 +60,13 @@ def _written(unit: Unit, need: str) -> str:
     return f'"{"../" * unit.path.count("/")}{posixpath.normpath(header)}"'
 
 
-def ported_header(unit: Unit, include: Include, path: str | None = None) -> str | None:
-    """The system header that an include (of this file, or of `path`) names after the port."""
-    if unit.project.resolve(path or unit.path, include):
-        return None
-    row = unit.tables.header(include.header)
-    return row.hip if row else include.header
-
-
 def _is_included(unit: Unit, name: str, uses: list[Span]) -> bool:
     source = unit.source
     first, all_uses = min(uses), _hull(uses)
     for include in source.includes:
         if include.span.end > first.start:
             break
-        if name[1:-1] in (include.header, ported_header(unit, include)):
+        if name[1:-1] in (include.header, unit.project.ported_header(unit.path, include)):
             around = source.branches_at(include.span.start)
             if all(branch.body.holds(all_uses) for _, branch in around):
                 return True
@@ -105,7 +97,7 @@ def _region_start(unit: Unit, uses: list[Span]) -> int:
 
 
 def _is_at_file_scope(source: Source, offset: int) -> bool:
-    before = source.statements[:offset].rstrip()
+    before = source.code_without_directives[:offset].rstrip()
     return before.count("{") == before.count("}") and before[-1:] in ("", ";", "}")
 
 
@@ -157,7 +149,7 @@ def _leading_includes(unit: Unit, source: Source, start: int) -> Iterator[Includ
 def _is_system(unit: Unit, source: Source, include: Include) -> bool:
     header = include.header
     known = unit.tables.header(header) or is_standard_header(header) or header.startswith("hip")
-    return support.is_support_header(header) or bool(
+    return is_support_header(header) or bool(
         known and not unit.project.resolve(source.path, include)
     )
 
@@ -165,12 +157,12 @@ def _is_system(unit: Unit, source: Source, include: Include) -> bool:
 def _starts_with_runtime(unit: Unit, source: Source, start: int, seen: set[str]) -> bool:
     """Whether the runtime header comes before all else that needs it or could break it."""
     for include in _leading_includes(unit, source, start):
-        if support.is_support_header(include.header):
+        if is_support_header(include.header):
             return True
         if own := unit.project.resolve(source.path, include):
             header = None if own in seen else unit.project.source(own)
             return bool(header and _starts_with_runtime(unit, header, top_of(header), {*seen, own}))
-        if f"<{ported_header(unit, include, source.path)}>" == support.RUNTIME_HEADER:
+        if f"<{unit.project.ported_header(source.path, include)}>" == support.RUNTIME_HEADER:
             return True
     return False
 

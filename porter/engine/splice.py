@@ -4,16 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from porter.model import Change, Edit, Span
-
-
-class Replacement(NamedTuple):
-    """An edit in its final form: plain text, in the file's own line ends, with its reason."""
-
-    start: int
-    end: int
-    text: str
-    reason: str
+from porter.model import Change, Edit, Replacement, Span
 
 
 class Overlap(Exception):

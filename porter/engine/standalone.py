@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from porter.discover import Tree
 from porter.engine.tree import Port, Wanted, Worker
 from porter.errors import PorterError
 from porter.limits import MAX_FILE_BYTES
+from porter.project.discover import Tree
 from porter.settings import Settings
 
 STANDARD_INPUT = "stdin.cu"

@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from porter import support
-from porter.discover import Tree, read_file
 from porter.encoding import decode
 from porter.engine.codes import LIMIT_EXCEEDED, SKIPPED_FILE, UNREADABLE_FILE
 from porter.engine.file import UnitPort, failure, locate, port_unit
+from porter.engine.patch import file_patch
 from porter.engine.pool import cores, map_on_processes
-from porter.engine.splice import Replacement
 from porter.errors import PorterError
-from porter.index.project import Project
-from porter.languages import Language, language_of_path
+from porter.languages import SUPPORT_FOLDER, Language, language_of_path
 from porter.limits import MAX_FILE_BYTES
-from porter.model import Code, Finding
-from porter.output.patch import file_patch
+from porter.model import Finding, FindingKind, Replacement
+from porter.project.discover import Tree, read_file
+from porter.project.index import Project
 from porter.rules import all_rules
 from porter.settings import Settings
 from porter.syntax.source import Source
@@ -138,7 +137,7 @@ class Worker:
         return FilePort(path, None, [])
 
 
-def _not_ported(path: str, code: Code, cause: str) -> FilePort:
+def _not_ported(path: str, code: FindingKind, cause: str) -> FilePort:
     finding = Finding(path, 1, 1, code.name, code.severity, f"not ported: {cause}")
     return FilePort(path, language_of_path(path), [finding])
 
@@ -191,8 +190,8 @@ def _support_files(tree: Tree, needs: set[str], wanted: Wanted) -> Iterator[File
         decoded = decode(old) if (old := tree.read(path)) is not None else None
         return decoded[0] if decoded else None
 
-    if needs and (tree.root / support.FOLDER).is_symlink():
-        raise PorterError(f"{tree.root / support.FOLDER} is a link; porter keeps its headers there")
+    if needs and (tree.root / SUPPORT_FOLDER).is_symlink():
+        raise PorterError(f"{tree.root / SUPPORT_FOLDER} is a link; porter keeps its headers there")
     for path, text in support.render_headers(needs, existing).items():
         old = tree.read(path)
         decoded = decode(old or b"")

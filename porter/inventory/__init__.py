@@ -1,4 +1,1 @@
-"""What a file holds: kernels, device functions and launches, with their sizes.
-
-A size that cannot be worked out from the source is `None`, never a guess.
-"""
+"""Plain records of what a file holds: kernels, device functions and launches."""

@@ -4,8 +4,8 @@ import re
 from math import prod
 from typing import NamedTuple
 
-from porter.ptx.listing import Item, read_listing, readable_name
-from porter.ptx.syntax import NAME
+from porter.analysis.ptx.listing import Item, read_listing, readable_name
+from porter.analysis.ptx.syntax import NAME
 
 _PARAMETER = re.compile(rf"(?<![\w.$%])({NAME})(?: ?\[\d*\])? ?[,)]")
 _MOST_THREADS = re.compile(r"\.(?:max|req)ntid (\d{1,9}(?: ?, ?\d{1,9}){0,2})")

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from porter.engine.file import UnitPort, embedded_unit, too_deep
-from porter.inventory.launches import Sizes
-from porter.inventory.layouts import split_list
-from porter.inventory.names import parameters_of
-from porter.inventory.nesting import is_excluded
-from porter.inventory.places import Place
+from porter.analysis.python.kernels import find_python_kernels
+from porter.analysis.sizes.launches import Sizes
+from porter.engine.file import UnitPort, too_deep
 from porter.languages import C_FAMILY
 from porter.model import Span
-from porter.python.kernels import find_python_kernels
+from porter.semantic.branches import is_excluded
+from porter.semantic.layouts import split_list
+from porter.semantic.names import parameters_of
+from porter.semantic.places import Place
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
-from porter.unit import Unit
+from porter.unit import Unit, embedded_unit
 
 _KERNEL_KINDS = ("kernel", "cute-kernel", "numba-kernel", "ptx-kernel")
 
@@ -103,7 +103,7 @@ def gpu_functions(unit: Unit) -> list[Function]:
     """Kernels and device functions, defined or only declared."""
     source = unit.source
     if not any(
-        name in s.names for s in unit.scope.visible for name in ("__global__", "__device__")
+        name in s.names for s in unit.files.visible for name in ("__global__", "__device__")
     ):
         return []
     return [
@@ -132,7 +132,9 @@ def _launch_bounds(sizes: Sizes, function: Function) -> list[str]:
     unit, expanded = sizes.unit, sizes.evaluator.macros.expand
     if unit.space(function) != "kernel":
         return []
-    head = Source("", unit.source.statements[function.span.start : function.name_span.start])
+    head = Source(
+        "", unit.source.code_without_directives[function.span.start : function.name_span.start]
+    )
     if "__launch_bounds__" not in head.names and not head.names <= {"__global__", "void"}:
         head = Source("", expanded(head.code))
     places: list[Span] = head.occurrences("__launch_bounds__")
@@ -190,13 +192,13 @@ def _functions_in_strings(unit: Unit) -> Iterator[GpuFunction]:
     source = unit.source
     if "__global__" not in source.text and "__device__" not in source.text:
         return
-    from porter.python.embedded import EmbeddedSources
-    from porter.python.literals import HOLE
-    from porter.python.module import parse
+    from porter.analysis.python.embedded import EmbeddedSources
+    from porter.analysis.python.literals import HOLE
+    from porter.analysis.python.module import parse
 
     module = parse(source)
     for text, _ in EmbeddedSources(unit, module).strings() if module else ():
-        inner = embedded_unit(text.text, unit.settings)
+        inner = embedded_unit(text.text, unit.tables, unit.settings)
         if too_deep(inner.source):
             continue
         sizes = Sizes(inner)

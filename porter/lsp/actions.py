@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from porter.engine.file import UnitPort
-from porter.engine.splice import Replacement, splice
+from porter.engine.splice import splice
+from porter.english import plural
 from porter.lsp.diagnostics import diagnostic
 from porter.lsp.document import Document
 from porter.lsp.edits import Client, FileEdit, own_changes, part_of, port_for, workspace_edit
-from porter.model import Change, Remark, Span
-from porter.output.terminal import plural
+from porter.model import Change, Remark, Replacement, Span
 
 QUICK_FIX = "quickfix"
 PORT_FILE = "source.portFile"
@@ -86,7 +86,7 @@ def _whole_files(
 ) -> Iterator[tuple[str, list[FileEdit]]]:
     this = [FileEdit(document, port.replacements, port.pieces)] if port.replacements else []
     headers = []
-    for source in document.unit.scope.visible[1:] if document.is_cpp else ():
+    for source in document.unit.files.visible[1:] if document.is_cpp else ():
         header = document.other(source.path)
         if header and not header.is_excluded and (ported := port_for(header, client)).replacements:
             headers.append(FileEdit(header, ported.replacements, ported.pieces))

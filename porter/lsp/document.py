@@ -4,14 +4,15 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
+from porter.analysis.python.items import PythonItem
+from porter.analysis.python.kernels import find_python_kernels
+from porter.analysis.sizes.launches import Sizes
 from porter.engine.file import UnitPort, port_unit, too_deep
-from porter.inventory.launches import Sizes
 from porter.inventory.records import gpu_functions
 from porter.languages import C_FAMILY, language_of_path
 from porter.lsp.folder import Folder
 from porter.lsp.positions import Positions
 from porter.model import Span
-from porter.python.kernels import PythonItem, find_python_kernels
 from porter.settings import Settings
 from porter.syntax.outline import Function
 from porter.syntax.source import Source

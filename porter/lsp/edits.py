@@ -8,9 +8,9 @@ from lsprotocol import types
 from porter import support
 from porter.engine.file import UnitPort
 from porter.engine.includes import include_changes
-from porter.engine.splice import Replacement, resolve
+from porter.engine.splice import resolve
 from porter.lsp.document import Document
-from porter.model import Change, Span
+from porter.model import Change, Replacement, Span
 
 
 class Client(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from porter.discover import Tree
 from porter.encoding import decode
-from porter.index.project import Project
+from porter.project.discover import Tree
+from porter.project.index import Project
 from porter.syntax.source import Source
 from porter.tables import Tables
 
@@ -45,10 +45,6 @@ class Folder:
 
     def project_porting(self, path: str, tables: Tables) -> Project:
         """As for `porter port FILE`: no change may count on one in another file."""
-        # What rules remember about a file may rest on other files, which may have changed since.
-        for _, source in self._sources.values():
-            if source:
-                source.memo.clear()
         project = _LiveProject(self, tables)
         project.ported = frozenset({path})
         return project

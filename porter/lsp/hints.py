@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from porter.inventory.shared_memory import shared_variables
+from porter.analysis.sizes.shared_memory import shared_variables
 from porter.lsp.document import Document
 from porter.model import Span
 from porter.reports import wording

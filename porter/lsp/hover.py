@@ -9,8 +9,8 @@ from porter.lsp.toolkit import Known, known_at
 from porter.model import Span
 from porter.reports import wording
 from porter.reports.markup import code_span, prose
-from porter.tables import Mapping, libraries
-from porter.tables.mapping import STATUSES
+from porter.tables import Row, libraries
+from porter.tables.row import STATUSES
 
 _MOST_OVERLOADS = 4
 _TITLES = {
@@ -49,7 +49,7 @@ def _cpp_hover(document: Document, offset: int) -> tuple[Span, Iterator[str]] | 
     return (at, paragraphs) if symbols else None
 
 
-def _mapping(row: Mapping) -> Iterator[str]:
+def _mapping(row: Row) -> Iterator[str]:
     absent = "no equivalent" if row.status == "none" else "not needed"
     yield f"{code_span(row.cuda)} → {code_span(row.hip) or absent}"
     library = libraries().get(row.library)

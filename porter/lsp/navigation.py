@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from porter.inventory.names import meanings
 from porter.languages import C_FAMILY, language_of_path
 from porter.lsp.document import Document
 from porter.model import Span
+from porter.semantic.names import bindings
 from porter.syntax.outline import Function
 
 _MOST_SYMBOLS = 1000
@@ -115,7 +115,7 @@ def visible_symbols(document: Document, name: str) -> list[Symbol]:
         other = document.other(path)
         return symbols_in(other, name) if other else []
 
-    return document.unit.scope.gather(name, lambda source: find(source.path))
+    return document.unit.files.gather(name, lambda source: find(source.path))
 
 
 def meant_at(document: Document, at: Span, symbols: list[Symbol]) -> list[Symbol]:
@@ -131,7 +131,7 @@ def meant_at(document: Document, at: Span, symbols: list[Symbol]) -> list[Symbol
         qualifier = source.word_before(source.skip_space_back(at.start) - 2)
         inside = [s for s in symbols if s.function and s.function.scope[-1:] == (qualifier,)]
         return inside or symbols
-    found = meanings(document.unit.scope, source, at.end, source.code_of(at))
+    found = bindings(document.unit.files, source, at.end, source.code_of(at))
     return [] if any(meaning.reach or meaning.is_parameter for meaning in found) else symbols
 
 

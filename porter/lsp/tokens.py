@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from porter.inventory.statements import words_in
 from porter.lsp.document import Document
 from porter.lsp.navigation import meant_at, visible_symbols
 from porter.lsp.toolkit import known_at, last_words
 from porter.model import Span
+from porter.semantic.statements import words_in
 
 _TYPES = ["function", "keyword", "type", "enumMember", "variable", "decorator", "struct"]
 _MODIFIERS = ["declaration", "defaultLibrary", "kernel", "device", "wavefront", "layout"]
@@ -63,7 +63,7 @@ def _cpp_tokens(document: Document) -> Iterator[_Token]:
     for name in source.names - _QUALIFIERS:
         if name in last_words(tables) or tables.unsupported(name):
             yield from _toolkit_tokens(document, name)
-    others = (document.other(other.path) for other in document.unit.scope.visible)
+    others = (document.other(other.path) for other in document.unit.files.visible)
     declared = {name for other in others if other for name in other.functions_by_name}
     for name in declared & source.names:
         symbols = visible_symbols(document, name)

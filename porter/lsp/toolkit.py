@@ -7,7 +7,7 @@ from typing import NamedTuple
 from porter.lsp.document import Document
 from porter.model import Span
 from porter.resources import table_rows
-from porter.tables import Mapping, Tables
+from porter.tables import Row, Tables
 
 _HIP_START = re.compile(r"(?i)_*(?:make_)?(?:hip|roc|porter::)")
 _QUALIFIERS = re.compile(r"(?:\w+\s*::\s*)*$")
@@ -21,7 +21,7 @@ class Intrinsic(NamedTuple):
 class Known(NamedTuple):
     """`is_hip` says that the name is the row's HIP spelling."""
 
-    row: Mapping | None
+    row: Row | None
     intrinsic: Intrinsic | None
     is_hip: bool = False
 
@@ -36,7 +36,7 @@ def intrinsics() -> dict[str, Intrinsic]:
 
 
 @lru_cache(maxsize=4)
-def by_hip_name(tables: Tables) -> dict[str, Mapping]:
+def by_hip_name(tables: Tables) -> dict[str, Row]:
     """The runtime's name wins where the driver API has one too."""
     rows = sorted(tables.names.values(), key=lambda row: (row.library == "runtime", -len(row.cuda)))
     return {row.hip: row for row in rows if row.hip and row.hip != row.cuda}

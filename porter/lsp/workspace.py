@@ -8,13 +8,13 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from porter.config import load_settings
-from porter.discover import Tree, discover
 from porter.errors import PorterError
 from porter.limits import MAX_FILE_BYTES
 from porter.lsp.document import Document
 from porter.lsp.folder import Folder
 from porter.lsp.positions import Positions
+from porter.project.config import load_settings
+from porter.project.discover import Tree, discover
 from porter.settings import Settings
 from porter.syntax.source import Source
 from porter.tables import load_tables

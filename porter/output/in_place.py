@@ -13,12 +13,12 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from porter.discover import SCRATCH_SUFFIX, Tree
 from porter.engine.tree import FilePort, Port
 from porter.errors import PorterError
-from porter.languages import C_FAMILY
+from porter.languages import C_FAMILY, is_support_header
 from porter.output.writing import scratch_path, write_atomically, write_scratch
-from porter.support import header_path, is_support_header, topic_names
+from porter.project.discover import SCRATCH_SUFFIX, Tree
+from porter.support import header_path, topic_names
 
 _JOURNAL = f".journal{SCRATCH_SUFFIX}"
 

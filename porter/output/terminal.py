@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from porter.engine.tree import Port
+from porter.english import plural
 from porter.errors import PorterError
 from porter.model import Finding
 
@@ -16,10 +17,6 @@ _CLOSED_PIPE = 141
 _QUIET_SECONDS = 0.5
 _LONGEST_SOURCE_LINE = 160
 _MOST_CODES_SHOWN = 8
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def printable(text: str) -> str:

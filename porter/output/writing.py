@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from porter.discover import SCRATCH_SUFFIX, Tree
 from porter.engine.tree import Port
 from porter.errors import PorterError
-from porter.support import FOLDER as SUPPORT_FOLDER
-from porter.support import is_support_header
+from porter.languages import SUPPORT_FOLDER, is_support_header
+from porter.project.discover import SCRATCH_SUFFIX, Tree
 
 
 def scratch_path(path: Path) -> Path:

@@ -7,8 +7,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from porter.engine.file import UnitPort
-from porter.engine.splice import Replacement
 from porter.languages import C_FAMILY
+from porter.model import Replacement
 from porter.syntax.masking import comments
 from porter.syntax.source import Source
 
@@ -20,7 +20,7 @@ _MOST_LINES_TO_MATCH = 200
 Line = list[str]
 
 
-class Row(NamedTuple):
+class DiffRow(NamedTuple):
     """A line number is 0 where that side has no line. `new` is `None` if the line is the same."""
 
     old_number: int
@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
 class Hunk(NamedTuple):
     starts_in_comment: bool
-    rows: list[Row]
+    rows: list[DiffRow]
 
 
 Diff = list[Hunk]
@@ -69,14 +69,14 @@ def side_by_side(result: UnitPort) -> Diff:
                 hunks[-1].rows.extend(rows)
                 number = block.last
             elif number <= count:
-                hunks[-1].rows.append(Row(number, number + shift, _shown([lines[number - 1]])))
+                hunks[-1].rows.append(DiffRow(number, number + shift, _shown([lines[number - 1]])))
             number += 1
     return hunks
 
 
 def added_text(text: str, first_line: int, reason: str) -> Diff:
     rows = [
-        Row(0, number, [], _shown([line]), (reason,) * (number == first_line))
+        DiffRow(0, number, [], _shown([line]), (reason,) * (number == first_line))
         for number, line in enumerate(text.removesuffix("\n").split("\n"), first_line)
     ]
     return [Hunk(False, rows)]
@@ -128,7 +128,7 @@ class _Side:
                 self.reasons[-1][reason] = None
 
 
-def _changed_rows(source: Source, block: _Block, new_first: int) -> Iterator[Row]:
+def _changed_rows(source: Source, block: _Block, new_first: int) -> Iterator[DiffRow]:
     text, at = source.text, source.line_starts[block.first - 1]
     old, new = _Side(), _Side()
     for start, end, replacement, reason in block.edits:
@@ -142,10 +142,10 @@ def _changed_rows(source: Source, block: _Block, new_first: int) -> Iterator[Row
         before, after = ([] if i is None else old.lines[i]), ([] if j is None else new.lines[j])
         numbers = (0 if i is None else block.first + i), (0 if j is None else new_first + j)
         if all(numbers) and "".join(before) == "".join(after):
-            yield Row(*numbers, _shown(["".join(before)]))
+            yield DiffRow(*numbers, _shown(["".join(before)]))
         else:
             reasons = ({} if i is None else old.reasons[i]) | ({} if j is None else new.reasons[j])
-            yield Row(*numbers, _shown(before), _shown(after), tuple(reasons))
+            yield DiffRow(*numbers, _shown(before), _shown(after), tuple(reasons))
 
 
 def _paired(old: list[Line], new: list[Line]) -> Iterator[tuple[int | None, int | None]]:

@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
+from porter.analysis.sizes.launches import wavefronts
 from porter.codes import all_codes
 from porter.encoding import decode
 from porter.engine.tree import FilePort
-from porter.inventory.launches import wavefronts
 from porter.reports import wording
 from porter.reports.describe import Description
 from porter.reports.diff import Diff, added_text

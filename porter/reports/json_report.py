@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from porter.inventory.launches import wavefronts
+from porter.analysis.sizes.launches import wavefronts
 from porter.inventory.records import GpuFunction
 from porter.reports.summary import SEVERITIES, Summary
 

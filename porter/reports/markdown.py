@@ -1,7 +1,7 @@
 """A Markdown report, short enough for a pull request's description or comment."""
 
 from porter.codes import all_codes
-from porter.output.terminal import plural
+from porter.english import plural
 from porter.reports import wording
 from porter.reports.markup import code_span, in_cell, prose
 from porter.reports.summary import LANGUAGE_TITLES, Summary

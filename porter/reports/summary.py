@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from porter.engine.tree import FilePort, Port
+from porter.english import plural
 from porter.inventory.records import CuteItem, GpuFunction, Inventory, LaunchRecord
 from porter.model import Finding, Severity
-from porter.output.terminal import plural
 from porter.reports.describe import Description
 from porter.tables import libraries, load_tables
 

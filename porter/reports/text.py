@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from porter.codes import all_codes
 from porter.engine.tree import FilePort
-from porter.output.terminal import plural, printable
+from porter.english import plural
+from porter.output.terminal import printable
 from porter.reports import wording
 from porter.reports.summary import LANGUAGE_TITLES, Cause, Summary, inventory_of
 

@@ -1,8 +1,8 @@
 """Sizes in words, the same in every view."""
 
-from porter.inventory.launches import wavefronts
+from porter.analysis.sizes.launches import wavefronts
+from porter.english import plural
 from porter.inventory.records import CuteItem, GpuFunction, LaunchRecord
-from porter.output.terminal import plural
 
 UNKNOWN = "unknown"
 

@@ -5,11 +5,11 @@ and a rule does not see names that an earlier one replaced or claimed. Within a 
 must make no difference.
 """
 
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
@@ -68,14 +68,12 @@ def rule(
     return register
 
 
-def modules_under(package: str, folder: Path) -> Iterator[ModuleType]:
-    for file in sorted(folder.rglob("*.py")):
-        parts = file.relative_to(folder).with_suffix("").parts
-        if parts[-1] != "__main__":
-            yield import_module(".".join([package, *parts]).removesuffix(".__init__"))
+def modules_under(package: ModuleType) -> Iterator[ModuleType]:
+    found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    return (import_module(module.name) for module in found)
 
 
 @cache
 def all_rules() -> list[Rule]:
-    list(modules_under(__name__, Path(__file__).parent))
+    list(modules_under(import_module(__name__)))
     return sorted(_RULES, key=lambda rule: (rule.stage, rule.name))

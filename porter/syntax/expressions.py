@@ -4,9 +4,9 @@ import operator
 import re
 from collections.abc import Callable
 
-Value = int | None
+MaybeInt = int | None
 # Gets a name (`N`, `ns::N`, `block.x`) or a whole call (`defined(X)`, `sizeof(T)`), as written.
-Lookup = Callable[[str], Value]
+Lookup = Callable[[str], MaybeInt]
 
 TOKEN = re.compile(r"\.?\d[\w.']*|[\w$]+|::|->|##|\.\.\.|<<|>>|[<>=!]=|&&|\|\||\S")
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d*)([uUlLzZ]*)")
@@ -42,7 +42,7 @@ _OPERATIONS: dict[str, Callable[[int, int], int]] = {
 }
 
 
-def integer(literal: str) -> Value:
+def integer(literal: str) -> MaybeInt:
     """The value of a C++ integer literal."""
     match = _INTEGER.fullmatch(literal.replace("'", "")) if len(literal) < 100 else None
     if not match:
@@ -52,7 +52,7 @@ def integer(literal: str) -> Value:
     return value if value < _WORD * _WORD else None
 
 
-def evaluate(text: str, lookup: Lookup = lambda name: None) -> Value:
+def evaluate(text: str, lookup: Lookup = lambda name: None) -> MaybeInt:
     """The value of masked code. `0 && unknown` is 0. Results are not wrapped: `~0u` is -1."""
     if text.isdigit():
         return integer(text)
@@ -85,7 +85,7 @@ class _Parser:
         self.at += 1
         return token
 
-    def conditional(self, depth: int) -> Value:
+    def conditional(self, depth: int) -> MaybeInt:
         value = self.binary(1, depth)
         if self.peek() != "?":
             return value
@@ -97,14 +97,14 @@ class _Parser:
             return yes if yes == no else None
         return yes if value else no
 
-    def binary(self, level: int, depth: int) -> Value:
+    def binary(self, level: int, depth: int) -> MaybeInt:
         left = self.unary(depth)
         while (found := _PRECEDENCE.get(self.peek(), 0)) >= level:
             sign = self.take()
             left = _apply(sign, left, self.binary(found + 1, depth + 1))
         return left
 
-    def unary(self, depth: int) -> Value:
+    def unary(self, depth: int) -> MaybeInt:
         if depth > _MOST_DEPTH:
             raise _Malformed
         token = self.take()
@@ -135,7 +135,7 @@ class _Parser:
         self.at += ahead.index(closer) + 1
         return True
 
-    def name(self, name: str, depth: int) -> Value:
+    def name(self, name: str, depth: int) -> MaybeInt:
         if name == "::":
             name = self.take()
         if not name.replace("$", "_").isidentifier():
@@ -154,7 +154,7 @@ class _Parser:
         return self.lookup(f"{name}({' '.join(self.tokens[start : self.at - 1])})")
 
 
-def _apply(sign: str, left: Value, right: Value) -> Value:
+def _apply(sign: str, left: MaybeInt, right: MaybeInt) -> MaybeInt:
     if sign in ("&&", "||"):
         deciding = sign == "||"
         if any(side is not None and bool(side) == deciding for side in (left, right)):

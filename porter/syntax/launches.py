@@ -1,12 +1,10 @@
 """Kernel launches, each normalised to kernel, configuration and arguments."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from porter.model import Span
-
-if TYPE_CHECKING:
-    from porter.syntax.source import Source
+from porter.syntax.lexed import Lexed
 
 _OPEN = re.compile(r"<\s*<\s*<")
 _CONFIGURATION_TOKEN = re.compile(r"[(\[{)\]};]|<\s*<\s*<|>(?:\s*>){2,}")
@@ -56,7 +54,7 @@ class Launches(NamedTuple):
     unclosed: list[Span]
 
 
-def find_launches(source: "Source") -> Launches:
+def find_launches(source: Lexed) -> Launches:
     launches = Launches([], [])
     for match in _OPEN.finditer(source.code):
         opener = Span(*match.span())
@@ -81,7 +79,7 @@ def find_launches(source: "Source") -> Launches:
     return launches
 
 
-def _closer(source: "Source", at: int, limit: int) -> Span | None:
+def _closer(source: Lexed, at: int, limit: int) -> Span | None:
     limit = min(limit, at + _LONGEST_CONFIGURATION)
     while match := _CONFIGURATION_TOKEN.search(source.code, at, limit):
         at = match.end()
@@ -95,7 +93,7 @@ def _closer(source: "Source", at: int, limit: int) -> Span | None:
     return None
 
 
-def _closes_templates(source: "Source", at: int, limit: int) -> bool:
+def _closes_templates(source: Lexed, at: int, limit: int) -> bool:
     """Whether more configuration follows, as after `sizes<a<b<int>>>::x` or `f<a<b<c>>>()`."""
     if (call := source.parenthesised(at)) and call.end < limit:
         at = call.end + 1
@@ -104,7 +102,7 @@ def _closes_templates(source: "Source", at: int, limit: int) -> bool:
     return bool(re.compile(r"\s*(?:::|,|\{)").match(source.code, at, limit))
 
 
-def _kernel(source: "Source", floor: int, opener: int) -> Span | None:
+def _kernel(source: Lexed, floor: int, opener: int) -> Span | None:
     """Walks back over a postfix expression: names, `::`, `.`, `->`, `##` and brackets."""
     code, brackets = source.code, source.brackets
     end = at = source.skip_space_back(opener)

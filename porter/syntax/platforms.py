@@ -4,7 +4,7 @@ import re
 
 from porter.model import Span
 from porter.syntax.directives import Branch, Conditional
-from porter.syntax.expressions import Value, evaluate
+from porter.syntax.expressions import MaybeInt, evaluate
 
 # The compiler or HIP's headers define these on AMD; the project's build defines the switches.
 _AMD = (
@@ -54,7 +54,7 @@ def _is_device_pass_test(conditional: Conditional) -> bool:
 
 
 def _reachable(conditional: Conditional, amd: bool) -> list[bool]:
-    def lookup(term: str) -> Value:
+    def lookup(term: str) -> MaybeInt:
         name = term.removeprefix("defined(").removesuffix(")")
         if re.fullmatch(f"{_AMD}|{HIP_SWITCH}", name):
             return int(amd)

@@ -7,19 +7,19 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from porter.resources import MAPPINGS, table_rows
-from porter.tables.mapping import Mapping, libraries, parse_row
+from porter.tables.row import Row, libraries, parse_row
 
 GENERATED_PREFIX = "toolkit-"
 
 
-class Rows(abc.Mapping[str, Mapping]):
+class Rows(abc.Mapping[str, Row]):
     """Mappings by CUDA spelling. A line is parsed on first use, because a run uses very few.
 
     `users` holds the keys that the user's own tables gave.
     """
 
-    def __init__(self, paths: Iterable[Path], overrides: Iterable[Mapping] = ()) -> None:
-        self._rows: dict[str, str | Mapping] = {}
+    def __init__(self, paths: Iterable[Path], overrides: Iterable[Row] = ()) -> None:
+        self._rows: dict[str, str | Row] = {}
         for path in paths:
             lines = [
                 line for line in path.read_text("utf-8").split("\n") if line and line[0] != "#"
@@ -29,7 +29,7 @@ class Rows(abc.Mapping[str, Mapping]):
         self._rows.update(users)
         self.users = frozenset(users)
 
-    def __getitem__(self, cuda: str) -> Mapping:
+    def __getitem__(self, cuda: str) -> Row:
         row = self._rows[cuda]
         if isinstance(row, str):
             row = self._rows[cuda] = parse_row(row)
@@ -59,10 +59,10 @@ class Tables:
     def name_set(self) -> KeysView[str]:
         return self.names.keys()
 
-    def name(self, cuda: str) -> Mapping | None:
+    def name(self, cuda: str) -> Row | None:
         return self.names[cuda] if cuda in self.names else None  # noqa: SIM401 (get() would raise)
 
-    def header(self, include_path: str) -> Mapping | None:
+    def header(self, include_path: str) -> Row | None:
         """The row for an `#include`. With status `same`, an empty `hip` means it is not needed.
 
         A row such as `thrust/system/cuda/*` covers every path with that start, and a `*` in its
@@ -91,22 +91,22 @@ class Tables:
     def _unsupported_starts(self) -> tuple[str, ...]:
         return tuple(start for row in table_rows("prefixes") for start in row["starts"].split())
 
-    def unsupported(self, identifier: str) -> Mapping | None:
+    def unsupported(self, identifier: str) -> Row | None:
         """A `none` mapping for a name that has no row and belongs to such a library."""
         if not identifier.startswith(self._unsupported_starts) or identifier in self.names:
             return None
         for row in table_rows("prefixes"):
             starts, library = tuple(row["starts"].split()), row["library"]
             if identifier.startswith(starts) and re.fullmatch(row["pattern"], identifier):
-                return Mapping(identifier, "", library, "none", libraries()[library].advice)
+                return Row(identifier, "", library, "none", libraries()[library].advice)
         return None
 
 
 @cache
 def load_tables(user_maps: tuple[Path, ...] = ()) -> Tables:
     """Generated rows, overridden by hand-written ones, overridden by the user's, in order."""
-    names: list[Mapping] = []
-    headers: list[Mapping] = []
+    names: list[Row] = []
+    headers: list[Row] = []
     for path in user_maps:
         from porter.tables.user_table import is_header, read_user_table
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from porter.errors import PorterError, suggestion
-from porter.tables.mapping import COLUMNS, STATUSES, Mapping
+from porter.tables.row import COLUMNS, STATUSES, Row
 
 _NAME = re.compile(r"[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*(?:::)?", re.ASCII)
 _HEADER = re.compile(r"[\w+.-]+(?:[/\\][\w+.-]+)*(?:\.\w+|[/\\][\w+.-]*\*?)")
@@ -24,10 +24,10 @@ def is_header(cuda: str) -> bool:
     return not _NAME.fullmatch(cuda)
 
 
-def read_user_table(path: Path) -> list[Mapping]:
+def read_user_table(path: Path) -> list[Row]:
     rows = list(_rows(path))
     columns = list(COLUMNS)
-    found: dict[str, tuple[int, Mapping]] = {}
+    found: dict[str, tuple[int, Row]] = {}
     # Whatever stands above the header row is a title.
     start = next((at for at, (_, cells) in enumerate(rows) if _is_header_row(cells)), 0)
     for at, (number, cells) in enumerate(rows):
@@ -102,7 +102,7 @@ def _columns(cells: list[str]) -> list[str]:
     return columns
 
 
-def _mapping(columns: list[str], cells: list[str]) -> Mapping:
+def _mapping(columns: list[str], cells: list[str]) -> Row:
     if any(cells[len(columns) :]):
         raise _BadRow(
             f"the row has more than {len(columns)} cells. Quote a cell that holds the separator."
@@ -128,7 +128,7 @@ def _mapping(columns: list[str], cells: list[str]) -> Mapping:
     for need in needs:
         if not _NEED.fullmatch(need):
             raise _BadRow(f"cannot include '{need}'. Write a needed header as <path/name.h>.")
-    return Mapping(cuda, hip, row["library"] or "user", status, row["advice"], needs)
+    return Row(cuda, hip, row["library"] or "user", status, row["advice"], needs)
 
 
 def _without_brackets(cell: str) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from porter.resources import table_rows
-from porter.tables import Mapping, Tables
+from porter.tables import Row, Tables
 
 _MISSING_HEADER = re.compile(r"'([^']+)' file not found")
 _MISSING_NAME = re.compile(
@@ -23,7 +23,7 @@ def advice_for(message: str, tables: Tables) -> str:
     return next((row["advice"] for row in rows if re.search(row["pattern"], message)), "")
 
 
-def _toolkit_row(message: str, tables: Tables) -> Mapping | None:
+def _toolkit_row(message: str, tables: Tables) -> Row | None:
     if header := _MISSING_HEADER.match(message):
         return tables.header(header[1])
     if name := _MISSING_NAME.match(message):

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from porter.index.project import Project
+from porter.project.index import Project
 from porter.verify.flags import SEPARATE_COMPILATION, Option, read_options
 
 _ASSIGNMENT = re.compile(r"(?:(?:export|override)\s+)*([\w.-]+)\s*([:+?]*)=\s*(.*)")

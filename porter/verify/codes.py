@@ -1,8 +1,8 @@
 """Findings that come from the compiler."""
 
-from porter.model import Code
+from porter.model import FindingKind
 
-COMPILE_ERROR = Code(
+COMPILE_ERROR = FindingKind(
     "compile-error",
     "error",
     "The HIP compiler rejects this code.",
@@ -12,7 +12,7 @@ COMPILE_ERROR = Code(
     " and -D, or through compile_commands.json.",
     '__global__ void k(int* p) { asm("wgmma.fence.sync.aligned;"); }',
 )
-COMPILER_FAILED = Code(
+COMPILER_FAILED = FindingKind(
     "compiler-failed",
     "error",
     "The HIP compiler crashed, ran out of time, or failed without naming an error.",

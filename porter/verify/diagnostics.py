@@ -11,7 +11,7 @@ _INSTANTIATION = re.compile(r"(?:requested|required) here$|^called by ")
 _SAYS_NOTHING = re.compile(r"too many errors emitted|.*command failed (?:with exit code|due to)")
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """`column` counts bytes from 1, and is 0 where the compiler gives none."""
 
     file: str
@@ -23,25 +23,25 @@ class Diagnostic(NamedTuple):
     """`uses` instantiate the code at fault and `includes` lead to its file, innermost first."""
 
     message: str
-    place: Place | None
-    uses: list[Place]
-    notes: list[Place]
-    includes: list[Place]
+    place: Location | None
+    uses: list[Location]
+    notes: list[Location]
+    includes: list[Location]
 
 
 def read_errors(output: str) -> list[Diagnostic]:
     errors: list[Diagnostic] = []
-    uses: list[Place] = []
-    notes: list[Place] = []
-    pending: list[Place] = []
+    uses: list[Location] = []
+    notes: list[Location] = []
+    pending: list[Location] = []
     # clang prints a file's include stack only when it differs from the last that it printed.
-    stacks: dict[str, list[Place]] = {}
+    stacks: dict[str, list[Location]] = {}
     for line in output.splitlines():
         if included := _INCLUDED_FROM.fullmatch(line):
-            pending.insert(0, Place(included[1], int(included[2])))
+            pending.insert(0, Location(included[1], int(included[2])))
         elif located := _LOCATED.fullmatch(line):
             file, number, column, kind, message = located.groups()
-            place = Place(file, int(number), int(column or 0))
+            place = Location(file, int(number), int(column or 0))
             stacks[file], pending = pending or stacks.get(file, []), []
             if kind == "note":
                 (uses if _INSTANTIATION.search(message) else notes).append(place)

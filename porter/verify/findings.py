@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from porter.engine.file import locate
-from porter.index.project import Project
-from porter.index.scope import Scope
-from porter.model import Code, Finding, Span
-from porter.support import is_support_header
+from porter.languages import is_support_header
+from porter.model import Finding, FindingKind, Span
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
 from porter.syntax.source import Source
 from porter.verify.advice import advice_for
 from porter.verify.codes import COMPILE_ERROR, COMPILER_FAILED
 from porter.verify.compiler import HOST, Result
-from porter.verify.diagnostics import Diagnostic, Place, read_errors
+from porter.verify.diagnostics import Diagnostic, Location, read_errors
 from porter.verify.flags import SEPARATE_COMPILATION
 
 _UNDEFINED_SYMBOL = re.compile(r"undefined (?:\w+ )?symbol: ")
@@ -29,7 +29,7 @@ class Problem(NamedTuple):
 
     path: str
     offset: int
-    code: Code
+    code: FindingKind
     message: str
 
 
@@ -65,8 +65,8 @@ def _problem(error: Diagnostic, unit: str, project: Project, root: Path) -> Prob
 
 
 def _own_places(
-    places: list[Place], project: Project, root: Path
-) -> Iterator[tuple[Place, Source]]:
+    places: list[Location], project: Project, root: Path
+) -> Iterator[tuple[Location, Source]]:
     for place in places:
         for file in (Path(os.path.abspath(place.file)), Path(os.path.realpath(place.file))):  # noqa: PTH100
             path = file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
@@ -75,7 +75,7 @@ def _own_places(
                 yield place, source
 
 
-def _offset(source: Source, place: Place) -> int:
+def _offset(source: Source, place: Location) -> int:
     starts = source.line_starts
     start = starts[min(max(place.line, 1), len(starts)) - 1]
     line = source.text_of(source.line_at(start))
@@ -90,7 +90,7 @@ def _first_mention(message: str, unit: str, project: Project) -> tuple[str, int]
     """The linker and the code generator name a symbol rather than a line."""
     symbol, source = _SYMBOL.search(message), project.source(unit)
     if symbol and source:
-        for visible in Scope(source, project).visible:
+        for visible in VisibleFiles(source, project).visible:
             if not is_support_header(visible.path) and (places := visible.occurrences(symbol[1])):
                 return visible.path, places[0].start
     return unit, 0

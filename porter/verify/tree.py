@@ -8,12 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from porter.discover import Tree
 from porter.engine.pool import cores
-from porter.engine.splice import Replacement
 from porter.engine.tree import Port, Progress
-from porter.index.project import Project
-from porter.model import Finding
+from porter.model import Finding, Replacement
+from porter.project.discover import Tree
+from porter.project.index import Project
 from porter.settings import Settings
 from porter.syntax.source import Source
 from porter.tables import load_tables

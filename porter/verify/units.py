@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from porter.discover import Tree
-from porter.index.detection import DEVICE_WORDS, detect
-from porter.index.ownership import Ownership
-from porter.index.project import Project
-from porter.index.scope import Scope
-from porter.languages import C_FAMILY, is_header, language_of_path
-from porter.support import is_support_header
+from porter.languages import C_FAMILY, is_header, is_support_header, language_of_path
+from porter.project.discover import Tree
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
+from porter.semantic.detection import DEVICE_WORDS, detect
+from porter.semantic.ownership import Ownership
 from porter.syntax.source import Source
 from porter.verify.build_files import options_from_build_files
 from porter.verify.database import find_database, read_database
@@ -38,46 +37,46 @@ def find_units(tree: Tree, project: Project, database: Path | None) -> list[Comp
         and not (is_support_header(path) or path.endswith(".in") or "CMakeFiles/" in path)
     ]
     scopes = (
-        Scope(project.source(path) or Source(path, ""), project)
+        VisibleFiles(project.source(path) or Source(path, ""), project)
         for path in [path for path in sources if not is_header(path)] or sources
     )
     units = []
-    for scope in scopes:
-        path = scope.source.path
-        dialect = _dialect(scope)
+    for files in scopes:
+        path = files.source.path
+        dialect = _dialect(files)
         is_unbuilt = dialect != "hip" and (bool(listed) or is_header(path))
-        if path not in listed and (is_unbuilt or _is_only_included(scope, tree)):
+        if path not in listed and (is_unbuilt or _is_only_included(files, tree)):
             continue
         built = (
             listed[path] if path in listed else options_from_build_files(project, tree.root, path)
         )
         options = [option for option in built if not is_cuda_toolkit(option, tree.root)]
-        options += dict.fromkeys(_include_folders(scope, tree.root))
+        options += dict.fromkeys(_include_folders(files, tree.root))
         units.append(CompileUnit(path, dialect, options))
     return units
 
 
-def _is_only_included(scope: Scope, tree: Tree) -> bool:
+def _is_only_included(files: VisibleFiles, tree: Tree) -> bool:
     """Files that include each other, and a file that was named alone, are still compiled."""
-    included = {source.path for source in scope.visible}
-    return len(tree.selected) > 1 and any(path not in included for path in scope.includers)
+    included = {source.path for source in files.visible}
+    return len(tree.selected) > 1 and any(path not in included for path in files.includers)
 
 
-def _dialect(scope: Scope) -> Dialect:
-    path = scope.source.path
-    if path.endswith(".c") and DEVICE_WORDS.isdisjoint(scope.source.names):
-        return "hip" if scope.source.launches.whole else "c"
-    for source in scope.visible:
-        if detect(Ownership(Scope(source, scope.project))) != "cpp":
+def _dialect(files: VisibleFiles) -> Dialect:
+    path = files.source.path
+    if path.endswith(".c") and DEVICE_WORDS.isdisjoint(files.source.names):
+        return "hip" if files.source.launches.whole else "c"
+    for source in files.visible:
+        if detect(Ownership(VisibleFiles(source, files.project))) != "cpp":
             return "hip"
     return "c++"
 
 
-def _include_folders(scope: Scope, root: Path) -> Iterator[Option]:
+def _include_folders(files: VisibleFiles, root: Path) -> Iterator[Option]:
     """The folders that hold the project's headers which the unit reaches, nearest first."""
-    for source in scope.visible:
+    for source in files.visible:
         for include in source.includes:
-            found = scope.project.resolve(source.path, include)
+            found = files.project.resolve(source.path, include)
             beside = posixpath.join(posixpath.dirname(source.path), include.header)
             if not found or (not include.angled and found == posixpath.normpath(beside)):
                 continue

@@ -4,7 +4,7 @@ import pytest
 
 from porter.emulate.build import build
 from porter.emulate.compiler import inspect_hipcc
-from porter.targets import parse_targets
+from porter.tables.targets import parse_targets
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import re
 
 from porter.emulate.compare import Run, differences
-from porter.targets import parse_targets
+from porter.tables.targets import parse_targets
 
 WIDE, NARROW = parse_targets("gfx942,gfx1100")
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from porter.discover import Tree
 from porter.engine import file
 from porter.engine.tree import Wanted, port_tree
+from porter.project.discover import Tree
 from porter.rules import Rule
 from porter.settings import Settings
 

@@ -10,7 +10,7 @@ import pytest
 from unidiff import PatchSet
 
 from porter.engine.file import port_embedded
-from porter.output.patch import file_patch, split_lines
+from porter.engine.patch import file_patch, split_lines
 from porter.settings import Settings
 from porter.syntax.masking import mask
 from tests.helpers import ROOT, write_tree

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from porter.inventory.layouts import builtin_layouts
+from porter.semantic.layouts import builtin_layouts
 from tests.reports.helpers import report
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from porter.ptx import printing
-from porter.ptx.listing import read_listing
+from porter.analysis.ptx.concerns import totals
+from porter.analysis.ptx.listing import read_listing
+from porter.reports import ptx_text
 from tests.helpers import port
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -51,8 +52,8 @@ def test_damaged_statements_are_translated_or_reported():
 
 def show(text):
     items = read_listing(text)
-    shown = printing.Shown(True, True, False)
-    return [*printing.summary(items), *printing.listing(items, shown), printing.totals(items)]
+    shown = ptx_text.Shown(True, True, False)
+    return [*ptx_text.summary(items), *ptx_text.listing(items, shown), totals(items)]
 
 
 def test_damaged_listings_are_shown():

@@ -5,7 +5,7 @@ from array import array
 
 import pytest
 
-from porter.ptx import table
+from porter.analysis.ptx import table
 from tests.helpers import port, porter
 from tests.ptx.manual import as_type, find_model, is_float, width
 from tests.ptx.manual.formats import decode

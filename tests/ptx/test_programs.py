@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from porter.ptx import table
-from porter.ptx.asm import asms_of
-from porter.ptx.syntax import parse_instruction
+from porter.analysis.ptx import table
+from porter.analysis.ptx.asm import asms_of
+from porter.analysis.ptx.syntax import parse_instruction
 from porter.syntax.source import Source
 from tests.helpers import port, porter
 from tests.ptx.trials import is_modelled

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from porter import support
+from porter.analysis.ptx import table
 from porter.engine.file import port_embedded
-from porter.ptx import table
 from porter.settings import Settings
 from tests.helpers import port
 from tests.hiprtc import assert_hiprtc_compiles

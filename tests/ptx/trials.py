@@ -4,7 +4,7 @@ import random
 import re
 from typing import NamedTuple
 
-from porter.ptx import table
+from porter.analysis.ptx import table
 from tests.ptx.manual import Op, find_model, is_float, width
 from tests.ptx.manual.formats import FORMATS, encode
 
@@ -28,7 +28,7 @@ _NUMBERS += [2.0**31, 2.0**32, 2.0**63, 2.0**64, 2.0**127, 1 + 2.0**-8, 1 + 2.0*
 
 class Trial(NamedTuple):
     op: Op
-    row: table.Row
+    row: table.InstructionForm
     result: str
     sources: list
     inputs: list

@@ -2,7 +2,7 @@
 
 import pytest
 
-from porter.python.kernels import find_python_kernels
+from porter.analysis.python.kernels import find_python_kernels
 from porter.syntax.source import Source
 from tests.helpers import port
 

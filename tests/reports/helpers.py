@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from porter.discover import Tree
 from porter.engine.tree import Wanted, port_tree
+from porter.project.discover import Tree
 from porter.reports import render, wanted_for
 from porter.settings import Settings
 

@@ -3,10 +3,10 @@
 import pytest
 
 from porter import golden
-from porter.config import load_settings
-from porter.discover import discover
 from porter.encoding import decode
 from porter.engine.tree import Wanted, port_tree
+from porter.project.config import load_settings
+from porter.project.discover import discover
 from porter.reports.describe import with_diff
 from tests.helpers import ROOT
 

@@ -1,7 +1,7 @@
 import pytest
 
+from porter.analysis.ptx import untranslatable
 from porter.model import Span
-from porter.ptx import untranslatable
 from porter.syntax.source import Source
 from tests.helpers import port
 

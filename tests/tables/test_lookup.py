@@ -6,7 +6,7 @@ from porter.resources import MAPPINGS, table_rows
 from porter.support import is_piece, pieces_for
 from porter.tables import libraries, load_tables
 from porter.tables.calls import call_forms
-from porter.tables.mapping import COLUMNS, STATUSES
+from porter.tables.row import COLUMNS, STATUSES
 
 TABLES = load_tables()
 

@@ -1,14 +1,14 @@
 import pytest
 
 from porter.errors import PorterError
-from porter.tables import Mapping, load_tables
+from porter.tables import Row, load_tables
 from porter.tables.user_table import read_user_table
 from tests.helpers import port
 
 CLEAN = "myAlloc\tmyHipAlloc\nmy/gpu.h\tmy/hip.h\n"
 EXPECTED = [
-    Mapping("myAlloc", "myHipAlloc", "user", "same"),
-    Mapping("my/gpu.h", "my/hip.h", "user", "same"),
+    Row("myAlloc", "myHipAlloc", "user", "same"),
+    Row("my/gpu.h", "my/hip.h", "user", "same"),
 ]
 
 
@@ -47,8 +47,8 @@ def test_tables_open_as_people_save_them(tmp_path, content):
 def test_every_column(tmp_path):
     content = 'f,g,ours,Differs,"Slower, and\nnot exact.",<g.h> <h.h>\nold,,,none,Drop it.\n'
     assert read_user_table(saved(tmp_path, content)) == [
-        Mapping("f", "g", "ours", "differs", "Slower, and not exact.", ("<g.h>", "<h.h>")),
-        Mapping("old", "", "user", "none", "Drop it."),
+        Row("f", "g", "ours", "differs", "Slower, and not exact.", ("<g.h>", "<h.h>")),
+        Row("old", "", "user", "none", "Drop it."),
     ]
 
 

@@ -9,7 +9,7 @@ import pytest
 from porter.resources import MAPPINGS
 from porter.tables import Tables, load_tables
 from porter.tables.lookup import Rows
-from porter.tables.mapping import parse_row
+from porter.tables.row import parse_row
 from tests.helpers import ROOT, port
 from tools.mapping_generator.api_page import render_api_page
 from tools.mapping_generator.headers import Rocm, merge_releases, read_toolkit

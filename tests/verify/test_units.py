@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from porter.discover import discover
 from porter.errors import PorterError
-from porter.index.project import Project
+from porter.project.discover import discover
+from porter.project.index import Project
 from porter.tables import load_tables
 from porter.verify.units import find_units
 from tests.helpers import write_tree

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 
 from porter.resources import templates
-from porter.tables import Mapping, libraries, load_tables
-from porter.tables.mapping import STATUSES
+from porter.tables import Row, libraries, load_tables
+from porter.tables.row import STATUSES
 
 
 def render_api_page() -> str:
     tables = load_tables()
-    by_library: dict[str, list[Mapping]] = defaultdict(list)
+    by_library: dict[str, list[Row]] = defaultdict(list)
     for name in sorted(tables.names):
         by_library[tables.names[name].library].append(tables.names[name])
     known = libraries()
@@ -34,7 +34,7 @@ def render_api_page() -> str:
     )
 
 
-def _groups(rows: list[Mapping]) -> list[tuple[tuple[str, str], list[Mapping]]]:
+def _groups(rows: list[Row]) -> list[tuple[tuple[str, str], list[Row]]]:
     """The rows that are not plain renames, gathered by status and advice."""
     groups = defaultdict(list)
     for row in rows:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from porter.tables import Mapping
+from porter.tables import Row
 from tools.mapping_generator.declarations import Declaration, Declarations
 from tools.mapping_generator.headers import Rocm
 
@@ -13,13 +13,13 @@ _LAST = re.compile(r"(?i)(?:max|count|num_?[a-z]+)$")
 
 
 class Pair(NamedTuple):
-    row: Mapping
+    row: Row
     ours: Declaration
     theirs: Declaration
 
 
 class Enums:
-    def __init__(self, cuda: Declarations, rows: dict[str, Mapping], rocm: Rocm) -> None:
+    def __init__(self, cuda: Declarations, rows: dict[str, Row], rocm: Rocm) -> None:
         self.cuda, self.rows = cuda, rows
         pairs = (
             Pair(row, cuda.resolved(name), rocm.oldest.resolved(row.hip))
@@ -63,5 +63,5 @@ class Enums:
         ]
 
 
-def _are_spelled_alike(row: Mapping) -> bool:
+def _are_spelled_alike(row: Row) -> bool:
     return row.hip.lower().removeprefix("hip") == row.cuda.lower().removeprefix("cu")

@@ -13,7 +13,7 @@ from clang.cindex import Config
 from porter.resources import table_rows
 from tools.mapping_generator.declarations import Declarations, declared_by
 
-# What porter defines before it includes hipBLAS; see `porter/rules/api/blas_interface.py`.
+# What porter defines before it includes hipBLAS; see `porter/rules/libraries/cublas/interface.py`.
 HIPBLAS_OPTIONS = ("-DHIPBLAS_V2", "-DHIPBLAS_USE_HIP_HALF")
 
 

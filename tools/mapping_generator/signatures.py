@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from porter.tables import Mapping
+from porter.tables import Row
 from tools.mapping_generator.declarations import Declarations, Signature, errors_by_line, includes
 from tools.mapping_generator.declarations import parse as parse_unit
 from tools.mapping_generator.headers import Rocm
@@ -13,7 +13,7 @@ class _Unportable(Exception):
     """A parameter's type has no HIP twin. The type's own row tells the user."""
 
 
-def _renamed(text: str, rows: dict[str, Mapping]) -> str:
+def _renamed(text: str, rows: dict[str, Row]) -> str:
     def rename(word: re.Match[str]) -> str:
         row = rows.get(word[0])
         if row and row.status in ("none", "newer"):
@@ -23,7 +23,7 @@ def _renamed(text: str, rows: dict[str, Mapping]) -> str:
     return re.sub(r"\w+", rename, re.sub(r"\b(?:struct|enum|union) ", "", text))
 
 
-def _call(hip: str, signature: Signature, rows: dict[str, Mapping]) -> str:
+def _call(hip: str, signature: Signature, rows: dict[str, Row]) -> str:
     types = [_renamed(each, rows) for each in signature.types]
     parameters = ", ".join(f"Same<{each}> a{at}" for at, each in enumerate(types))
     arguments = ", ".join(f"a{at}" for at in range(len(types)))
@@ -32,11 +32,11 @@ def _call(hip: str, signature: Signature, rows: dict[str, Mapping]) -> str:
 
 
 def failing_calls(
-    cuda: Declarations, rows: dict[str, Mapping], rocm: Rocm
-) -> Iterator[tuple[Mapping, Signature]]:
+    cuda: Declarations, rows: dict[str, Row], rocm: Rocm
+) -> Iterator[tuple[Row, Signature]]:
     """Each signature, of any CUDA release, that the row's HIP function cannot be called with."""
     prelude = includes([*rocm.headers]) + "template <class T> using Same = T;\n"
-    probes: list[tuple[Mapping, Signature]] = []
+    probes: list[tuple[Row, Signature]] = []
     lines: list[str] = []
     for row in rows.values():
         plain = row.status in ("same", "differs") and row.hip in rocm.oldest and "::" not in row.hip
@@ -53,7 +53,7 @@ def failing_calls(
 
 
 def missing_members(
-    cuda: Declarations, rows: dict[str, Mapping], rocm: Rocm
+    cuda: Declarations, rows: dict[str, Row], rocm: Rocm
 ) -> Iterator[tuple[str, str]]:
     """Each struct that has a HIP twin, with each member that the twin lacks."""
     for name, row in sorted(rows.items()):
@@ -69,7 +69,7 @@ def missing_members(
 
 
 def typedefs_for_tags(
-    cuda: Declarations, rows: dict[str, Mapping], rocm: Rocm
+    cuda: Declarations, rows: dict[str, Row], rocm: Rocm
 ) -> Iterator[tuple[str, str]]:
     """Each tag whose twin cannot follow `struct`, `union` or `enum`, with the twin's own tag."""
     tags = [

@@ -22,6 +22,6 @@ def cmake(unit: Unit) -> Iterable[Outcome]:
         return ()
     if re.search(r"(?:^|/)FindCUDA(?:Toolkit)?(?:\.cmake$|/)", unit.path):  # a copy of CMake's own
         return ()
-    from porter.builds.cmake.port import port_cmake
+    from porter.analysis.builds.cmake.port import port_cmake
 
     return port_cmake(unit)

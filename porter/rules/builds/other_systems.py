@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from porter.builds.codes import UNTRANSLATED
+from porter.analysis.builds.codes import UNTRANSLATED
 from porter.model import Remark, Span
 from porter.rules import rule
 from porter.unit import Unit

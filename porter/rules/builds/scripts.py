@@ -18,9 +18,9 @@ _CUDA_WORD = (
 def makefile(unit: Unit) -> Iterable[Outcome]:
     if not re.search(_CUDA_WORD, unit.source.text):
         return ()
-    from porter.builds.dialects import MAKE
-    from porter.builds.make_syntax import parse_makefile
-    from porter.builds.script_port import port_script
+    from porter.analysis.builds.dialects import MAKE
+    from porter.analysis.builds.script_port import port_script
+    from porter.buildfiles.make_syntax import parse_makefile
 
     return port_script(unit, parse_makefile, MAKE)
 
@@ -29,8 +29,8 @@ def makefile(unit: Unit) -> Iterable[Outcome]:
 def shell_script(unit: Unit) -> Iterable[Outcome]:
     if not re.search(_CUDA_WORD, unit.source.text):
         return ()
-    from porter.builds.dialects import SHELL
-    from porter.builds.script_port import port_script
-    from porter.builds.shell_syntax import parse_shell
+    from porter.analysis.builds.dialects import SHELL
+    from porter.analysis.builds.script_port import port_script
+    from porter.buildfiles.shell_syntax import parse_shell
 
     return port_script(unit, parse_shell, SHELL)

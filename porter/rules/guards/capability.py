@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Code, Outcome, Span
+from porter.caches import per_source
+from porter.model import FindingKind, Outcome, Span
 from porter.rules import Stage, rule
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source
 from porter.unit import Unit
 
-CAPABILITY_TEST = Code(
+CAPABILITY_TEST = FindingKind(
     "capability-test",
     "warning",
     "Host code tests a compute capability or a CUDA version, and will see one of AMD's numbers.",
@@ -59,7 +60,7 @@ def _is_property(unit: Unit, at: Span) -> bool:
         return False
     if re.fullmatch(_PROPERTIES, owner[1]):
         return True
-    sources = unit.scope.mentioning(owner[1])
+    sources = unit.files.mentioning(owner[1])
     return any(_holds_properties(source, owner[1]) for source in sources)
 
 

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from porter.index.scope import Scope
+from porter.analysis.guards.choice import Answer, Chain, Plan, has_guards, plan_for
+from porter.analysis.guards.conditions import NOT_TAKEN, Conditions, marked_branches
+from porter.analysis.guards.profiles import AXES, Axis, guards, preferred
+from porter.analysis.guards.rewriting import Rewriter
 from porter.languages import language_of_path
-from porter.model import Change, Claim, Code, Edit, Outcome, Remark, Span, insertion, replace
+from porter.model import Change, Claim, Edit, FindingKind, Outcome, Remark, Span, insertion, replace
+from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
-from porter.rules.guards.choice import Answer, Chain, Plan, has_guards, plan_for
-from porter.rules.guards.conditions import NOT_TAKEN, Conditions, marked_branches
-from porter.rules.guards.profiles import AXES, Axis, guards, preferred
-from porter.rules.guards.rewriting import Rewriter
 from porter.syntax.directives import Branch
 from porter.syntax.masking import words
 from porter.syntax.platforms import mentions_hip
 from porter.unit import Unit
 
-ARCH_GUARD = Code(
+ARCH_GUARD = FindingKind(
     "arch-guard",
     "warning",
     "The code depends on NVIDIA's compute capability, and porter chose what it is on AMD.",
@@ -27,7 +27,7 @@ ARCH_GUARD = Code(
     " picked for an NVIDIA GPU may suit an AMD one badly.",
     "#if __CUDA_ARCH__ >= 600\n  atomicAdd(sum, value);\n#endif",
 )
-VERSION_GUARD = Code(
+VERSION_GUARD = FindingKind(
     "version-guard",
     "warning",
     "The code depends on the version of CUDA or one of its libraries, and porter chose one.",
@@ -47,14 +47,14 @@ _RUNNING_VERSION = re.compile(
 
 @rule(languages=("cuda", "hip"), stage=Stage.BRANCHES)
 def select_branches(unit: Unit) -> Iterator[Outcome]:
-    source, scope = unit.source, unit.scope
+    source, files = unit.source, unit.files
     yield from (Claim(body, frozen=True) for body in marked_branches(source))
     tests = [chain for chain in source.conditionals if chain[0] != source.include_guard]
     for branches in filter(mentions_hip, tests):
         yield from (Claim(_without_headers(unit, branch)) for branch in branches)
-    if not has_guards(source) and not (tests and _rests_on_guards(scope)):
+    if not has_guards(source) and not (tests and _rests_on_guards(files)):
         return
-    plan = plan_for(scope)
+    plan = plan_for(files)
     handled = bytearray(len(source.text) + 1)
     for chain in plan.chains[unit.path]:
         if not handled[chain.span.start] and not unit.is_frozen(chain.span.start):
@@ -67,10 +67,10 @@ def select_branches(unit: Unit) -> Iterator[Outcome]:
         yield from _other_uses(unit, plan, handled)
 
 
-def _rests_on_guards(scope: Scope) -> bool:
+def _rests_on_guards(files: VisibleFiles) -> bool:
     """Whether the file tests a macro that another file derives from a guard."""
-    sources = (*scope.visible, *scope.context)
-    return any(map(has_guards, sources)) and bool(Conditions(scope).chains)
+    sources = (*files.visible, *files.context)
+    return any(map(has_guards, sources)) and bool(Conditions(files).chains)
 
 
 def _without_headers(unit: Unit, branch: Branch) -> Span:

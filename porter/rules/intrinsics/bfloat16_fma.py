@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from porter.model import Outcome
 from porter.rules import Stage, rule
-from porter.rules.names import API_DIFFERS
+from porter.rules.codes import API_DIFFERS
 from porter.unit import Unit
 
 

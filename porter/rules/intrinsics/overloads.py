@@ -8,8 +8,8 @@ from typing import NamedTuple
 from porter.model import Change, Outcome, Span
 from porter.resources import table_rows
 from porter.rules import Stage, rule
+from porter.syntax.lexed import Call
 from porter.syntax.masking import words
-from porter.syntax.source import Call
 from porter.unit import Unit
 
 _SCALAR = r"(?:(?:unsigned|signed|long|short|int|char|float|double)\b\s*)+|u?int\d+_t|size_t|uint"
@@ -52,7 +52,7 @@ def missing_overloads(unit: Unit) -> Iterator[Outcome]:
 
 def _sees_types(unit: Unit, row: Overload) -> bool:
     """A template may be given the type by any file that is compiled with this one."""
-    sources = (*unit.scope.visible, *unit.scope.context)
+    sources = (*unit.files.visible, *unit.files.context)
     names = {name.rpartition("+")[2] for name in row.types}
     if names and all(names.isdisjoint(source.names) for source in sources):
         return False
@@ -108,6 +108,6 @@ def _type_of(unit: Unit, argument: Span) -> list[str] | None:
 
 
 def _known(unit: Unit, text: str) -> list[str] | None:
-    names = [word for word in words(unit.scope.expand(text)) if word not in _STORAGE]
+    names = [word for word in words(unit.files.expand(text)) if word not in _STORAGE]
     is_listed = any(not row.types.isdisjoint(names) for row in _overloads())
     return names if is_listed or re.fullmatch(_SCALAR, " ".join(names)) else None

@@ -32,13 +32,13 @@ def own_atomics(unit: Unit) -> Iterator[Outcome]:
 
 def _clashes(unit: Unit, function: Function) -> bool:
     source = unit.source
-    head = source.statements[function.span.start : function.name_span.start]
+    head = source.code_without_directives[function.span.start : function.name_span.start]
     if "template" in head or any(function.scope) or source.follows(function.name_span.start, "::"):
         return False
     if source.precedes(function.parameters.end + 1, "__attribute__((enable_if"):
         return False
     pointee = source.code_of(function.parameters).partition("*")[0]
-    names = set(words(unit.scope.expand(pointee).replace("$", " ")))
+    names = set(words(unit.files.expand(pointee).replace("$", " ")))
     return any(name in _HIP_TYPES or _is_alias(unit, name) for name in names)
 
 
@@ -46,4 +46,4 @@ def _is_alias(unit: Unit, name: str) -> bool:
     kind = f"(?:{'|'.join(sorted(_HIP_TYPES))})"
     typedef = rf"typedef[\w\s]{{0,40}}\b{kind}\s+{name}\s*;"
     alias = rf"{typedef}|using\s+{name}\s*=[\w\s:]{{0,40}}\b{kind}\s*;"
-    return any(holds_pattern(source, alias) for source in unit.scope.mentioning(name))
+    return any(holds_pattern(source, alias) for source in unit.files.mentioning(name))

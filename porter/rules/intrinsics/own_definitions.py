@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import cache
 
-from porter.index.ownership import Declaration
+from porter.analysis.guards.profiles import guards
 from porter.model import Change, Claim, Outcome
 from porter.resources import MAPPINGS
 from porter.rules import rule
-from porter.rules.guards.profiles import guards
+from porter.semantic.ownership import Declaration
 from porter.syntax.masking import words
 from porter.unit import Unit
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from porter.model import Change, Outcome, insertion
 from porter.rules import Stage, rule
-from porter.syntax.source import Call, Source
+from porter.syntax.lexed import Call
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _OVERLOADED = r"\b(?:min|max|abs)\s*\(|\bauto\b"
@@ -46,7 +47,7 @@ def _statement_around(source: Source, call: Call) -> str:
     """The statement, with `x` in place of the call."""
     start, end = call.span
     directive = source.directive_at(start)
-    code = source.code if directive else source.statements
+    code = source.code if directive else source.code_without_directives
     first, last = directive.rest if directive else (0, len(code))
     before = re.split(r"[;{}]", code[max(first, start - _REACH) : start])[-1]
     after = re.split(r"[;{}]", code[end : min(last, end + _REACH)])[0]

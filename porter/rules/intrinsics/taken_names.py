@@ -5,10 +5,10 @@ HIP's own headers call these, and count 64 lanes, so the project's cannot simply
 
 from collections.abc import Iterator
 
-from porter.index.ownership import Declaration
 from porter.model import Outcome, replace
 from porter.resources import table_rows
 from porter.rules import Stage, rule
+from porter.semantic.ownership import Declaration
 from porter.unit import Unit
 
 _TAKEN = [row["name"] for row in table_rows("taken_names")]

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from porter.analysis.variables import indirections
 from porter.model import Outcome, Span
 from porter.rules import rule
-from porter.rules.api.calls import CALL_DIFFERS
-from porter.rules.api.variables import indirections
+from porter.rules.codes import CALL_DIFFERS
 from porter.unit import Unit
 
 _ATOMICS = [

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Change, Code, Edit, Outcome, Span, insertion, replace
+from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion, replace
 from porter.rules import rule
 from porter.unit import Unit
 
-LAUNCH_BOUNDS = Code(
+LAUNCH_BOUNDS = FindingKind(
     "launch-bounds",
     "note",
     "The second argument of `__launch_bounds__` counts something else in HIP.",
@@ -28,7 +28,7 @@ def launch_bounds(unit: Unit) -> Iterator[Outcome]:
         edits = [Edit(Span(arguments[1].end, call.inside.end), "")] if len(arguments) > 2 else []
         for argument in arguments[:2]:
             text = source.code_of(argument)
-            if _TEMPLATE_COMMA.search(unit.scope.expand(text)) and not _is_bracketed(
+            if _TEMPLATE_COMMA.search(unit.files.expand(text)) and not _is_bracketed(
                 unit, argument
             ):
                 edits += [insertion(argument.start, "("), insertion(argument.end, ")")]

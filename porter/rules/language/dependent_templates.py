@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from porter.caches import per_source
 from porter.model import Change, Outcome, Span, insertion
 from porter.rules import rule
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _MEMBER_CALL = re.compile(r"(?:::|\.|->)(\w++)<[^;(){}]{1,200}>\s*\(")
@@ -41,7 +42,7 @@ def _owner(source: Source, joint: int) -> list[str]:
 @per_source
 def _dependent_names(source: Source, function: Function) -> set[str]:
     """The function's and its classes' template parameters, and what is declared with them."""
-    code = source.statements
+    code = source.code_without_directives
     heads = [Span(function.span.start, function.name_span.start)]
     for region in source.regions_at(function.span.start):
         if region.kind != "namespace" and region.body.holds(function.span):

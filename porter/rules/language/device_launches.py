@@ -3,19 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Code, Outcome
+from porter.model import Outcome
 from porter.rules import rule
+from porter.rules.codes import DYNAMIC_PARALLELISM
 from porter.unit import Unit
-
-DYNAMIC_PARALLELISM = Code(
-    "dynamic-parallelism",
-    "error",
-    "Device code launches a kernel.",
-    "HIP has no dynamic parallelism: only the host can launch.",
-    "Have the kernel put its work in a queue that the host launches from, or call the child as a"
-    " device function.",
-    "__global__ void parent() { child<<<1, 32>>>(); }",
-)
 
 
 @rule("__global__", "__device__", languages=("cuda", "hip"))

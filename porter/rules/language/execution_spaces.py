@@ -20,12 +20,12 @@ _KEYWORDS = frozenset("int char long short float double unsigned signed const vo
 @rule()
 def execution_spaces(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if not any("__device__" in visible.names for visible in unit.scope.visible):
+    if not any("__device__" in visible.names for visible in unit.files.visible):
         return
     for function in source.outline.functions:
         others = [
             (home, other)
-            for home in unit.scope.visible
+            for home in unit.files.visible
             if function.name in home.names
             for other in home.functions_by_name.get(function.name, ())[:50]
             if (other.body is None) != (function.body is None)
@@ -55,7 +55,7 @@ def specialisations(unit: Unit) -> Iterator[Outcome]:
             continue
         spaces = {
             unit.space(other, home)
-            for home in unit.scope.visible
+            for home in unit.files.visible
             if function.name in home.names
             for other in home.functions_by_name.get(function.name, ())[:50]
             if not _SPECIALISATION.match(_head(home, other))

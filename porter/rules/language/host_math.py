@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.model import Change, Outcome, Span
+from porter.model import Outcome, Span, requirement
 from porter.rules import rule
 from porter.unit import Unit
 
@@ -34,17 +34,17 @@ def _first_on_host(unit: Unit, name: str) -> Span | None:
 def host_math(unit: Unit) -> Iterator[Outcome]:
     for name in [] if unit.runtime_compiled else sorted(unit.source.names & _SUPPLIED.keys()):
         if (at := _first_on_host(unit, name)) and not unit.ownership.is_own(name, at):
-            yield Change(at, "", needs=[f"math:{_SUPPLIED[name]}"])
+            yield requirement(at, f"math:{_SUPPLIED[name]}")
 
 
 @rule(*_OVERLOADED)
 def math_header(unit: Unit) -> Iterator[Outcome]:
-    scope = unit.scope
-    if unit.runtime_compiled or not scope.compiled_by_nvcc:
+    files = unit.files
+    if unit.runtime_compiled or not files.compiled_by_nvcc:
         return
-    if any(include.header == "math.h" for source in scope.visible for include in source.includes):
+    if any(include.header == "math.h" for source in files.visible for include in source.includes):
         return
     for name in sorted(unit.source.names & _OVERLOADED):
         if at := _first_on_host(unit, name):
-            yield Change(at, "", needs=["<math.h>"])
+            yield requirement(at, "<math.h>")
             return

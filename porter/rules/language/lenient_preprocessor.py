@@ -67,7 +67,7 @@ def _edge_tokens(unit: Unit, macro: Macro, word: str, edge: int) -> set[str]:
     if word not in parameters:
         return {word}
     tokens, position = {"name"}, parameters.index(word)
-    for source in unit.scope.mentioning(macro.name):
+    for source in unit.files.mentioning(macro.name):
         for use in source.occurrences(macro.name)[:_MOST_USES]:
             call = source.call_at(use)
             if (
@@ -101,7 +101,7 @@ def glued_macros(unit: Unit) -> Iterator[Outcome]:
         name = match[1]
         if source.directive_at(match.start()) and not source.macro_at(match.start()):
             continue
-        if name.startswith(("PRI", "SCN", "__")) or unit.scope.macros(name):
+        if name.startswith(("PRI", "SCN", "__")) or unit.files.macros(name):
             at = match.start(1)
             yield replace(Span(at, at), " ", "clang needs a space between a literal and a macro.")
 

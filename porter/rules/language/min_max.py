@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from porter.index.types import operand_kinds
-from porter.model import Change, Outcome
+from porter.model import Outcome, requirement
 from porter.rules import rule
-from porter.syntax.source import Call
+from porter.semantic.arithmetic import operand_kinds
+from porter.syntax.lexed import Call
 from porter.unit import Unit
 
 
 @rule("min", "max", languages=("cuda", "cpp"))
 def min_max(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if unit.runtime_compiled or (unit.language == "cpp" and not unit.scope.compiled_by_nvcc):
+    if unit.runtime_compiled or (unit.language == "cpp" and not unit.files.compiled_by_nvcc):
         return
     for name in sorted(source.names & {"min", "max"}):
         for at in source.occurrences(name):
@@ -26,13 +26,13 @@ def min_max(unit: Unit) -> Iterator[Outcome]:
             function = source.function_at(at.start)
             if (function and function.name_span == at) or _is_plain(unit, call):
                 continue
-            if not unit.scope.macros(name):
-                yield Change(at, "", needs=[f"math:{name}"])
+            if not unit.files.macros(name):
+                yield requirement(at, f"math:{name}")
             break
 
 
 def _is_plain(unit: Unit, call: Call) -> bool:
     """Whether both operands are plainly of one type for which HIP has the overload here."""
-    kinds = operand_kinds(unit.scope, call.inside)
+    kinds = operand_kinds(unit.files, call.inside)
     on_device = unit.space_at(call.name.start) in ("kernel", "device")
     return kinds == {"int"} or (on_device and kinds in ({"float"}, {"double"}, {"unsigned"}))

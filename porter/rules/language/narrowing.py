@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import cycle
 
-from porter.index.types import find_class, kind_of, member_kinds, operand_kinds
-from porter.model import Change, Outcome, Span
+from porter.model import Outcome, Span, requirement
 from porter.rules import rule
+from porter.semantic.arithmetic import find_class, kind_of, member_kinds, operand_kinds
 from porter.unit import Unit
 
 # A list whose first words hold a name, and no statement.
@@ -30,12 +30,12 @@ _WIDENS_TO = {
 @rule(languages=("cuda", "cpp"))
 def narrowing(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if unit.language == "cpp" and not unit.scope.compiled_by_nvcc:
+    if unit.language == "cpp" and not unit.files.compiled_by_nvcc:
         return
     for match in _BRACES.finditer(source.code):
         brace = match.start()
         if unit.is_free(brace) and _may_narrow(unit, brace):
-            yield Change(Span(brace, brace + 1), "", needs=["language:narrowing"])
+            yield requirement(Span(brace, brace + 1), "language:narrowing")
             return
 
 
@@ -53,9 +53,9 @@ def _may_narrow(unit: Unit, brace: int) -> bool:
         if cast and kind_of(cast[1] or cast[2]) == target:
             continue
         kinds = operand_kinds(
-            unit.scope, Span(item.start + (text.find("=") + 1) * (text[0] == "."), item.end)
+            unit.files, Span(item.start + (text.find("=") + 1) * (text[0] == "."), item.end)
         )
-        if not kinds <= {target, *_WIDENS_TO.get(target, ())} and unit.scope.evaluate(text) is None:
+        if not kinds <= {target, *_WIDENS_TO.get(target, ())} and unit.files.evaluate(text) is None:
             return True
     return False
 
@@ -72,7 +72,7 @@ def _target_kinds(unit: Unit, brace: int) -> list[str | None]:
         written = source.word_before(function.name_span.start) if function else ""
     if written == "dim3":
         return ["unsigned"]
-    if kind := kind_of(written) or kind_of(unit.scope.expand(written)):
+    if kind := kind_of(written) or kind_of(unit.files.expand(written)):
         return [kind]
-    found = find_class(unit.scope, written) if written else None
+    found = find_class(unit.files, written) if written else None
     return member_kinds(*found) if found else []

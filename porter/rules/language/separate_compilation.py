@@ -3,14 +3,15 @@
 import posixpath
 from collections.abc import Iterator
 
-from porter.index.build_files import build_mentions
+from porter.buildfiles.mentions import build_mentions
+from porter.caches import per_source
 from porter.languages import is_header, language_of_path
-from porter.model import Code, Outcome
+from porter.model import FindingKind, Outcome
 from porter.rules import rule
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source
 from porter.unit import Unit
 
-SEPARATE_COMPILATION = Code(
+SEPARATE_COMPILATION = FindingKind(
     "separate-compilation",
     "error",
     "Device code calls a function that another unit defines.",
@@ -33,7 +34,7 @@ def _names(source: Source, defined: bool) -> frozenset[str]:
 
 @rule("__global__", "__device__")
 def separate_compilation(unit: Unit) -> Iterator[Outcome]:
-    source, visible = unit.source, unit.scope.visible
+    source, visible = unit.source, unit.files.visible
     if is_header(unit.path) or unit.embedded:
         return
     for home in visible:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from porter.index.types import data_members, find_class
+from porter.caches import per_source
 from porter.model import Change, Edit, Outcome, Span
 from porter.rules import rule
-from porter.syntax.source import Source, per_source
+from porter.semantic.arithmetic import data_members, find_class
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _DECLARATION = re.compile(
@@ -51,7 +52,7 @@ def shared_objects(unit: Unit) -> Iterator[Outcome]:
 def device_generators(unit: Unit) -> Iterator[Outcome]:
     """cuRAND's states are plain structs, and hipRAND's have constructors."""
     source = unit.source
-    if not any("curand_kernel.h" in visible.text for visible in unit.scope.visible):
+    if not any("curand_kernel.h" in visible.text for visible in unit.files.visible):
         return
     for at in (*source.occurrences("__device__"), *source.occurrences("__constant__")):
         match = _DECLARATION.match(source.code, at.end)
@@ -100,9 +101,9 @@ def _has_constructor(unit: Unit, written: str, depth: int = 0) -> bool:
     name = written.partition("<")[0].split("::")[-1].split()[-1]
     if written.startswith("porter::") or name in _PLAIN or depth > 3:
         return False
-    found = find_class(unit.scope, name)
+    found = find_class(unit.files, name)
     if not found:
-        aliases = unit.scope.gather(name, lambda source: _aliases(source).get(name, []))
+        aliases = unit.files.gather(name, lambda source: _aliases(source).get(name, []))
         return any(_has_constructor(unit, alias, depth + 1) for alias in aliases)
     source, region = found
     members = [

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Code, Outcome, Span, replace
+from porter.model import FindingKind, Outcome, Span, replace
 from porter.rules import Stage, rule
-from porter.rules.names import API_DIFFERS, NO_EQUIVALENT
+from porter.rules.codes import API_DIFFERS, NO_EQUIVALENT
 from porter.unit import Unit
 
-NO_TEXTURES = Code(
+NO_TEXTURES = FindingKind(
     "no-textures",
     "error",
     "The code reads a texture or a surface, and a target has no hardware for that.",

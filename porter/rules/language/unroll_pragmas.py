@@ -28,7 +28,7 @@ def unroll_pragmas(unit: Unit) -> Iterator[Outcome]:
         if following and not source.code_of(following.rest).startswith(("unroll", "nounroll")):
             continue  # the loop may follow in some branch
         word = _WORD.match(source.code, end)
-        if word and (word[1].isupper() or unit.scope.macros(word[1])):
+        if word and (word[1].isupper() or unit.files.macros(word[1])):
             continue  # a macro may be a loop
         start = directive.span.start
         yield replace(Span(start, start), "// ", "clang refuses this pragma where no loop follows.")

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Outcome, Span, replace
+from porter.analysis.variables import indirections
+from porter.analysis.vectors import (
+    RANKS,
+    vector_names,
+)
+from porter.model import Change, Outcome, Span, insertion, replace
 from porter.rules import rule
-from porter.rules.api.variables import indirections
-from porter.rules.language.vector_types import RANKS, vector_names
 from porter.unit import Unit
 
 # A variable or an element, which can be written several times over.
@@ -51,3 +54,49 @@ def index_copies(unit: Unit) -> Iterator[Outcome]:
 
 def _is_of_type(unit: Unit, match: re.Match[str], written: str) -> bool:
     return indirections(unit, Span(*match.span("name")), written) == match["value"].count("[")
+
+
+@rule("threadIdx", "blockIdx")
+def whole_indices(unit: Unit) -> Iterator[Outcome]:
+    """`uint3 i = threadIdx` does not compile in HIP, where `threadIdx` converts only to `dim3`."""
+    source = unit.source
+    if not any("uint3" in visible.names for visible in unit.files.visible):
+        return
+    for name in ("threadIdx", "blockIdx", "blockDim", "gridDim"):
+        for at in source.occurrences(name):
+            is_whole = source.precedes(at.end, ",", ")", ";") and source.follows(
+                at.start, "=", "(", ",", "return"
+            )
+            is_ported = source.code.endswith("as_index(", 0, at.start)
+            on_device = is_whole and unit.space_at(at.start) in ("kernel", "device")
+            if (
+                on_device
+                and not is_ported
+                and at in unit.uses(name)
+                and not _is_macro_argument(unit, at)
+            ):
+                edits = [insertion(at.start, "porter::as_index("), insertion(at.end, ")")]
+                yield Change(
+                    at, f"HIP's {name} does not convert to uint3.", edits, ["vectors:as_index"]
+                )
+
+
+def _is_macro_argument(unit: Unit, at: Span) -> bool:
+    opening = unit.source.code.rfind("(", 0, at.start)
+    return bool(unit.files.macros(unit.source.word_before(opening)))
+
+
+@rule("uint3")
+def uint3_launch_sizes(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for launch in source.launches.whole:
+        function = source.function_at(launch.opener.start)
+        before = source.code[function.span.start : launch.opener.start] if function else ""
+        for size in launch.configuration[:2]:
+            name = source.code_of(size)
+            if name.isidentifier() and re.search(rf"\buint3[\s&]+(?:\w+\s*,\s*)*{name}\b", before):
+                edits = [
+                    insertion(size.start, "dim3("),
+                    insertion(size.end, f".x, {name}.y, {name}.z)"),
+                ]
+                yield Change(size, "HIP's uint3 does not convert to dim3.", edits)

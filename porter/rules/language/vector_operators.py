@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from porter.analysis.vectors import RANKS, aliased
+from porter.caches import per_source
 from porter.languages import is_header, language_of_path
-from porter.model import Change, Code, Outcome, Span, insertion
+from porter.model import Change, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
-from porter.rules.language.vector_types import RANKS, aliased
 from porter.syntax.masking import words
-from porter.syntax.source import Source, per_source
+from porter.syntax.source import Source
 from porter.unit import Unit
 
-VECTOR_OPERATOR = Code(
+VECTOR_OPERATOR = FindingKind(
     "vector-operator",
     "warning",
     "HIP has an element-wise operator that can be chosen over the project's own.",
@@ -40,9 +41,9 @@ class _Operator(NamedTuple):
 
 @rule("operator", languages=("cuda", "cpp"))
 def vector_operators(unit: Unit) -> Iterator[Outcome]:
-    if not any(not source.names.isdisjoint(RANKS) for source in unit.scope.visible):
+    if not any(not source.names.isdisjoint(RANKS) for source in unit.files.visible):
         return
-    if unit.language == "cpp" and not unit.scope.compiled_by_nvcc:
+    if unit.language == "cpp" and not unit.files.compiled_by_nvcc:
         return
     for operator in _operators(unit.source):
         ranks = [_rank(unit, name, operator.keyword) for name in operator.types]
@@ -90,13 +91,13 @@ def _rank(unit: Unit, name: str, at: Span, depth: int = 0) -> int:
     if macro and name in (macro.parameters or ()):
         given = (
             word
-            for source in unit.scope.mentioning(macro.name)
+            for source in unit.files.mentioning(macro.name)
             for use in source.occurrences(macro.name)
             if (inside := source.parenthesised(use.end))
             for word in words(source.code_of(inside))
         )
         return max((RANKS.get(word, 0) for word in given), default=0)
-    meanings = unit.scope.gather(name, lambda source: aliased(source, name))
+    meanings = unit.files.gather(name, lambda source: aliased(source, name))
     return max(
         (_rank(unit, meaning, at, depth + 1) for meaning in meanings if meaning != name), default=0
     )
@@ -179,5 +180,5 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
 
 
 def _reaches_host_compiler(unit: Unit) -> bool:
-    paths = (unit.path, *unit.scope.includers)
+    paths = (unit.path, *unit.files.includers)
     return any(language_of_path(path) == "cpp" and not is_header(path) for path in paths)

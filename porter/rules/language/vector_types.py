@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from porter.index.types import operand_kinds
-from porter.model import Change, Code, Edit, Outcome, Span, insertion
+from porter.analysis.variables import indirections
+from porter.analysis.vectors import (
+    RANKS,
+    aliased,
+    vector_names,
+)
+from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
-from porter.rules.api.variables import indirections
+from porter.semantic.arithmetic import data_members, find_class, operand_kinds
 from porter.syntax.masking import words
-from porter.syntax.source import Source, per_source
+from porter.syntax.outline import Function
 from porter.unit import Unit
 
-VECTOR_INITIALISER = Code(
+VECTOR_INITIALISER = FindingKind(
     "vector-initialiser",
     "error",
     "A vector's braced list does not name every element, and porter could not complete it.",
@@ -21,10 +26,6 @@ VECTOR_INITIALISER = Code(
     "float4 v = {.data = 1};",
 )
 
-_ELEMENTS = "char uchar short ushort int uint long ulong longlong ulonglong float double".split()
-RANKS = {f"{element}{rank}": rank for element in _ELEMENTS for rank in (1, 2, 3, 4)}
-COMPLEX = ("cuComplex", "cuFloatComplex", "cuDoubleComplex", "cufftComplex", "cufftDoubleComplex")
-RANKS |= dict.fromkeys(COMPLEX, 2)
 
 _DECLARATOR = r"\w++\s*+(?P<sizes>(?:\[[^\]\[;]*+\]\s*+)*+)=?\s*+"
 _PLAIN_DECLARATORS = r"(?:\w++\s*+,\s*+){0,20}"
@@ -32,12 +33,7 @@ _FIRST_BRACES = re.compile(
     rf"\s*+(?:(?P<cast>\))\s*+|(?:const\s+)?{_PLAIN_DECLARATORS}{_DECLARATOR})?\{{"
 )
 _NEXT_BRACES = re.compile(rf"\s*+,\s*+{_PLAIN_DECLARATORS}{_DECLARATOR}\{{")
-_ALIASES = {
-    "typedef": re.compile(r"\s+(?P<type>\w+)\s+(?P<alias>\w+)\s*;"),
-    "using": re.compile(r"\s+(?P<alias>\w+)\s*=\s*(?P<type>\w+)\s*;"),
-    "define": re.compile(r"[ \t]+(?P<alias>\w+)[ \t]+(?P<type>\w+)[ \t\r]*\n"),
-}
-_SCALARS = ("float", "double", "int", "unsigned", "short", "char", "long")
+_NUMBERS = ("float", "double", "int", "unsigned", "short", "char", "long")
 _ELEMENT = re.compile(r"\*?(\w+)\s*(?:\[[^\]]*\]\s*)*")
 _NUMBER = re.compile(r"[-+]?\s*\.?\d[\w.']*(?:(?<=[eE])[-+]\w+)?")
 _DESIGNATOR = re.compile(r"\.\s*(\w+)\s*=\s*")
@@ -46,7 +42,7 @@ _DESIGNATOR = re.compile(r"\.\s*(\w+)\s*=\s*")
 @rule(languages=("cuda", "cpp"))
 def vector_types(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if unit.language == "cpp" and not unit.scope.compiled_by_nvcc:
+    if unit.language == "cpp" and not unit.files.compiled_by_nvcc:
         return
     for name, meaning in sorted(vector_names(unit).items()):
         for at in source.occurrences(name):
@@ -55,51 +51,6 @@ def vector_types(unit: Unit) -> Iterator[Outcome]:
                 outcomes += _struct_tag(unit, name, at)
             if outcomes and unit.is_free(at.start) and not unit.ownership.is_own(meaning, at):
                 yield from outcomes
-
-
-def vector_names(unit: Unit) -> dict[str, str]:
-    """The file's words that name a vector type, the project's aliases too, each with that type."""
-    meanings: dict[str, set[str]] = {}
-    for source in unit.scope.visible:
-        for alias, meaning in _aliases(source):
-            meanings.setdefault(alias, set()).add(meaning)
-    names = {name: name for name in RANKS.keys() & unit.source.names}
-    for alias in meanings.keys() & unit.source.names - RANKS.keys():
-        # The same word may be a scalar in another branch or class.
-        if len({RANKS[m] for m in meanings[alias]}) == 1 and not any(
-            found not in RANKS for s in unit.scope.visible for found in aliased(s, alias)
-        ):
-            names[alias] = min(meanings[alias])
-    return names
-
-
-@per_source
-def _aliases(source: Source) -> list[tuple[str, str]]:
-    if source.names.isdisjoint(RANKS):
-        return []
-    found = []
-    for word, pattern in _ALIASES.items():
-        matches = (pattern.match(source.code, at.end) for at in source.occurrences(word))
-        found += [(m["alias"], m["type"]) for m in matches if m and m["type"] in RANKS]
-    return found
-
-
-def aliased(source: Source, name: str) -> list[str]:
-    """The one-word types that the file makes `name` stand for."""
-    return _meanings(source).get(name, []) if name in source.names else []
-
-
-@per_source
-def _meanings(source: Source) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for match in re.finditer(
-        r"typedef\s+(\w+)\s+(\w+)\s*;|using\s+(\w+)\s*=\s*(\w+)\s*;"
-        r"|define\s+(\w+)[ \t]+(\w+)\s*\n",
-        source.code,
-    ):
-        name, meaning = match[2] or match[3] or match[5], match[1] or match[4] or match[6]
-        found.setdefault(name, []).append(meaning)
-    return found
 
 
 def _struct_tag(unit: Unit, name: str, at: Span) -> Iterator[Outcome]:
@@ -158,7 +109,7 @@ def initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterator
     elif not dimensions and texts and texts[0].startswith("."):
         yield _designated(unit, items, rank, reason)
     elif not dimensions and 0 < len(items) < rank:
-        hides_more = any("," in unit.scope.expand(text) for text in texts if text.isidentifier())
+        hides_more = any("," in unit.files.expand(text) for text in texts if text.isidentifier())
         if hides_more:
             return
         if len(items) > 1 or _is_scalar(unit, items[0]):
@@ -174,9 +125,9 @@ def initialisers(unit: Unit, name: str, brace: int, dimensions: int) -> Iterator
 def _is_scalar(unit: Unit, item: Span) -> bool:
     """One item may also be a vector to copy."""
     text = unit.source.code_of(item)
-    if re.fullmatch(r"\w+\.[xyzw]", text) or None not in operand_kinds(unit.scope, item):
+    if re.fullmatch(r"\w+\.[xyzw]", text) or None not in operand_kinds(unit.files, item):
         return True
-    return _is_element_of(unit, item, _SCALARS)
+    return _is_element_of(unit, item, _NUMBERS)
 
 
 def _is_vector(unit: Unit, item: Span) -> bool:
@@ -205,47 +156,90 @@ def _designated(unit: Unit, items: list[Span], rank: int, reason: str) -> Outcom
     return Change(items[0], reason, [Edit(Span(items[0].start, items[-1].end), parts[1:])])
 
 
-@rule("threadIdx", "blockIdx")
-def whole_indices(unit: Unit) -> Iterator[Outcome]:
-    """`uint3 i = threadIdx` does not compile in HIP, where `threadIdx` converts only to `dim3`."""
+# A list with no list or statement inside it, after `=` or `return`.
+_ASSIGNED = re.compile(r"=\s*+\{(?=[^;{}]++\}\s*[;,])")
+_ZEROED = re.compile(r"\{(?<=[\w\]]\{)\s*0\s*\}")
+_RETURNED = re.compile(r"return\s*+\{(?=[^;{}]++\}\s*;)")
+_PLACE = re.compile(r"(?:[;{})]|\belse)\s*+\*?(\w++)\s*+(?:\[[^;=]*\]\s*)?$")
+_OBJECT = re.compile(r"(\w++)\s++\w++\s*+((?:\[[^\];]*+\]\s*+)*+)$")
+_MEMBERS = re.compile(r"\s*+(?:\w+\s*:\s*)?([\w\s]+?)\s+(\w+(?:\s*,\s*\w+)*)\s*")
+_LAMBDA = re.compile(r"\]\s*(?:__\w+\s*)*[({]")
+_SCALARS = frozenset("float double int unsigned uint short char long bool size_t".split())
+
+
+@rule()
+def vector_lists(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if not any("uint3" in visible.names for visible in unit.scope.visible):
+    if all(visible.names.isdisjoint(RANKS) for visible in unit.files.visible):
         return
-    for name in ("threadIdx", "blockIdx", "blockDim", "gridDim"):
-        for at in source.occurrences(name):
-            is_whole = source.precedes(at.end, ",", ")", ";") and source.follows(
-                at.start, "=", "(", ",", "return"
-            )
-            is_ported = source.code.endswith("as_index(", 0, at.start)
-            on_device = is_whole and unit.space_at(at.start) in ("kernel", "device")
-            if (
-                on_device
-                and not is_ported
-                and at in unit.uses(name)
-                and not _is_macro_argument(unit, at)
-            ):
-                edits = [insertion(at.start, "porter::as_index("), insertion(at.end, ")")]
-                yield Change(
-                    at, f"HIP's {name} does not convert to uint3.", edits, ["vectors:as_index"]
-                )
+    for match in _RETURNED.finditer(source.code):
+        function = source.function_at(match.start())
+        if function and not _LAMBDA.search(source.code, function.parameters.end, match.start()):
+            written = source.word_before(function.name_span.start)
+            yield from _fill(unit, written, match.end() - 1)
+    for match in _ASSIGNED.finditer(source.code):
+        head, brace = source.code[max(0, match.start() - 120) : match.start()], match.end() - 1
+        if (place := _PLACE.search(head)) and (function := source.function_at(brace)):
+            yield from _fill(unit, _declared_type(unit, function, place[1], brace), brace)
+        elif declared := _OBJECT.search(head):
+            yield from _members(unit, declared[1], brace, is_array=bool(declared[2]))
+    for match in _ZEROED.finditer(source.code):
+        brace = match.start()
+        if declared := _OBJECT.search(source.code, max(0, brace - 120), brace):
+            yield from _members(unit, declared[1], brace, is_array=bool(declared[2]))
 
 
-def _is_macro_argument(unit: Unit, at: Span) -> bool:
-    opening = unit.source.code.rfind("(", 0, at.start)
-    return bool(unit.scope.macros(unit.source.word_before(opening)))
+def _fill(unit: Unit, written: str, brace: int) -> Iterator[Outcome]:
+    name = vector_names(unit).get(written)
+    if name and not unit.ownership.declarations(name):
+        yield from initialisers(unit, name, brace, 0)
 
 
-@rule("uint3")
-def uint3_launch_sizes(unit: Unit) -> Iterator[Outcome]:
+def _declared_type(unit: Unit, function: Function, variable: str, end: int) -> str:
+    pattern = rf"(\w++)(?:[\s*&]|\b__restrict__\b)++(?:\w++\s*+,\s*+)*{variable}\s*[\[=;,){{]"
+    start = max(function.span.start, end - 20_000)
+    found = re.compile(pattern).findall(unit.source.code, start, end)
+    types = [word for word in found if word not in ("else", "return", "const")]
+    return types[-1] if types else ""
+
+
+def _members(unit: Unit, written: str, brace: int, is_array: bool) -> Iterator[Outcome]:
+    """CUDA's vectors are aggregates, so a struct's list may leave their braces out."""
     source = unit.source
-    for launch in source.launches.whole:
-        function = source.function_at(launch.opener.start)
-        before = source.code[function.span.start : launch.opener.start] if function else ""
-        for size in launch.configuration[:2]:
-            name = source.code_of(size)
-            if name.isidentifier() and re.search(rf"\buint3[\s&]+(?:\w+\s*,\s*)*{name}\b", before):
-                edits = [
-                    insertion(size.start, "dim3("),
-                    insertion(size.end, f".x, {name}.y, {name}.z)"),
-                ]
-                yield Change(size, "HIP's uint3 does not convert to dim3.", edits)
+    ranks = [] if written in _SCALARS or written in RANKS else _member_ranks(unit, written)
+    if not any(ranks):
+        return
+    inside = Span(brace + 1, source.code.index("}", brace))
+    items = [item for item in source.brackets.split(inside) if item.start < item.end]
+    reason = "HIP's vectors are classes, and need braces of their own."
+    if source.code_of(inside).strip() == "0":
+        if ranks[0]:
+            yield Change(items[0], reason, [Edit(items[0], "")])
+    elif not is_array and None not in ranks and len(items) == sum(r or 1 for r in ranks):
+        first = 0
+        for rank in ranks:
+            if rank and rank > 1:
+                start, end = items[first].start, items[first + rank - 1].end
+                yield Change(items[first], reason, [insertion(start, "{"), insertion(end, "}")])
+            first += rank or 1
+
+
+def _member_ranks(unit: Unit, written: str) -> list[int | None]:
+    """Each member's number of elements: 0 for a scalar, `None` for what is unclear."""
+    found = find_class(unit.files, written)
+    if not found or any(f.name == written for f in found[0].outline.functions):
+        return []
+    ranks: list[int | None] = []
+    for statement in data_members(*found).split(";")[:-1]:
+        plain = re.sub(r"\[[^\]]*\]", "", statement)
+        member = _MEMBERS.fullmatch(plain)
+        if not member or not {"static", "typedef", "using"}.isdisjoint(words(plain)):
+            ranks.append(None)
+            continue
+        kind = next(iter(aliased(found[0], member[1].split()[-1])), member[1].split()[-1])
+        is_vector = kind in RANKS and not unit.ownership.declarations(kind)
+        rank = RANKS[kind] if is_vector else 0 if kind in _SCALARS else None
+        ranks += [rank] * len(member[2].split(","))
+        if plain != statement:
+            ranks.append(None)
+    return ranks

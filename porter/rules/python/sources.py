@@ -19,6 +19,6 @@ _CONCERNS_US = (
 def python_file(unit: Unit) -> Iterable[Outcome]:
     if not re.search(_CONCERNS_US, unit.source.text):
         return ()
-    from porter.python.port import port_python
+    from porter.analysis.python.port import port_python
 
     return port_python(unit)

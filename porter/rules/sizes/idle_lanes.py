@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from porter.model import Code, Outcome
+from porter.model import FindingKind, Outcome
 from porter.rules import rule
 from porter.unit import Unit
 
-PARTIAL_WAVEFRONT = Code(
+PARTIAL_WAVEFRONT = FindingKind(
     "partial-wavefront",
     "note",
     "A launch's block size leaves part of a wavefront idle.",
@@ -19,7 +19,7 @@ PARTIAL_WAVEFRONT = Code(
 
 @rule(languages=("cuda", "hip"))
 def idle_lanes(unit: Unit) -> Iterator[Outcome]:
-    from porter.inventory.launches import Sizes, wavefronts
+    from porter.analysis.sizes.launches import Sizes, wavefronts
 
     sizes = Sizes(unit)
     for site in sizes.launches:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from porter.model import Code, Outcome, Remark, Span
+from porter.model import FindingKind, Outcome, Remark, Span
 from porter.rules import rule
 from porter.targets import Target
 from porter.unit import Unit
 
 if TYPE_CHECKING:
-    from porter.inventory.launches import Sizes
-    from porter.inventory.shared_memory import SharedUse
+    from porter.analysis.sizes.launches import Sizes
+    from porter.analysis.sizes.shared_memory import SharedUse
 
-SHARED_MEMORY_LIMIT = Code(
+SHARED_MEMORY_LIMIT = FindingKind(
     "shared-memory-limit",
     "warning",
     "A kernel needs more shared memory than the target gives a block.",
@@ -29,7 +29,7 @@ _SETTERS = ("cudaFuncSetAttribute", "hipFuncSetAttribute")
 
 @rule(languages=("cuda", "hip"))
 def shared_limit(unit: Unit) -> Iterator[Outcome]:
-    from porter.inventory.launches import Sizes
+    from porter.analysis.sizes.launches import Sizes
 
     sizes = Sizes(unit)
     target = min(unit.settings.targets, key=lambda target: target.shared_bytes)
@@ -57,7 +57,7 @@ def shared_limit(unit: Unit) -> Iterator[Outcome]:
 
 
 def _kernels(sizes: "Sizes", limit: int) -> Iterator[tuple[str, Span, "SharedUse"]]:
-    from porter.inventory.places import Place
+    from porter.semantic.places import Place
 
     unit, source = sizes.unit, sizes.source
     if not source.names.isdisjoint(("__global__", "__shared__")) and sizes.shared.may_exceed(limit):

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator
 
 from porter import support
+from porter.analysis.warp.body import Body
+from porter.analysis.warp.builtins import builtin_uses, is_full_mask
+from porter.analysis.warp.platforms import wavefront_setting
+from porter.analysis.warp.sites import Kind, Site, find_sites
 from porter.languages import language_of_path
-from porter.model import Code, Outcome, Remark, Span
+from porter.model import FindingKind, Outcome, Remark, Span
 from porter.rules import Stage, rule
-from porter.rules.warp.native import WARP_NOT_WIDENED
+from porter.rules.codes import WARP_NOT_WIDENED
 from porter.unit import Unit
-from porter.warp.body import Body
-from porter.warp.builtins import builtin_uses, is_full_mask
-from porter.warp.platforms import wavefront_setting
-from porter.warp.sites import Kind, Site, find_sites
 
 _KEPT = (
     "In CUDA files porter keeps warps at 32 threads, so nothing needs changing. In HIP files,"
     " which porter never edits, "
 )
-WARP_SIZE_ASSUMED = Code(
+WARP_SIZE_ASSUMED = FindingKind(
     "warp-size-assumed",
     "warning",
     "A function or macro assumes that a warp has 32 threads.",
@@ -28,7 +28,7 @@ WARP_SIZE_ASSUMED = Code(
     " put `// porter: ignore[warp-size-assumed]` on its line.",
     "for (int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d);",
 )
-WARP_SIZE_LITERAL = Code(
+WARP_SIZE_LITERAL = FindingKind(
     "warp-size-literal",
     "note",
     "A number or a constant stands for the size of a warp.",
@@ -36,7 +36,7 @@ WARP_SIZE_LITERAL = Code(
     _KEPT + "derive it from `warpSize`, or give each shuffle a width of 32.",
     "int lane = threadIdx.x & 31;",
 )
-WARP_SIZE_QUERY = Code(
+WARP_SIZE_QUERY = FindingKind(
     "warp-size-query",
     "note",
     "Device or host code asks for the warp size.",
@@ -44,7 +44,7 @@ WARP_SIZE_QUERY = Code(
     "Nothing: porter writes `porter::warp_size`, which is 32, in device and host code alike.",
     "int rows_per_block = threads / prop.warpSize;",
 )
-WARP_INTRINSIC = Code(
+WARP_INTRINSIC = FindingKind(
     "warp-intrinsic",
     "note",
     "A shuffle, vote, reduction or barrier works across a warp.",
@@ -52,7 +52,7 @@ WARP_INTRINSIC = Code(
     _KEPT + "use a 64-bit mask or the form without `_sync`.",
     "v = __shfl_sync(0xffffffff, v, 0);",
 )
-WARP_LANE_MASK = Code(
+WARP_LANE_MASK = FindingKind(
     "warp-lane-mask",
     "note",
     "A ballot or another mask of lanes is kept in 32 bits.",
@@ -60,7 +60,7 @@ WARP_LANE_MASK = Code(
     _KEPT + "keep it in `unsigned long long`, and use `__popcll` and `__ffsll`.",
     "unsigned votes = __ballot_sync(0xffffffff, keep);",
 )
-WARP_SYNCHRONOUS = Code(
+WARP_SYNCHRONOUS = FindingKind(
     "warp-synchronous",
     "note",
     "Lanes pass values through shared memory with no barrier between the store and the load.",
@@ -70,7 +70,7 @@ WARP_SYNCHRONOUS = Code(
 )
 
 # For each kind of site: its code, its name in a list, and what porter does with it.
-_KINDS: dict[Kind, tuple[Code, str, str]] = {
+_KINDS: dict[Kind, tuple[FindingKind, str, str]] = {
     "intrinsic": (WARP_INTRINSIC, "warp intrinsics", "porter keeps it to the caller's 32 lanes"),
     "lane-mask": (WARP_LANE_MASK, "32-bit lane masks", "porter gives it the caller's 32 lanes"),
     "builtin": (WARP_SIZE_QUERY, "`warpSize`", "porter makes it 32"),
@@ -107,7 +107,7 @@ def _is_ported(unit: Unit) -> bool:
     """Whether HIP code has 32-thread warps, which no wavefront-wide name of HIP's disturbs."""
     if language_of_path(unit.path) == "hip":
         return False
-    paths = (include.header for source in unit.scope.visible for include in source.includes)
+    paths = (include.header for source in unit.files.visible for include in source.includes)
     has_support = any(path.endswith(support.header_path("warp")) for path in paths)
     return has_support or not builtin_uses(unit)
 
@@ -121,7 +121,7 @@ def _is_fixed_at_32(unit: Unit, site: Site) -> bool:
     if site.kind == "intrinsic" and unit.language == "hip":
         call = source.call_at(site.at) if source.code_of(site.at).endswith("_sync") else None
         mask = source.code_of(call.arguments[0]) if call and call.arguments else ""
-        return bool(mask) and is_full_mask(unit, mask) and unit.scope.evaluate(mask) != -1
+        return bool(mask) and is_full_mask(unit, mask) and unit.files.evaluate(mask) != -1
     return site.kind in ("constant", "literal")
 
 
@@ -143,7 +143,7 @@ def _handled(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remar
     outcome = "porter keeps them at 32, two to a 64-lane wavefront, so the assumption holds"
     widened: list[Span] = []
     if unit.settings.warp == "native" and body and body.function and not body.is_host:
-        from porter.warp.native.plan import FilePlan
+        from porter.analysis.warp.native.plan import FilePlan
 
         verdict = FilePlan(unit).of(body.function)
         if isinstance(verdict, frozenset):
@@ -164,7 +164,7 @@ def _handled(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remar
 
 def _has_logic(body: Body) -> bool:
     """A macro that only names a number is a constant, and gets no warning of its own."""
-    return bool(body.function) or body.unit.scope.evaluate(body.code) is None
+    return bool(body.function) or body.unit.files.evaluate(body.code) is None
 
 
 def _listed(sites: list[Site]) -> str:

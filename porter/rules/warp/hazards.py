@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from porter.model import Code, Outcome
+from porter.analysis.warp import hazards, synchronisation
+from porter.analysis.warp.body import Body, bodies_at
+from porter.analysis.warp.builtins import builtin_uses
+from porter.model import FindingKind, Outcome
 from porter.rules import rule
 from porter.unit import Unit
-from porter.warp import hazards, helpers
-from porter.warp.body import Body, bodies_at
-from porter.warp.builtins import builtin_uses
 
-DIVERGENT_BARRIER = Code(
+DIVERGENT_BARRIER = FindingKind(
     "divergent-barrier",
     "warning",
     "A block barrier stands in a branch that only some warps take.",
@@ -18,7 +18,7 @@ DIVERGENT_BARRIER = Code(
     "Move the barrier out of the branch, or split the threads at a multiple of 64.",
     "if (warp == 0) { produce(); __syncthreads(); } else { __syncthreads(); consume(); }",
 )
-DIVERGENT_SHUFFLE = Code(
+DIVERGENT_SHUFFLE = FindingKind(
     "divergent-shuffle",
     "warning",
     "Lanes of one warp are meant to meet at warp intrinsics in different branches.",
@@ -27,7 +27,7 @@ DIVERGENT_SHUFFLE = Code(
     "Move the intrinsic out of the branches, and choose its operands inside them.",
     "if (lane < 16) a = __shfl_xor_sync(~0u, v, 16); else b = __shfl_xor_sync(~0u, w, 16);",
 )
-SPIN_WAIT = Code(
+SPIN_WAIT = FindingKind(
     "spin-wait",
     "warning",
     "A thread takes a lock, or spins until another thread writes to memory.",
@@ -55,10 +55,10 @@ def _device_bodies(unit: Unit, names: Iterable[str]) -> list[Body]:
     return [body for body in bodies_at(unit, offsets) if not body.is_host]
 
 
-@rule(*helpers.BARRIERS, "this_thread_block", "threadIdx", languages=("cuda", "hip"))
+@rule(*synchronisation.BARRIERS, "this_thread_block", "threadIdx", languages=("cuda", "hip"))
 def barriers(unit: Unit) -> Iterator[Outcome]:
-    indirect = helpers.barrier_helpers(unit)
-    for body in _device_bodies(unit, (*helpers.BARRIERS, "sync", *hazards.ASM, *indirect)):
+    indirect = synchronisation.barrier_helpers(unit)
+    for body in _device_bodies(unit, (*synchronisation.BARRIERS, "sync", *hazards.ASM, *indirect)):
         for at in hazards.split_barriers(body, indirect):
             yield DIVERGENT_BARRIER.at(
                 at,
@@ -80,7 +80,7 @@ def shuffles(unit: Unit) -> Iterator[Outcome]:
 
 @rule(*_WAIT_WORDS, *_POLL_WORDS, "while", languages=("cuda", "hip"))
 def waits(unit: Unit) -> Iterator[Outcome]:
-    locks, polls = helpers.lock_helpers(unit), helpers.poll_helpers(unit)
+    locks, polls = synchronisation.lock_helpers(unit), synchronisation.poll_helpers(unit)
     if unit.source.names.isdisjoint((*_WAIT_WORDS, *_POLL_WORDS, *locks, *polls)):
         return
     loops = [match.start() for match in hazards.OPEN_LOOP.finditer(unit.source.code)]

@@ -2,22 +2,13 @@
 
 from collections.abc import Iterator
 
-from porter.model import Change, Code, Edit, Outcome
+from porter.analysis.warp import host
+from porter.analysis.warp.builtins import WARP_SIZE, WARP_SIZE_ATTRIBUTES, unexpanded
+from porter.analysis.warp.platforms import wavefront_setting
+from porter.model import Change, Edit, Outcome
 from porter.rules import Stage, rule
+from porter.rules.codes import WARP_SIZE_UNPORTED
 from porter.unit import Unit
-from porter.warp import host
-from porter.warp.builtins import WARP_SIZE, WARP_SIZE_ATTRIBUTES, unexpanded
-from porter.warp.platforms import wavefront_setting
-
-WARP_SIZE_UNPORTED = Code(
-    "warp-size-unported",
-    "warning",
-    "Code may get the warp size, or name a warp intrinsic, in a way that porter cannot rewrite.",
-    "HIP answers 64 on gfx9, while ported kernels have 32-thread warps. Launch shapes and buffer"
-    " sizes that come from the answer would be wrong.",
-    "Use 32 wherever the value must agree with the kernels. Write a pasted name out in full.",
-    "int lanes = query_attribute(cudaDevAttrWarpSize);",
-)
 
 _UNPORTED = (
     "this {}, which is 64 on gfx9 while ported kernels have 32: use 32 if it sizes their work"
@@ -31,7 +22,7 @@ def host_warp_size(unit: Unit) -> Iterator[Outcome]:
         return
     source = unit.source
     reason = "Host code must agree with the kernels, whose warps have 32 threads."
-    is_c = any(path.endswith(".c") for path in (unit.path, *unit.scope.includers))
+    is_c = any(path.endswith(".c") for path in (unit.path, *unit.files.includers))
     size, needs = (
         ("32", ()) if is_c else (unexpanded(unit, "porter::warp_size"), ("warp:warp_size",))
     )
@@ -55,7 +46,7 @@ def host_warp_size(unit: Unit) -> Iterator[Outcome]:
 
 def _sees_wrapped_query(unit: Unit) -> bool:
     for name in host.ATTRIBUTE_QUERIES:
-        for source in unit.scope.visible:
+        for source in unit.files.visible:
             for call in filter(None, map(source.call_at, source.occurrences(name))):
                 asked = [source.code_of(argument) for argument in call.arguments[1:2]]
                 if asked and not unit.tables.name(asked[0]):

@@ -3,16 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Change, Claim, Code, Edit, Outcome, Span, insertion
+from porter.analysis.warp.builtins import (
+    builtin_uses,
+    is_full_mask,
+    is_shuffle,
+    unexpanded,
+    warp_names,
+)
+from porter.analysis.warp.platforms import wavefront_setting
+from porter.model import Change, Claim, Edit, FindingKind, Outcome, Span, insertion
 from porter.rules import Stage, rule
-from porter.rules.names import apply_row
-from porter.rules.warp.host_size import WARP_SIZE_UNPORTED
+from porter.rules.codes import WARP_SIZE_UNPORTED
+from porter.rules.rows import apply_row
 from porter.syntax.outline import Function
 from porter.unit import Unit
-from porter.warp.builtins import builtin_uses, is_full_mask, is_shuffle, unexpanded, warp_names
-from porter.warp.platforms import wavefront_setting
 
-WARP_SIZE_CONFLICT = Code(
+WARP_SIZE_CONFLICT = FindingKind(
     "warp-size-conflict",
     "warning",
     "The project already follows the wavefront on AMD, so porter did not impose 32-thread warps.",
@@ -30,7 +36,7 @@ _UNMASKED = ("__any_sync", "__all_sync", "__ballot_sync")
 @rule(*warp_names(), languages=("cuda", "cpp"), stage=Stage.WARPS)
 def warp_intrinsics(unit: Unit) -> Iterator[Outcome]:
     """A header can look like plain C++ and hold no more than `#define LANES warpSize`."""
-    if unit.language == "cpp" and not unit.scope.compiled_by_nvcc:
+    if unit.language == "cpp" and not unit.files.compiled_by_nvcc:
         return
     source, uses = unit.source, builtin_uses(unit)
     setting = wavefront_setting(unit)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from porter.analysis.warp.lockstep import lockstep_candidates, unordered_stores
 from porter.model import Change, Edit, Outcome, insertion
 from porter.rules import Stage, rule
+from porter.syntax import nodes
 from porter.unit import Unit
-from porter.warp import nodes
-from porter.warp.lockstep import lockstep_candidates, unordered_stores
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -3,17 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Change, Code, Outcome
+from porter.model import Change, Outcome
 from porter.rules import Stage, rule
 from porter.unit import Unit
-
-WARP_NOT_WIDENED = Code(
-    "warp-not-widened",
-    "note",
-    "With --warp native, porter could not prove that a function may span the whole wavefront.",
-    "The function keeps 32-thread warps, as with --warp keep. It is right, and no lane idles.",
-    "Nothing. To have it widened, remove the cause that the message names and port again.",
-)
 
 _PIECE = re.compile(r"porter::(\w+)")
 
@@ -22,7 +14,7 @@ _PIECE = re.compile(r"porter::(\w+)")
 def widen(unit: Unit) -> Iterator[Outcome]:
     if unit.settings.warp != "native":
         return
-    from porter.warp.native.plan import FilePlan, grown_block
+    from porter.analysis.warp.native.plan import FilePlan, grown_block
 
     plan = FilePlan(unit)
     for function in unit.source.outline.functions:

@@ -1,0 +1,1 @@
+"""Facts and planned edits that rules rest on."""

@@ -1,0 +1,76 @@
+"""Enabling HIP in CUDA's place, and finding ROCm's packages."""
+
+import re
+
+from porter.analysis.builds import codes, flags
+from porter.analysis.builds.cmake.draft import Draft
+from porter.analysis.builds.cmake.scope import DEFAULT_OPTIONS
+from porter.analysis.builds.libraries import find_library
+from porter.settings import Settings
+
+ROCM_ROOT = "${CMAKE_HIP_COMPILER_ROCM_ROOT}"
+PLATFORM = f"add_compile_definitions({flags.PLATFORM_DEFINE.removeprefix('-D')})"
+
+_SEARCH_ROCM = f"list(APPEND CMAKE_PREFIX_PATH $ENV{{ROCM_PATH}} {ROCM_ROOT})"
+_DEFAULTS = f'add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:{DEFAULT_OPTIONS}>")'
+_ENABLED = "enable_language(HIP)"
+_BUILT_IN_PACKAGES = frozenset({"thrust", "cub", "cccl", "libcudacxx"})
+
+
+def package(name: str) -> list[str]:
+    """The lines that find one of ROCm's packages."""
+    return [_SEARCH_ROCM, f"find_package({name} REQUIRED)"]
+
+
+def default_targets(settings: Settings) -> str:
+    targets = ";".join(target.name for target in settings.targets)
+    return f'set(CMAKE_HIP_ARCHITECTURES "{targets}" CACHE STRING "AMD GPUs to build for")'
+
+
+def port_language(draft: Draft, settings: Settings) -> None:
+    values = draft.values
+    first = 1 if draft.name == "project" else 0
+    if "CUDA" not in values[first:]:
+        return
+    alone = draft.name == "project" and {"C", "CXX"}.isdisjoint(values[first:])
+    # ROCm's packages test the C++ compiler.
+    draft.texts[values.index("CUDA", first)] = "CXX HIP" if alone else "HIP"
+    draft.needs.append(default_targets(settings))
+    if draft.name != "check_language":
+        draft.after.append(_DEFAULTS)
+        draft.gives.append(_ENABLED)
+
+
+def port_find_package(draft: Draft, settings: Settings, earlier: list[Draft]) -> None:
+    name, *options = draft.values or [""]
+    if name not in ("CUDA", "CUDAToolkit"):
+        _other_package(draft, name)
+        return
+    draft.texts[0] = "hip"
+    for index, option in enumerate(options, 1):
+        if option not in ("REQUIRED", "QUIET"):
+            draft.texts[index] = ""
+    if draft.name == "find_dependency":
+        return
+    draft.needs.append(_SEARCH_ROCM)
+    draft.gives += package("hip")
+    is_enabled = any(_ENABLED in d.gives and d.command.comes_before(draft.command) for d in earlier)
+    if name == "CUDA" and not is_enabled:
+        enabling = [default_targets(settings), _ENABLED, _DEFAULTS]
+        if "REQUIRED" in options:
+            draft.needs[:0] = enabling
+        else:
+            draft.after += ["if(hip_FOUND)", *(f"  {line}" for line in enabling), "endif()"]
+
+
+def _other_package(draft: Draft, name: str) -> None:
+    library = find_library(re.sub("^tensorrt$", "nvinfer", name.lower()))
+    if name.lower() in _BUILT_IN_PACKAGES:
+        advice = "hipcc finds rocThrust and hipCUB by itself, so remove the package and its targets"
+    elif library and library.package:
+        advice = f"use find_package({library.package}) and link {library.target}"
+    elif library and library.advice:
+        advice = library.advice
+    else:
+        return
+    draft.remark(codes.LIBRARY, 0, f"this looks for NVIDIA's {name}: {advice}")

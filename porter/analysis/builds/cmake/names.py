@@ -1,0 +1,186 @@
+"""CMake's variables, libraries and paths for CUDA, wherever they stand in a command."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from porter.analysis.builds import codes, toolkit
+from porter.analysis.builds.cmake import language
+from porter.analysis.builds.cmake.draft import Draft
+from porter.analysis.builds.cmake.scope import CMakeScope, assignment, project_facts
+from porter.analysis.builds.libraries import Library, find_library
+from porter.resources import table_rows
+
+_NAME = re.compile(r"(?<![\w/.:-])(?<!ENV\{)(?:CMAKE_CUDA|CUDA|cuda_std)\w+(?![\w/.])")
+_LIBRARY = re.compile(
+    r"(?<![\w:])(?:CUDA::(?P<target>[\w-]+)|\$\{CUDA_(?:(?P<variable>\w+)_)?LIBRAR(?:Y|IES)\})"
+)
+_LANGUAGE_TEST = re.compile(r"(\$<(?:COMPILE|LINK)_LANG\w+:(?:\w+,)*)CUDA\b(,NVIDIA)?")
+_SPELLINGS = {"cublaslt": "cublasLt", "nvtoolsext": "nvToolsExt", "cudart_static": "cudart"}
+_LINKS = ("target_link_libraries", "link_libraries")
+_TESTS = ("if", "elseif", "while")
+
+
+class Name(NamedTuple):
+    hip: str
+    kinds: list[str]
+
+
+@lru_cache(maxsize=1024)
+def find_name(name: str) -> Name | None:
+    for row in table_rows("builds/cmake"):
+        if match := re.fullmatch(row["cuda"], name):
+            return Name(match.expand(row["hip"]), row["kind"].split())
+    return None
+
+
+def drop_setting(draft: Draft) -> None:
+    """Drops a command that sets something that only nvcc, or NVIDIA's architectures, can use."""
+    changed = assignment(draft.command)
+    name = changed[0] if changed else "".join(draft.values[1:2]) if draft.name == "list" else ""
+    row = find_name(name)
+    if row and "unset" in row.kinds and draft.values[0] not in ("GET", "LENGTH", "JOIN", "FIND"):
+        draft.drop()
+
+
+def port_names(draft: Draft, scope: CMakeScope) -> None:
+    for index, text in enumerate(draft.texts):
+        if "CUDA" in text or "cuda" in text:
+            text = _LANGUAGE_TEST.sub(lambda m: f"{m[1]}HIP{',Clang' if m[2] else ''}", text)
+            text = text.replace("$<CUDA_COMPILER_ID:NVIDIA>", "$<HIP_COMPILER_ID:Clang>")
+            draft.texts[index] = text
+            _paths(draft, index, scope)
+            _variables(draft, index, scope)
+        if draft.name != "message":
+            _libraries(draft, index, scope)
+    for index in range(1, len(draft.texts)):
+        is_new = draft.texts[index] == "hip::host" != draft.command.arguments[index].text
+        if is_new and draft.name in _LINKS and _is_repeated(draft.texts, index):
+            draft.texts[index] = ""
+    values = draft.values
+    is_changed = values != draft.command.values
+    if is_changed and "NVIDIA" in values and "CMAKE_HIP_COMPILER_ID" in " ".join(values):
+        draft.texts[values.index("NVIDIA")] = '"Clang"'
+    if draft.name in (*_LINKS, "list") and is_changed:
+        rest = values[{"link_libraries": 0, "list": 2}.get(draft.name, 1) :]
+        if all(value in ("", "PUBLIC", "PRIVATE", "INTERFACE") for value in rest):
+            draft.is_dropped = draft.name != "list" or values[0] == "APPEND"
+
+
+def _is_repeated(texts: list[str], index: int) -> bool:
+    for text in reversed(texts[:index]):
+        if text in (texts[index], "PUBLIC", "PRIVATE", "INTERFACE"):
+            return text == texts[index]
+    return False
+
+
+def _variables(draft: Draft, index: int, scope: CMakeScope) -> None:
+    text = draft.texts[index]
+
+    def renamed(match: re.Match[str]) -> str:
+        name, row = match[0], find_name(match[0])
+        is_reference = text.endswith("${", 0, match.start())
+        if not row or "property" in row.kinds or not (is_reference or name == text.strip('"')):
+            return name
+        if "overridable" in row.kinds and scope.setters(name):
+            return name
+        if "version" in row.kinds:
+            draft.needs.append(f"set({name} {row.hip})  # HIP stands in for this CUDA")
+            if draft.name != "message":
+                message = f"{name} is now fixed at {row.hip}; check what this chooses"
+                draft.remark(codes.UNTRANSLATED, index, message)
+            return name
+        if not {"package", "headers"}.isdisjoint(row.kinds):
+            draft.needs += language.package("hip")
+        if "headers" in row.kinds:
+            draft.needs.append(language.PLATFORM)
+        if row.hip == "CMAKE_HIP_ARCHITECTURES" and _reads_capability(draft):
+            message = "the architectures are now names such as gfx942; check this use"
+            draft.remark(codes.ARCHITECTURE, index, message)
+        return row.hip or name
+
+    draft.texts[index] = _NAME.sub(renamed, text)
+
+
+def _reads_capability(draft: Draft) -> bool:
+    if draft.name in _TESTS:
+        return any(re.search(r"LESS|GREATER|EQUAL|MATCHES|IN_LIST", v) for v in draft.values)
+    return draft.name in ("math", "list", "string") or "definitions" in draft.name
+
+
+def _paths(draft: Draft, index: int, scope: CMakeScope) -> None:
+    def root(reference: str) -> str | None:
+        name = re.sub(r"^\$(?:ENV)?\{|\}$", "", reference)
+        row = find_name(name)
+        if (row and f"${{{row.hip}}}" == language.ROCM_ROOT) or (
+            reference.startswith("$ENV") and toolkit.ROOT_NAME.fullmatch(name)
+        ):
+            return language.ROCM_ROOT
+        values = scope.values(name)
+        is_root = (v == language.ROCM_ROOT or toolkit.ROOT.fullmatch(v) for v in values)
+        return reference if any(is_root) else None
+
+    text = draft.texts[index]
+    if draft.name == "message" or ("/" not in text and "ENV" not in text):
+        return
+    draft.texts[index], lost = toolkit.in_rocm(text, language.ROCM_ROOT, root)
+    marked = toolkit.in_rocm(text, "\0", lambda reference: root(reference) and "\0")[0]
+    if "\0/include" in marked and draft.texts[index] != text:
+        draft.needs.append(language.PLATFORM)
+    for path in lost:
+        message = f"ROCm has no twin of {path}; copy what is needed into the project"
+        draft.remark(codes.UNTRANSLATED, index, message)
+
+
+def _libraries(draft: Draft, index: int, scope: CMakeScope) -> None:
+    text, value = draft.texts[index], draft.values[index]
+
+    def target(match: re.Match[str]) -> str:
+        name = match["target"] or match["variable"] or "cudart"
+        library = find_library(name) or find_library(_SPELLINGS.get(name.lower(), name.lower()))
+        if not library or (not match["target"] and scope.setters(match[0][2:-1])):
+            return match[0]
+        if draft.name in _TESTS and not library.target:
+            return match[0]
+        return _target(draft, index, library, match[0])
+
+    if "CUDA" in text:
+        text = _LIBRARY.sub(target, text)
+        if text != draft.texts[index]:
+            draft.texts[index] = "" if text == '""' and draft.name in _LINKS else text
+            return
+    if draft.name == "find_library":
+        library = find_library(value) if index else None
+        if library and library.link:
+            draft.texts[index] = text.replace(value, library.link)
+            draft.needs += language.package("hip")
+    elif library := _named_library(draft, index, scope):
+        draft.texts[index] = _target(draft, index, library, value)
+
+
+def _named_library(draft: Draft, index: int, scope: CMakeScope) -> Library | None:
+    """A library that is linked by its plain name, its -l option, or find_library's variable."""
+    value = draft.values[index]
+    links = draft.name in _LINKS and (index > 0 or draft.name == "link_libraries")
+    if links and (reference := re.fullmatch(r"\$\{(\w+)\}", value)):
+        finds = (c for c in scope.setters(reference[1]) if c.name == "find_library")
+        found = (find_library(name) for command in finds for name in command.values[1:3])
+        return next((library for library in found if library and not library.link), None)
+    assigned = assignment(draft.command)
+    holds_libraries = assigned and index >= assigned[1] and re.search(r"(?i)lib|link", assigned[0])
+    if not links and not holds_libraries and not (assigned and value.startswith("-l")):
+        return None
+    name = re.sub(r"^-l|^(?:.*/)?lib(?=.*\.)|\.(?:so[.\d]*|a)$", "", value)
+    if name == "toolkit" or not (library := find_library(name)):
+        return None
+    return None if value in project_facts(scope.unit.project).libraries else library
+
+
+def _target(draft: Draft, index: int, library: Library, written: str) -> str:
+    if library.advice:
+        draft.remark(codes.LIBRARY, index, f"{written} was dropped. {library.advice}")
+    if library.target:
+        draft.needs += language.package(library.package or "hip")
+    if library.target and not library.package:
+        return f"-L${{hip_LIB_INSTALL_DIR}} -l{library.link}"  # it has no CMake package
+    return library.target

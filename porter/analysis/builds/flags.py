@@ -1,0 +1,165 @@
+"""Translating a list of nvcc options, in any build language, by `mappings/builds/flags.tsv`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, cast
+
+from porter.analysis.builds import codes
+from porter.analysis.builds.libraries import find_library
+from porter.model import FindingKind, Remark, Severity, Span
+from porter.resources import table_rows
+
+ARCH = "<arch>"
+"""Stands in a `Rewrite` for the option that names the targets, which each language spells."""
+
+PLATFORM_DEFINE = "-D__HIP_PLATFORM_AMD__"
+OPTIMISE_DEVICE = "-Xarch_device -O3"
+ALLOW_NARROWING = "-Wno-narrowing"
+
+_COMMA = re.compile(r"(?<!\\),(?![^(){}]{0,200}[)}])")
+_LIBRARY_FILE = re.compile(r"(.*/|-l:)lib([\w-]+)\.(?:so[.\d]*|a)")
+_KEEPS_COMMAS = ("-Wl,", "-Wa,", "-Wp,")
+
+
+class Advice(NamedTuple):
+    code: FindingKind
+    severity: Severity
+    message: str
+
+    def at(self, span: Span) -> Remark:
+        return self.code.at(span, self.message, self.severity)
+
+
+class Rewrite(NamedTuple):
+    """Words `first` up to `stop` become `words`. `value` is the option's own."""
+
+    first: int
+    stop: int
+    words: tuple[str, ...]
+    value: str = ""
+    advice: Advice | None = None
+
+
+@cache
+def _rows() -> dict[str, list[dict[str, str]]]:
+    rows: dict[str, list[dict[str, str]]] = {}
+    for row in table_rows("builds/flags"):
+        for spelling in row["nvcc"].split():
+            rows.setdefault(spelling, []).append(row)
+    return rows
+
+
+def rewrites(words: Sequence[str], for_nvcc: bool) -> Iterator[Rewrite]:
+    """The changes to a list. Unless it is `for_nvcc`, only options that are nvcc's alone change."""
+    at = 0
+    while at < len(words):
+        found = _option(words, at, for_nvcc) if "-" in words[at][:3] else None
+        found = found or _library(words[at], at, for_nvcc)
+        if found and (found.advice or found.words != tuple(words[at : found.stop])):
+            yield found
+        at = found.stop if found else at + 1
+
+
+def translate(words: Sequence[str], for_nvcc: bool = True) -> list[str]:
+    """The whole list after the changes."""
+    result = list(words)
+    for rewrite in reversed(list(rewrites(words, for_nvcc))):
+        result[rewrite.first : rewrite.stop] = rewrite.words
+    return result
+
+
+def unquoted(word: str) -> str:
+    while word[-1:] in ('"', "'"):
+        quote = next((q for q in ('\\"', '"', "'") if word.startswith(q)), None)
+        if not quote or len(word) < 2 * len(quote) or not word.endswith(quote):
+            return word
+        inside = word[len(quote) : -len(quote)]
+        if quote in inside.replace("\\" + quote, ""):
+            return word
+        word = inside
+    return word
+
+
+def _option(words: Sequence[str], at: int, for_nvcc: bool) -> Rewrite | None:
+    name, equals, attached = unquoted(words[at]).partition("=")
+    for row in _rows().get(name, ()):
+        if not (for_nvcc or row["distinct"]) or (equals and not row["value"]):
+            continue
+        stop, written = at + 1, attached
+        if row["value"] and not equals:
+            if stop == len(words):
+                continue
+            stop, written = stop + 1, words[stop]
+        if not row["value"] or re.fullmatch(row["value"], unquoted(written), re.S):
+            return _apply(row, words, at, stop, written)
+    return None
+
+
+def _apply(row: dict[str, str], words: Sequence[str], at: int, stop: int, written: str) -> Rewrite:
+    old, hip, value = tuple(words[at:stop]), row["hip"], unquoted(written)
+    advice = None
+    if hip == "=":
+        new = old
+    elif hip == "<host>":
+        new, advice = _host_options(old, value)
+    elif hip == "<linker>":
+        is_plain = len(old) == 2 and old[0] == "-Xlinker" and not re.search(r"[,\s]", value)
+        new = old if is_plain else ("-Wl," + _quoted_as(written, ",".join(value.split())),)
+    elif hip.startswith("<each "):
+        new = tuple(translate([hip[6:-1] + item for item in _COMMA.split(value)]))
+        if old[0] == "-l" and new == ("-l" + value,):
+            new = old
+    else:
+        new = tuple(word.replace("{}", written) for word in hip.split())
+    if row["finding"]:
+        outcome = "is not an option of hipcc" if hip == "=" else "was dropped"
+        if hip not in ("", "="):
+            outcome = f"became {' '.join(new)}"
+        message = f"{' '.join(old)} {outcome}: {row['advice']}"
+        advice = Advice(codes.FLAG, cast(Severity, row["finding"]), message)
+    return Rewrite(at, stop, new, value, advice)
+
+
+def _quoted_as(written: str, value: str) -> str:
+    """Quotes stay where they matter, as around `$ORIGIN`."""
+    is_needed = written[:1] in ('"', "'") and "$" in value
+    return written[0] + value + written[0] if is_needed else value
+
+
+def _host_options(old: tuple[str, ...], value: str) -> tuple[tuple[str, ...], Advice | None]:
+    if re.match(r"/[A-Za-z][^/]*(?:$|[\s,])", value):
+        message = f"{value} is for Microsoft's compiler; write clang's options in its place"
+        return old, Advice(codes.FLAG, "warning", message)
+    options = host_options(value)
+    if "-Werror" not in options:
+        return tuple(options), None
+    message = (
+        "-Werror was dropped: clang's warnings differ from nvcc's, and HIP warns of each unchecked"
+        " status; put it back once the build is free of them"
+    )
+    return tuple(o for o in options if o != "-Werror"), Advice(codes.FLAG, "note", message)
+
+
+def host_options(value: str) -> list[str]:
+    """The options in the value of `-Xcompiler`, which nvcc splits at spaces and commas."""
+    options: list[str] = []
+    for part in re.findall(r"(?:\$[({][^(){}]*[)}]|\S)+", value):
+        items = [part] if part.startswith(_KEEPS_COMMAS) else _COMMA.split(part)
+        options += [unquoted(item).replace("\\,", ",") for item in items if item]
+    return options
+
+
+def _library(word: str, at: int, for_nvcc: bool) -> Rewrite | None:
+    if for_nvcc and word[:2] in ("-l", "-I", "-L") and len(items := _COMMA.split(word[2:])) > 1:
+        return Rewrite(at, at + 1, tuple(translate([word[:2] + item for item in items if item])))
+    file = _LIBRARY_FILE.fullmatch(word) if "lib" in word else None
+    name = file[2] if file else word[2:] if word.startswith("-l") else ""
+    library = find_library(name) if name not in ("", "toolkit") else None
+    if not library or (file and not re.match(r"-l:|/|\$.*(?:cuda|lib64)", file[1], re.I)):
+        return None
+    if library.link:
+        return Rewrite(at, at + 1, (f"-l{library.link}",))
+    message = f"{word} was dropped. {library.advice}"
+    advice = Advice(codes.LIBRARY, "warning", message) if library.advice else None
+    return Rewrite(at, at + 1, (), advice=advice)

@@ -1,0 +1,99 @@
+"""What is left for a person in a Makefile or a shell script."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from porter.analysis.builds import codes
+from porter.analysis.builds.architectures import NVIDIA_ARCHITECTURE
+from porter.buildfiles.script import Statement
+from porter.buildfiles.variables import Build
+from porter.buildfiles.words import Word
+from porter.model import Remark
+from porter.resources import table_rows
+
+_ONLY_FOR_NVCC = re.compile(
+    r"-arch=(?:sm|compute)_|-gencode|--generate-code|-Xptxas|-rdc=|-+use_fast_math"
+)
+_NVCC_CALL = re.compile(r"[\"']?(?:[\w./-]*/)?nvcc +(?:-|\S+\.cu\b)")
+_PACKAGE = re.compile(r"(?:cuda|cudart|cublas|cufft|curand|cusolver|cusparse|nvrtc)(?:-|$)")
+
+
+@cache
+def tool_advice() -> dict[str, str]:
+    rows = table_rows("builds/tools")
+    return {name: row["advice"] for row in rows for name in row["programs"].split()}
+
+
+def findings(
+    statements: list[Statement], build: Build, architectures: set[str]
+) -> Iterator[Remark]:
+    calls = {call.command.key: call for call in build.calls}
+    uses_nvcc = any(call.on_gpu for call in build.calls)
+    for statement in statements:
+        if statement.only_prints or not statement.words:
+            continue
+        yield from _tools(statement)
+        first, call = statement.words[0], calls.get(statement.key)
+        if call and call.is_query and "nvcc" in call.compilers:
+            message = "hipcc answers in its own words and numbers; check whatever reads this output"
+            yield codes.TOOL.at(statement.words[call.head].span, message)
+        elif call and not call.on_gpu and any(s.endswith(".cu") for s in call.sources):
+            if any("cuda-gpu-arch" in word or "offload-arch=sm_" in word for word in call.words):
+                message = "this command builds CUDA with clang; run hipcc --offload-arch instead"
+                yield codes.UNTRANSLATED.at(first.span, message)
+        elif first.text in ("module", "ml", "spack"):
+            for word in statement.words:
+                if re.match(r"(?i)(?:cuda|nvhpc)", word.text):
+                    yield codes.TOOL.at(word.span, f"load ROCm in place of {word.text}")
+        elif not call and (hint := _hidden_nvcc(statement)):
+            message = "porter cannot tell how this command runs nvcc; give it hipcc and its options"
+            yield codes.UNTRANSLATED.at(hint.span, message)
+        elif first.text.endswith("pkg-config") and any(map(_PACKAGE.match, statement.texts)):
+            message = "ROCm has no pkg-config files; name its libraries, as in -lamdhip64"
+            yield codes.UNTRANSLATED.at(first.span, message)
+        elif statement.kind == "setting" and statement.name == "CC":
+            if "nvcc" in build.program(statement)[1]:
+                message = "hipcc becomes another build's C compiler; give that build cc, or -x c"
+                yield codes.UNTRANSLATED.at(first.span, message)
+        elif statement.kind == "test" and uses_nvcc:
+            for word in statement.words:
+                if NVIDIA_ARCHITECTURE.fullmatch(word.text):
+                    message = (
+                        f"this test is for {word.text}, but the targets now come from HIP_ARCH"
+                    )
+                    yield codes.ARCHITECTURE.at(word.span, message)
+        elif uses_nvcc and _is_stale_architecture(statement, architectures):
+            message = f"{statement.name} no longer chooses the GPU; set HIP_ARCH to do that"
+            yield codes.ARCHITECTURE.at(first.span, message)
+        yield from _cmake_settings(statement)
+
+
+def _hidden_nvcc(statement: Statement) -> Word | None:
+    """A call of nvcc, or an option that only it takes, in a command whose program is another."""
+    if statement.kind != "command" or statement.words[0].text.startswith("-"):
+        return None
+    for word, following in zip(statement.words, [*statement.texts[1:], ""], strict=True):
+        if _ONLY_FOR_NVCC.match(word.text) or _NVCC_CALL.match(f"{word.text} {following}"):
+            return word
+    return None
+
+
+def _is_stale_architecture(statement: Statement, architectures: set[str]) -> bool:
+    is_left = statement.kind == "assignment" and statement.name not in architectures
+    return is_left and bool(NVIDIA_ARCHITECTURE.fullmatch(statement.words[0].text))
+
+
+def _cmake_settings(statement: Statement) -> Iterator[Remark]:
+    for word in statement.words:
+        if re.match(r"-DCMAKE_CUDA_(?!ARCHITECTURES=)", word.text):
+            message = "the ported project reads CMAKE_HIP_ variables, and needs no compiler path"
+            yield codes.UNTRANSLATED.at(word.span, message)
+
+
+def _tools(statement: Statement) -> Iterator[Remark]:
+    for word in statement.words[:4]:
+        name = word.text.rpartition("/")[2].strip("\"'")
+        name = name.lstrip("@+-") if word is statement.words[0] else name
+        if advice := tool_advice().get(name):
+            yield codes.TOOL.at(word.span, f"{name} is NVIDIA's: {advice}")

@@ -1,0 +1,354 @@
+"""Porting a Makefile or a shell script: the compiler, its options, paths and libraries."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from porter.analysis.builds import codes, flags, toolkit
+from porter.analysis.builds.additions import Additions
+from porter.analysis.builds.architectures import NVIDIA_ARCHITECTURE, architecture_variables
+from porter.analysis.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
+from porter.analysis.builds.nested_edits import outermost
+from porter.analysis.builds.script_findings import findings
+from porter.buildfiles.groups import Parse, group_of
+from porter.buildfiles.script import Statement
+from porter.buildfiles.variables import Build
+from porter.buildfiles.words import Word, list_edits, references, sole_reference
+from porter.model import Change, Edit, Outcome, Span, insertion, replace
+from porter.unit import Unit
+
+_NVCC = re.compile(r"(?:^[@+-]*[\"']?|/|:-|^\$+[({]\w+[)}](?=nvcc$))(nvcc)(?:\.exe)?[\"'}]*$")
+_PREFIXED_FOR_HOST = re.compile(
+    r"\$\(addprefix\s+(?:-Xcompiler|--compiler-options)[\s=]*,\s*(.*)\)", re.S
+)
+_ALTERS_FILES = re.compile(r"[@+-]*(?:rm|rmdir|mv|unlink|ln|chown|chmod|\$\(RM\))")
+_MAY_CHANGE = re.compile(r"[/,]|nvcc|CUDA|cuda|^-[IO]")
+_WORTH_A_LOOK = re.compile(r"-(?![co] )|[/,]|nvcc|NVCC|CUDA|cuda|sm_|compute_")
+_PREFIXES_LIBRARIES = re.compile(r"(?:^|[\s,=])-l[%$,]")
+_MACRO_CALL = re.compile(r"\$[({]call\s+([\w.-]+)")
+_LOOKS_UP = re.compile(r"[@+-]*(?:which|where|command|type|hash|test|\[|realpath|readlink)")
+
+
+def port_script(unit: Unit, parse: Parse, dialect: Dialect) -> Iterator[Outcome]:
+    script = parse(unit.path, unit.source.text)
+    build = Build(group_of(unit.project, script, parse))
+    porter = _ScriptPorter(unit, script.statements, build, dialect)
+    if porter.builds_for_both():
+        message = "this file already chooses between nvcc and hipcc, and was left alone; use hipcc"
+        yield codes.UNTRANSLATED.at(porter.nvcc_words[0].span, message)
+        return
+    if command := porter.alters_toolkit():
+        message = "this changes the CUDA installation, so the file was left alone; port it by hand"
+        yield codes.UNTRANSLATED.at(command.span, message)
+        return
+    outcomes: list[Outcome] = [*findings(script.statements, build, porter.architectures)]
+    if porter.concerns_cuda():
+        outcomes += porter.outcomes()
+        if porter.runs_nvcc():
+            outcomes += Additions(unit, build, dialect).outcomes()
+    outcomes = [o for o in outermost(outcomes) if not unit.is_frozen(o.at.start)]
+    yield from _definitions(unit, script.statements, dialect, outcomes)
+    yield from outcomes
+
+
+def _definitions(
+    unit: Unit, statements: list[Statement], dialect: Dialect, outcomes: list[Outcome]
+) -> Iterator[Change]:
+    """Defines the variables that the new text uses, above the file's first statement."""
+    new = "".join(str(e.text) for o in outcomes if isinstance(o, Change) for e in o.edits)
+    defined = {s.name for s in statements if s.kind == "assignment" and not s.branch}
+    names = [n for n in (ROCM_PATH, HIP_ARCH) if dialect.refer(n) in new and n not in defined]
+    if names:
+        targets = ",".join(target.name for target in unit.settings.targets)
+        text = "".join(dialect.define(name, targets) for name in names) + "\n"
+        at = _after_heading(unit.source.text)
+        reason = "ROCm's place and the GPU targets, which the environment can override."
+        yield Change(Span(at, at), reason, [insertion(at, text)])
+
+
+def _after_heading(text: str) -> int:
+    """Past the opening comments, but before a comment that belongs to the first statement."""
+    at = start = 0
+    for line in text.splitlines(keepends=True):
+        if line.strip() and (not line.lstrip().startswith("#") or "porter:" in line):
+            break
+        at += len(line)
+        if not line.strip() or line.startswith(("#!", "#SBATCH", "#PBS", "#BSUB", "#$")):
+            start = at
+    return start
+
+
+class _ScriptPorter:
+    def __init__(
+        self, unit: Unit, statements: list[Statement], build: Build, dialect: Dialect
+    ) -> None:
+        self.text, self.path = unit.source.text, unit.path
+        self.statements, self.build, self.dialect = statements, build, dialect
+        self.targets = ",".join(target.name for target in unit.settings.targets)
+        self.rocm = dialect.refer(ROCM_PATH)
+        self.architectures = architecture_variables(build, unit.path)
+        self.calls = {call.command.key: call for call in build.calls}
+        self._has_targets: set[tuple[object, int]] = set()
+
+    @cached_property
+    def nvcc_words(self) -> list[Word]:
+        pairs = ((s, w) for s in self.statements for w in s.words if "nvcc" in w.text)
+        return [word for statement, word in pairs if self._names_nvcc(statement, word)]
+
+    def builds_for_both(self) -> bool:
+        words = (word for s in self.statements if not s.only_prints for word in s.words)
+        return bool(self.nvcc_words) and any(
+            re.search(r"(?:^|/)hipcc$", word.text) for word in words if "hipcc" in word.text
+        )
+
+    def alters_toolkit(self) -> Statement | None:
+        """A port must never turn `rm -rf $CUDA_HOME` on ROCm."""
+        for command in (s for s in self.build.statements if s.kind == "command"):
+            texts = [text for text in command.texts if text != "sudo"]
+            if texts and _ALTERS_FILES.fullmatch(texts[0]):
+                for word in self.build.expand(texts[-1:] if "ln" in texts[0] else texts).words:
+                    if "\0" in toolkit.in_rocm(word, "\0", self._marked_root)[0]:
+                        return command if command.path == self.path else self.statements[0]
+        return None
+
+    def _marked_root(self, reference: str) -> str | None:
+        return self._root(reference) and "\0"
+
+    def runs_nvcc(self) -> bool:
+        """Also if another file, which may be ported already, says what `$(NVCC)` is."""
+        own = [call for call in self.build.calls if call.command.path == self.path]
+        return any(
+            "nvcc" in call.compilers or (call.on_gpu and self._is_from_elsewhere(call.variables))
+            for call in own
+        )
+
+    def _is_from_elsewhere(self, variables: set[str]) -> bool:
+        values = [value for name in variables for value in self.build.values.get(name, ())]
+        compilers = [value for value in values if "hipcc" in self.build.program(value)[1]]
+        return any(
+            value.path != self.path and re.search(r"(?i)nvcc|cuda", value.name)
+            for value in compilers
+        )
+
+    def concerns_cuda(self) -> bool:
+        """Not if the file is for NVIDIA's HPC compilers alone, whose options are not nvcc's."""
+        return bool(self.nvcc_words) or not re.search(
+            r"(?m)^[^#\n]*\bnv(?:c\+\+|fortran)", self.text
+        )
+
+    def outcomes(self) -> Iterator[Outcome]:
+        for statement in self.statements:
+            mentions = _WORTH_A_LOOK.search(self.text, *statement.span)
+            is_known = statement.name in self.architectures or statement.name in self._library_lists
+            if not (mentions or is_known) or statement.only_prints:
+                continue
+            if statement.name in self._library_lists and (named := [*self._libraries(statement)]):
+                yield from named
+            elif change := self._whole_value(statement):
+                yield change
+            else:
+                yield from self._words(statement)
+
+    @cached_property
+    def _library_lists(self) -> set[str]:
+        """The variables that hold bare names, as in `$(addprefix -l,$(LIBRARIES))`."""
+        words = (w.text for s in self.build.statements for w in s.words if "-l" in w.text)
+        names = (
+            name for word in words if _PREFIXES_LIBRARIES.search(word) for name in references(word)
+        )
+        return self.build.expand(f"$({name})" for name in names).variables
+
+    def _libraries(self, statement: Statement) -> Iterator[Outcome]:
+        new = {}
+        for rewrite in flags.rewrites([f"-l{text}" for text in statement.texts], for_nvcc=False):
+            new[rewrite.first, rewrite.stop] = "".join(rewrite.words).removeprefix("-l")
+            if rewrite.advice:
+                yield rewrite.advice.at(statement.words[rewrite.first].span)
+        yield from self._changes(statement, new)
+
+    def _whole_value(self, statement: Statement) -> Change | None:
+        name, words = statement.name, statement.words
+        if statement.kind not in ("assignment", "setting") or not words:
+            return None
+        span = Span(words[0].start, words[-1].end)
+        if statement.kind == "setting":
+            if len(words) == 1 and NVIDIA_ARCHITECTURE.fullmatch(words[0].text):
+                return replace(span, self.dialect.refer(HIP_ARCH), "The AMD targets.")
+        elif name in self.architectures:
+            if not words[0].text.strip('"').startswith("gfx"):
+                return replace(span, self.targets, f"{name} now holds the AMD targets.")
+        elif self._is_root_value(statement) and ROCM_PATH not in self.text[slice(*span)]:
+            edits = [Edit(span, self.rocm)]
+            if statement.operator.text == "?=":  # the environment's value would be CUDA's
+                edits.append(Edit(statement.operator.span, "="))
+            return Change(span, f"{name} now leads to ROCm.", edits)
+        return None
+
+    def _is_root_value(self, assignment: Statement) -> bool:
+        value = " ".join(assignment.texts).strip("\"'")
+        if toolkit.ROOT.fullmatch(value.rstrip("/")):
+            return not value.endswith("/") or bool(toolkit.ROOT_NAME.fullmatch(assignment.name))
+        if not toolkit.ROOT_NAME.fullmatch(assignment.name):
+            return sole_reference(value) == ROCM_PATH
+        return bool(
+            re.match(r"/|[A-Z]:|.*(?:nvcc|NVCC|ROCM_PATH)", value) or toolkit.ROOT.search(value)
+        )
+
+    def _root(self, reference: str, depth: int = 0) -> str | None:
+        """The new text of a reference, if it is to the toolkit's root."""
+        name = sole_reference(reference) or ""
+        values = self.build.values.get(name)
+        if not values:
+            is_root = toolkit.ROOT_NAME.fullmatch(name) and len(name) > len("CUDA")
+            return self.rocm if is_root else None
+        aliases = (v.texts[0] for v in values if len(v.words) == 1 and depth < 10)
+        if name != ROCM_PATH and (
+            any(map(self._is_root_value, values))
+            or any(self._root(text, depth + 5) for text in aliases if sole_reference(text))
+        ):
+            return reference
+        return None
+
+    def _words(self, statement: Statement) -> Iterator[Outcome]:
+        words, texts = statement.words, statement.texts
+        owner = statement.parent or statement
+        call = self.calls.get(owner.key)
+        is_options = statement.kind != "command" or call or texts[0].startswith("-")
+        for_nvcc = call.on_gpu if call else owner.name in self.build.gpu_variables
+        for_nvcc = for_nvcc or (statement.name == "call" and self._calls_gpu_macro(owner))
+        for_host = not for_nvcc or owner.name in self.build.host_variables
+        for_nvcc = for_nvcc and not self._is_hip_already
+        new: dict[tuple[int, int], str] = {}
+        done: set[int] = set()
+        present = {"-c", "-g"}.intersection(texts)
+        for rewrite in flags.rewrites(texts, for_nvcc) if is_options else ():
+            if rewrite.advice:
+                yield rewrite.advice.at(words[rewrite.first].span)
+            if rewrite.words != tuple(texts[rewrite.first : rewrite.stop]):
+                done.update(range(rewrite.first, rewrite.stop))
+                others = present.difference(texts[rewrite.first : rewrite.stop])
+                fresh = (word for word in rewrite.words if word not in others)
+                options = (self._option(statement, rewrite, word) for word in fresh)
+                written = " ".join(filter(None, options))
+                is_repeat = written == "-lamdhip64" == new.get((rewrite.first - 1, rewrite.first))
+                new[rewrite.first, rewrite.stop] = "" if is_repeat else written
+        for index, word in enumerate(words):
+            if prefixed := _PREFIXED_FOR_HOST.fullmatch(word.text):
+                yield _unwrapped(word, prefixed)
+            elif not _MAY_CHANGE.search(word.text) and texts[index - 1] not in ("-I", "-isystem"):
+                continue
+            elif index not in done and not _holds_statements(statement, word):
+                text, lost = self._word(statement, index, for_nvcc, for_host)
+                if text != word.text:
+                    new[index, index + 1] = text
+                for path in lost:
+                    message = f"ROCm has no twin of {path}; copy what is needed into the project"
+                    yield codes.UNTRANSLATED.at(word.span, message)
+        if new:
+            yield from self._changes(statement, new)
+
+    def _calls_gpu_macro(self, statement: Statement) -> bool:
+        names = _MACRO_CALL.findall(self.text, *statement.span)
+        return any(self.build.compilers(f"$({name})") - {"host"} for name in names)
+
+    def _changes(self, statement: Statement, new: dict[tuple[int, int], str]) -> Iterator[Change]:
+        gone = sum(stop - first for (first, stop), text in new.items() if not text)
+        edits = list_edits(self.text, statement.words, new)
+        if gone and gone == len(statement.words) and statement.operator.text == "+=":
+            start, end = statement.span
+            is_line = not start or self.text[start - 1] == "\n"
+            rest = re.compile(r"\r?\n").match(self.text, end)
+            if is_line and rest and self.dialect == MAKE:  # a shell's `if` may not be left empty
+                edits = [Edit(Span(start, rest.end()), "")]
+        for edit in edits:
+            old = " ".join(self.text[slice(*edit.span)].replace("\\", " ").split())
+            reason = f"For AMD, {old} is {edit.text}." if edit.text else f"hipcc needs no {old}."
+            yield Change(edit.span, reason, [edit])
+
+    def _option(self, statement: Statement, rewrite: flags.Rewrite, word: str) -> str:
+        if word != flags.ARCH:
+            return toolkit.in_rocm(word, self.rocm, self._root)[0]
+        place = statement.name if statement.operator.text == "+=" else statement.key
+        if (place, statement.branch) in self._has_targets:
+            return ""
+        self._has_targets |= {(place, statement.branch), (statement.name, statement.branch)}
+        name = next((n for n in references(rewrite.value) if n in self.architectures), HIP_ARCH)
+        return f"--offload-arch={self.dialect.refer(name)}"
+
+    def _word(
+        self, statement: Statement, index: int, for_nvcc: bool, for_host: bool
+    ) -> tuple[str, list[str]]:
+        word, texts = statement.words[index], statement.texts
+        text, lost = word.text, list[str]()
+        if "/" in text or "$" in text:
+            text, lost = toolkit.in_rocm(text, self.rocm, self._root)
+        if self._names_nvcc(statement, word):
+            text = _NVCC.sub(lambda match: match[0].replace("nvcc", "hipcc"), text)
+        elif text.startswith("-DCMAKE_CUDA_ARCHITECTURES="):
+            text = f'-DCMAKE_HIP_ARCHITECTURES="{self.targets.replace(",", ";")}"'
+        elif text == "-O0" and for_nvcc and not for_host:
+            debugs = not {"-G", "--device-debug", "-Xarch_device"}.isdisjoint(texts)
+            text = text if debugs else f"-O0 {flags.OPTIMISE_DEVICE}"
+        elif "," in text and statement.name in self._host_lists and statement.kind == "assignment":
+            text = " ".join(flags.host_options(flags.unquoted(text)))
+        elif for_host and self._is_toolkit_include(texts, index):
+            text += f" {flags.PLATFORM_DEFINE}"
+        return text, lost
+
+    @cached_property
+    def _is_hip_already(self) -> bool:
+        """Whether the options were written for hipcc, so that only nvcc's very own may change."""
+        statements = (s for s in self.build.statements if not s.only_prints)
+        places = {s.path for s in statements if any("hipcc" in word.text for word in s.words)}
+        if not places or self.nvcc_words:
+            return False
+        return self.path in places or not (
+            any(re.search(r"NVCC", name) for name in self.build.values)
+            or any(any(flags.rewrites(s.texts, for_nvcc=False)) for s in self.statements)
+        )
+
+    @cached_property
+    def _host_lists(self) -> set[str]:
+        """The variables that are given to -Xcompiler, where commas separate options."""
+        pattern = r"(?:-Xcompiler|--compiler-options)[= ]\"?(\$[({]\w+[)}])"
+        return {name for use in re.findall(pattern, self.text) for name in references(use)}
+
+    def _is_toolkit_include(self, texts: list[str], index: int) -> bool:
+        if index and texts[index - 1] in ("-I", "-isystem"):
+            folder = texts[index]
+        elif texts[index].startswith("-I"):
+            folder = texts[index][2:]
+        else:
+            return False
+        if any(text.startswith(flags.PLATFORM_DEFINE) for text in texts):
+            return False
+        values = self.build.values.get(sole_reference(folder) or "", ())
+        for path in (folder, *(text for value in values for text in value.texts)):
+            moved = toolkit.in_rocm(path, "\0", self._marked_root)[0]
+            if re.fullmatch(r'"?\0"?/include/?"?', moved) or (
+                path != folder and f"{self.rocm}/include" == path and "CUDA" in folder
+            ):
+                return True
+        return False
+
+    def _names_nvcc(self, statement: Statement, word: Word) -> bool:
+        if "nvcc" not in word.text or not _NVCC.search(word.text) or statement.only_prints:
+            return False
+        if statement.kind == "command" and not _LOOKS_UP.fullmatch(statement.words[0].text):
+            call = self.calls.get(statement.key)
+            return bool(call and statement.words[call.head] == word)
+        if statement.kind == "test":
+            others = (other.text for other in statement.words if other != word)
+            return "/" in word.text or any(self.build.compilers(t) - {"host"} for t in others)
+        return "/" not in word.text or bool(re.search(r"(?:bin|[)}])\"?/nvcc", word.text))
+
+
+def _unwrapped(word: Word, prefixed: re.Match[str]) -> Change:
+    head, tail = Span(word.start, word.start + prefixed.start(1)), Span(word.end - 1, word.end)
+    return Change(head, "hipcc takes host options as they are.", [Edit(head, ""), Edit(tail, "")])
+
+
+def _holds_statements(statement: Statement, word: Word) -> bool:
+    """Whether the word's insides are ported as statements of their own."""
+    is_setting = statement.kind == "command" and re.match(r"[A-Za-z_]\w*\+?=", word.text)
+    return bool(is_setting or re.search(r"\$[({][^\s)}]+\s|`", word.text))

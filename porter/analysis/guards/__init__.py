@@ -1,0 +1,1 @@
+"""Which branch of an architecture or version test AMD takes."""

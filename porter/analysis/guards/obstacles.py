@@ -1,0 +1,232 @@
+"""Why a branch would not work on AMD, or would leave the program without its code."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from porter.analysis import ptx
+from porter.analysis.guards.conditions import Conditions
+from porter.caches import per_source
+from porter.model import Span
+from porter.syntax.directives import Branch, Conditional
+from porter.syntax.masking import blank, words
+from porter.syntax.outline import Function
+from porter.syntax.source import Source
+
+_QUALIFIED = re.compile(r"\b\w+(?:::\w+)+")
+# What projects write for old GPUs and toolkits, where HIP's own needs no row in the tables.
+_BUILT_IN = re.compile(
+    r"atomic(?:Add|Sub|Exch|Min|Max|Inc|Dec|CAS|And|Or|Xor)(?:_system)?|__ldg|__funnelshift_\w+"
+    r"|__h2?(?:add|sub|mul|div|fma|max|min|abs|neg|eq|lt|le|gt|ge|isnan)2?|__fns|__byte_perm"
+    r"|__(?:floats?|half|halves|bfloat16|low|high|double|longlong|u?short|u?int)(?:2|_as_)\w+"
+    r"|__syncthreads\w*|__threadfence\w*"
+)
+_REFUSAL = re.compile(
+    r"#\s*error\b|static_assert\s*\(\s*"
+    r"(?:0\b|[\w:]*false\w*\s*[<,)]|!\s*sizeof\b|sizeof\s*\(\s*\w+\s*\)\s*(?:==|<)\s*0\b)"
+)
+_STOP = re.compile(
+    r"\b(?:(?:static_)?assert\s*\(\s*(?:false\b|0\b|!\s*\")|__trap\b|__builtin_trap\b|__brkpt\b"
+    r"|\w*(?:NO_DEVICE_CODE|NOT_IMPLEMENTED|UNSUPPORTED|INVALID_CONTROL_PATH))"
+)
+_IDLE = re.compile(
+    r"\s*(?:(?:\(\s*void\s*\)|\w*UNUSED\w*|printf\b|return\s*$|__syncthreads\b).*)?", re.DOTALL
+)
+_EFFECT = re.compile(
+    r"(?:\]|->\s*\w+|[;{})]\s*\*\s*\w+)(?:\s*\.\s*\w+)*\s*[-+*/|&^]?=(?!=)|\breturn\s*[^\s;]"
+    r"|[;{})]\s*(?!(?:if|for|while|switch|__syncthreads|__syncwarp|assert)\b)[\w:.]+\s*(?:<[^;]*>)?\("
+)
+_MOST_DEPTH = 4
+
+
+class _Work(NamedTuple):
+    statements: int
+    is_empty: bool
+
+
+def _work(code: str, body: Span, without: list[Span]) -> _Work:
+    hidden = [(start - body.start, min(end, body.end) - body.start) for start, end in without]
+    rest = blank(code[body.start : body.end], hidden)
+    return _Work(rest.count(";"), not _EFFECT.search(rest))
+
+
+@per_source
+def functions_by_name(source: Source) -> dict[str, list[Function]]:
+    found: dict[str, list[Function]] = {}
+    for function in source.outline.functions:
+        if function.body:
+            found.setdefault(function.name, []).append(function)
+    return found
+
+
+@per_source
+def _definitions_in_order(source: Source) -> list[tuple[int, str]]:
+    """Where each macro, and each function with a plain name, is defined."""
+    found = [(f.name_span.start, f.name) for f in source.outline.functions if f.body]
+    found += [(macro.name_at, name) for name, macros in source.macros.items() for macro in macros]
+    return sorted((at, name) for at, name in found if name in source.names)
+
+
+class Obstacles:
+    def __init__(self, conditions: Conditions) -> None:
+        self.conditions, self.files, self.source = conditions, conditions.files, conditions.source
+        self._in_branch: dict[Span, str] = {}
+        self._behind: dict[str, str] = {}
+        self._work: dict[Span, _Work] = {}
+
+    def in_branch(self, branch: Branch | None) -> str:
+        """What the branch uses that AMD lacks, leaving nested guards aside; else empty."""
+        if branch is None:
+            return ""
+        if branch.body not in self._in_branch:
+            found = (what for span in self._own_spans(branch) for what in self._scan(span))
+            self._in_branch[branch.body] = next(found, "")
+        return self._in_branch[branch.body]
+
+    def _own_spans(self, branch: Branch) -> Iterator[Span]:
+        at = branch.body.start
+        for chain in self._chains_in(branch.body):
+            if at <= chain[0].directive.span.start:
+                yield Span(at, chain[0].directive.span.start)
+                at = chain[-1].body.end
+        yield Span(at, max(at, branch.body.end))
+
+    def _scan(self, span: Span, source: Source | None = None, depth: int = 0) -> Iterator[str]:
+        source = source or self.source
+        code, project = source.code_of(span), self.files.project
+        names = dict.fromkeys(word for word in words(code) if not word[0].isdigit())
+        if not names.keys().isdisjoint(ptx.ASM_WORDS):
+            yield from _untranslatable_ptx(source, span)
+        for include in source.includes if "include" in names else ():
+            row = project.tables.header(include.header) if span.holds(include.span) else None
+            if row and row.status == "none" and not project.resolve(source.path, include):
+                yield f"<{include.header}>"
+        for qualified in _QUALIFIED.findall(code) if "::" in code else ():
+            parts = qualified.split("::")
+            starts = ("::".join(parts[:count]) for count in range(len(parts), 0, -1))
+            rows = (project.tables.name(key + end) for key in starts for end in ("", "::"))
+            row = next(filter(None, rows), None)
+            if "wmma" in parts or (row and row.status in ("none", "newer")):
+                yield f"`{qualified}`"
+        for name in names:
+            if found := self._behind_name(name, depth):
+                yield found
+
+    def _behind_name(self, name: str, depth: int) -> str:
+        if self.lacks(name) and not self.conditions.ownership.declarations(name):
+            return "" if self.conditions.is_guard(name) else f"`{name}`"
+        if name not in self._behind and depth < _MOST_DEPTH:
+            self._behind[name] = ""
+            bodies = self._definitions.get(name, [])
+            found = [next(self._scan(body, home, depth + 1), "") for home, body in bodies]
+            self._behind[name] = found[0] if found and all(found) else ""
+        return self._behind.get(name, "")
+
+    def lacks(self, name: str) -> bool:
+        tables = self.files.project.tables
+        row = tables.name(name) or tables.unsupported(name)
+        return row.status in ("none", "newer") if row else name == "nvcuda"
+
+    def is_supplied(self, name: str) -> bool:
+        """Whether HIP or a support header has a function of this name."""
+        known = self.files.project.tables.name(name) or _BUILT_IN.fullmatch(name)
+        return bool(known) and not self.lacks(name)
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[tuple[Source, Span]]]:
+        """The project's macros and functions, but for those that have a fallback inside."""
+        found: dict[str, list[tuple[Source, Span]]] = {}
+        for source in self.files.visible:
+            for name, macros in source.macros.items():
+                found.setdefault(name, []).extend((source, macro.body) for macro in macros)
+            for name, functions in functions_by_name(source).items():
+                for body in (function.body for function in functions if function.body):
+                    code = source.code_of(body)
+                    has_fallback = "#el" in code.replace(" ", "") and not _STOP.search(code)
+                    found.setdefault(name, []).append(
+                        (source, Span(0, 0) if has_fallback else body)
+                    )
+        return found
+
+    def defined_in(self, branch: Branch | None) -> set[str]:
+        """The functions and macros that the branch defines."""
+        if branch is None or self.source.function_at(branch.directive.span.start):
+            return set()
+        definitions = _definitions_in_order(self.source)
+        first, last = (bisect_left(definitions, (at,)) for at in branch.body)
+        return {name for _, name in definitions[first:last]}
+
+    def is_polyfill(self, branch: Branch | None) -> bool:
+        """Whether the branch defines what old hardware or toolkits lacked, and HIP has."""
+        return any(map(self.is_supplied, self.defined_in(branch)))
+
+    def refuses(self, branch: Branch | None) -> bool:
+        """Whether the branch stops the build."""
+        spans = self._own_spans(branch) if branch else ()
+        code = "".join(map(self.source.code_of, spans))
+        return bool(_REFUSAL.search(code)) and not re.search(r"#\s*if", code)
+
+    def empties(self, chain: Conditional, branch: Branch | None) -> Function | None:
+        """The device function that is left with nothing to do if `branch` is taken."""
+        source = self.source
+        whole = Span(chain[0].directive.span.start, chain[-1].body.end)
+        function = source.function_at(whole.start)
+        if not function or not function.body or not function.body.holds(whole):
+            return None
+        head = self.files.expand(
+            source.code_without_directives[function.span.start : function.name_span.start]
+        )
+        if not re.search(r"(?i)global|device|kernel", head) or all(map(self._is_idle, chain)):
+            return None
+        if branch and self._stops(branch):
+            return function
+        if (branch and not self._is_idle(branch)) or not source.code_of(
+            function.parameters
+        ).strip():
+            return None
+        outside = self._unconditional_work(function.body)
+        if len(chain) > 1 and not outside.is_empty:
+            outside = _work(source.code_without_directives, function.body, [whole])
+        is_most = source.code_without_directives.count(";", *whole) > 2 * outside.statements
+        return function if is_most or outside.is_empty else None
+
+    def _unconditional_work(self, body: Span) -> _Work:
+        """What a function does outside its guards that have no other branch."""
+        if body not in self._work:
+            optional = [chain[0].body for chain in self._chains_in(body) if len(chain) == 1]
+            self._work[body] = _work(self.source.code_without_directives, body, optional)
+        return self._work[body]
+
+    def _chains_in(self, span: Span) -> list[Conditional]:
+        chains = self.conditions.chains
+        first, last = (
+            bisect_left(chains, at, key=lambda chain: chain[0].directive.span.start) for at in span
+        )
+        return chains[first:last]
+
+    def _statements(self, branch: Branch) -> list[str]:
+        code = self.source.code_without_directives[branch.body.start : branch.body.end]
+        return [part for part in re.split(r"[;{}]", code) if not _IDLE.fullmatch(part)]
+
+    def _stops(self, branch: Branch) -> bool:
+        statements = self._statements(branch)
+        if 0 < len(statements) <= 2 and re.search(r'"\s*trap\b', self.source.text_of(branch.body)):
+            return True
+        return bool(statements and _STOP.match(statements[0].strip()))
+
+    def _is_idle(self, branch: Branch) -> bool:
+        return not self._statements(branch) or self._stops(branch)
+
+    def is_portable(self, branch: Branch | None) -> bool:
+        """Whether the branch is plain C++ that calls nothing, so that it runs on either side."""
+        code = self.source.code_of(branch.body) if branch else ""
+        called = set(re.findall(r"(\w+)\s*(?:<[^;(]*>\s*)?\(", code))
+        keywords = r"if|for|while|switch|return|sizeof|\w+_cast|__builtin_\w+|u?int\w*|float|double"
+        return ";" in code and all(re.fullmatch(keywords, name) for name in called)
+
+
+def _untranslatable_ptx(source: Source, span: Span) -> Iterator[str]:
+    for statement in ptx.untranslatable(source, span):
+        yield f"PTX (line {source.position(statement.start)[0]} of {source.path})"

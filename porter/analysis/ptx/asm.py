@@ -1,0 +1,214 @@
+"""`asm` statements in C++: their text, their operands, and whether they hold PTX."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from porter.analysis.ptx import ASM_WORDS, table
+from porter.analysis.ptx.syntax import Statement, parse_instruction, statements
+from porter.analysis.ptx.table import Untranslatable
+from porter.caches import per_source
+from porter.model import Span
+from porter.syntax.source import Source
+
+# The definitions of a macro that has no parameters, as sources and the spans of their bodies.
+Definitions = Callable[[str], list[tuple[Source, Span]]]
+
+_QUALIFIERS = re.compile(r"(?:\s*+(?:volatile|__volatile__|__volatile|inline)\b)*+")
+_TEXT_PART = re.compile(r'R?" *"|#\s*\w+|\w+|\S')
+_OPERAND = re.compile(r'[\s,]*+((?:" *"\s*|\w++\s*)++)\(')
+_SECTION = re.compile(r"[:(]")
+_ESCAPE = re.compile(r"\\(\r?\n|.)")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\r\n": ""}
+_AMD_INSTRUCTION = re.compile(r"(?:[sv]|ds|buffer|global|flat|image|scratch)_")
+_ONLY_IN_PTX = re.compile(
+    r"\.(?:reg|pragma)\b|%(?:tid|ctaid|laneid)\b|\.(?:sync|aligned|async|global|shared)\b"
+    r"|^(?:trap|exit|brkpt)$|\w::\w"
+)
+_TYPE = re.compile(r"\.(?:[usbf]|bf)(?:8|16|32|64|128)(?:x2)?\b")
+_ARM_VECTOR_REGISTER = re.compile(r"\b[sdq]\d{1,2}\b|%[A-Za-z]\d")
+_MOST_MACRO_DEPTH = 8
+_LONGEST_TEXT = 1 << 18
+_OPERANDS_BUILT = "a macro builds its operand list: write the operands out"
+UNKNOWN_TEXT = "\ufffd"
+
+
+class Operand(NamedTuple):
+    """`mode` is `=`, `+` or empty for an input; `span` is the C++ expression."""
+
+    mode: str
+    constraint: str
+    span: Span
+    constraint_span: Span
+
+
+class Asm(NamedTuple):
+    """`span` runs from the keyword to the closing bracket. `problem` is what could not be read."""
+
+    span: Span
+    text: str
+    statements: list[Statement]
+    operands: list[Operand]
+    problem: str
+
+    @property
+    def is_ptx(self) -> bool:
+        """Whether the text alone shows that this is PTX and not a CPU's assembly."""
+        has_end = ";" in self.text or UNKNOWN_TEXT in self.text or bool(self.problem)
+        if has_end and self.has_ptx_constraints and not self.is_amd:
+            return any(map(_is_ptx, self.statements))
+        return False
+
+    @property
+    def has_ptx_constraints(self) -> bool:
+        return all(re.fullmatch(r"[chrlqfdnC]|\d+", each.constraint) for each in self.operands)
+
+    @property
+    def is_amd(self) -> bool:
+        return any(_AMD_INSTRUCTION.match(statement.text) for statement in self.statements)
+
+
+def _is_ptx(statement: Statement) -> bool:
+    text = statement.text
+    if _ONLY_IN_PTX.search(text.removeprefix(".global")):
+        return True
+    instruction = parse_instruction(text)
+    if not instruction:
+        return bool(_TYPE.search(text))
+    name, is_dotted = instruction.name, "." in instruction.opcode
+    is_known, typed = name in table.rows_by_name(), len(_TYPE.findall(text))
+    if name.startswith("v") and name != "vote":  # ARM has `vadd.f32` and the like
+        return is_known and typed > 1 and not _ARM_VECTOR_REGISTER.search(text)
+    if typed or (is_known and (instruction.guard or f".{UNKNOWN_TEXT}" in text)):
+        return True
+    return is_dotted and bool(table.find(instruction.opcode, len(instruction.operands)))
+
+
+def find_asms(source: Source, definitions: Definitions | None = None) -> list[Asm]:
+    """Every `asm(...)` of the file, in order."""
+    found: list[Asm] = []
+    for keyword in sorted(at for word in ASM_WORDS for at in source.occurrences(word)):
+        qualifiers = _QUALIFIERS.match(source.code, keyword.end)
+        inside = source.parenthesised(qualifiers.end() if qualifiers else keyword.end)
+        if inside and not (found and keyword.start < found[-1].span.end):
+            reader = _Reader(source, definitions or _own_definitions(source))
+            found.append(reader.read(Span(keyword.start, inside.end + 1), inside))
+    return found
+
+
+@per_source
+def asms_of(source: Source) -> list[Asm]:
+    return find_asms(source)
+
+
+def definitions_in(source: Source, name: str) -> list[tuple[Source, Span]]:
+    return [(source, m.body) for m in source.macros.get(name, []) if m.parameters is None]
+
+
+def _own_definitions(source: Source) -> Definitions:
+    return lambda name: definitions_in(source, name)
+
+
+class _Reader:
+    def __init__(self, source: Source, definitions: Definitions) -> None:
+        self.source, self.definitions = source, definitions
+        self.operands: list[Operand] = []
+        self.problem = ""
+        self._expansions: dict[str, str] = {}
+
+    def read(self, span: Span, inside: Span) -> Asm:
+        template, *lists = self._sections(inside)
+        for section in lists[:2]:
+            self._read_operands(section)
+        text = self._text(self.source, template, 0)
+        if re.search(r"\n[ \t]*#", self.source.code_of(span)):
+            self.problem = "a preprocessor line stands inside it: move that around the statement"
+        code = [each for each in statements(text.replace("%%", "%")) if each.kind != "comment"]
+        return Asm(span, text, code, self.operands, self.problem)
+
+    def _sections(self, inside: Span) -> list[Span]:
+        sections, start, at = [], inside.start, inside.start
+        while match := _SECTION.search(self.source.code, at, inside.end):
+            at = match.end()
+            if match[0] == "(":
+                at = self.source.brackets.closing(match.start()) or inside.end
+            else:
+                sections.append(Span(start, match.start()))
+                start = at
+        return [*sections, Span(start, inside.end)]
+
+    def _read_operands(self, section: Span) -> None:
+        source, at = self.source, section.start
+        while match := _OPERAND.match(source.code, at, section.end):
+            close = source.brackets.closing(match.end() - 1) or section.end
+            quoted = source.brackets.trim(Span(*match.span(1)))
+            written = self._constraint(quoted)
+            constraint = written.lstrip("=+")
+            expression = source.brackets.trim(Span(match.end(), close))
+            mode = written.removesuffix(constraint)[:1]
+            self.operands.append(Operand(mode, constraint, expression, quoted))
+            at = close + 1
+        if source.code[at : section.end].strip():
+            self.problem = _OPERANDS_BUILT
+
+    def _constraint(self, span: Span) -> str:
+        written = ""
+        for part in _TEXT_PART.finditer(self.source.code, *span):
+            texts = {self.source.text[part.start() : part.end()]}
+            if not part[0].startswith('"'):
+                texts = {source.text_of(body).strip() for source, body in self.definitions(part[0])}
+            if texts == {'"l"', '"r"'}:  # a pointer's, for 64-bit and 32-bit builds
+                texts = {'"l"'}
+            if len(texts) != 1 or not re.fullmatch(r'"[^"]*"', text := texts.pop()):
+                self.problem = _OPERANDS_BUILT
+                return "r"
+            written += text
+        return re.sub(r'["\s&]', "", written)
+
+    def _text(self, source: Source, span: Span, depth: int) -> str:
+        text = ""
+        for part in _TEXT_PART.finditer(source.code, *span):
+            written = source.text[part.start() : part.end()]
+            try:
+                if len(text) > _LONGEST_TEXT:
+                    raise Untranslatable("its text is too long")
+                if part[0].startswith('R"'):
+                    text += written.partition("(")[2].rpartition(")")[0]
+                elif part[0].startswith('"'):
+                    text += _ESCAPE.sub(lambda m: _ESCAPES.get(m[1], m[1]), written[1:-1])
+                elif part[0].startswith("#") and not depth and re.search(r"[\s,+]$", text[-1:]):
+                    text += self._stringified(Span(*part.span()), text)
+                else:
+                    text += self._expansion(part[0], depth)
+            except Untranslatable as error:
+                self.problem = self.problem or str(error)
+                text = text[:_LONGEST_TEXT] + UNKNOWN_TEXT
+                if len(text) > _LONGEST_TEXT:
+                    break
+        return text
+
+    def _stringified(self, span: Span, before: str) -> str:
+        """`#n` in an operand's place is a constant, as if it were passed with `"n"(n)`."""
+        if not re.search(r"\w", before[-400:].rpartition(";")[2]):
+            raise _built_by(self.source.code_of(span))
+        name = self.source.brackets.trim(Span(span.start + 1, span.end))
+        self.operands.append(Operand("", "n", name, span))
+        return f"%{len(self.operands) - 1}"
+
+    def _expansion(self, name: str, depth: int) -> str:
+        if name not in self._expansions:
+            self._expansions[name] = UNKNOWN_TEXT
+            bodies = self.definitions(name) if depth < _MOST_MACRO_DEPTH else []
+            texts = {self._text(source, body, depth + 1) for source, body in bodies}
+            if len(texts) == 1:
+                self._expansions[name] = texts.pop()
+        if self._expansions[name] == UNKNOWN_TEXT:
+            raise _built_by(name)
+        return self._expansions[name]
+
+
+def _built_by(name: str) -> Untranslatable:
+    return Untranslatable(
+        f"its text depends on `{name[:60]}`, which is not one known string:"
+        " write the instruction out for each use, and port again"
+    )

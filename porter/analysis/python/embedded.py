@@ -1,0 +1,163 @@
+"""CUDA source in Python strings, ported by the same engine as a file of its own."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+import libcst as cst
+
+from porter.analysis.python import codes
+from porter.analysis.python.compilers import Compilation, compilations
+from porter.analysis.python.literals import (
+    HOLE,
+    STRINGS,
+    Template,
+    Text,
+    quoted_inside,
+    whole_string,
+)
+from porter.analysis.python.module import PythonModule
+from porter.caches import per_project
+from porter.languages import language_of_path
+from porter.model import Change, Outcome, Remark, Span, insertion
+from porter.project.index import Project
+from porter.unit import Unit, embedded_unit
+
+_DEFINES_GPU_CODE = re.compile(r"__(?:global|device)__\s[^;{}]{0,2000}\)\s*\{")
+_AT_FILE_SCOPE = re.compile(r"__(?:global|device|constant)__|^\s*#\s*include|torch::|at::", re.M)
+_BODY_START, _BODY_END = "__device__ void porter_body() {\n", ";\n}\n"
+_COMPILES_AT_RUN_TIME = re.compile(rb"RawKernel|RawModule|nvrtc|SourceModule|cuda\.core")
+
+
+@per_project
+def _project_compiles_at_run_time(project: Project) -> bool | None:
+    """For strings that one module keeps and another compiles; `None` if none seems to."""
+    texts = [project.read(p) or b"" for p in project.paths if language_of_path(p) == "python"]
+    if any(map(_COMPILES_AT_RUN_TIME.search, texts)):
+        return True
+    return False if any(b"load_inline" in text for text in texts) else None
+
+
+class EmbeddedSources:
+    def __init__(self, unit: Unit, module: PythonModule) -> None:
+        self.unit, self.module = unit, module
+        self.compilations = list(compilations(module))
+        self._has_new_preamble: set[cst.Call] = set()
+
+    def outcomes(self) -> Iterator[Outcome]:
+        for text, owner in self.strings():
+            yield from self._port(text, owner)
+
+    def strings(self) -> Iterator[tuple[Text, Compilation | None]]:
+        """Each string of CUDA source, with the call that compiles it if that is known."""
+        module = self.module
+        given: dict[cst.BaseExpression, Compilation | None] = {}
+        for compilation in self.compilations:
+            for node in module.flowing_into(compilation.sources + compilation.bodies):
+                if isinstance(node, STRINGS):
+                    given.setdefault(whole_string(module, node), compilation)
+        for literal in (*module.find(cst.SimpleString), *module.find(cst.FormattedString)):
+            assert isinstance(literal, cst.BaseExpression)
+            if re.search(r"__(?:global|device)__", module.code(literal)):
+                given.setdefault(whole_string(module, literal), None)
+        for node, owner in given.items():
+            if not isinstance(module.parents[node], cst.Expr):  # a docstring
+                text = Text(module, node, self._template(node))
+                if owner or _DEFINES_GPU_CODE.search(text.text):
+                    yield text, owner
+
+    @cached_property
+    def _templates(self) -> dict[cst.BaseExpression, Template]:
+        roots: dict[Template, list[cst.BaseExpression]] = {
+            "format": [],
+            "percent": [],
+            "dollar": [],
+        }
+        for operation in self.module.find(cst.BinaryOperation):
+            if isinstance(operation.operator, cst.Modulo):
+                roots["percent"].append(operation.left)
+        for attribute in self.module.find(cst.Attribute):
+            if attribute.attr.value in ("format", "format_map"):
+                roots["format"].append(attribute.value)
+            elif attribute.attr.value in ("substitute", "safe_substitute"):
+                roots["dollar"].append(attribute.value)
+        return {node: kind for kind in roots for node in self.module.flowing_into(roots[kind])}
+
+    def _template(self, node: cst.BaseExpression) -> Template:
+        """How the string is filled in: as this module does it, or else as its text suggests."""
+        if node in self._templates:
+            return self._templates[node]
+        text = Text(self.module, node, "").text
+        if re.search(r"%\(\w+\)[sdf]", text):
+            return "percent"
+        doubled_only = not re.search(r"[{}]", re.sub(r"\{\{|\}\}|\{\w*\}", "", text))
+        return "format" if "{{" in text and doubled_only else ""
+
+    def _port(self, text: Text, owner: Compilation | None) -> Iterator[Outcome]:
+        nearest = owner or next(iter(self.compilations), None)
+        at_run_time = (
+            nearest.at_run_time if nearest else _project_compiles_at_run_time(self.unit.project)
+        )
+        is_body = not _AT_FILE_SCOPE.search(text.text)
+        head, tail = (_BODY_START, _BODY_END) if is_body else ("", "")
+        is_host = not is_body and not re.search(r"__(?:global|device)__|<<", text.text)
+        path = "embedded.cpp" if is_host else "embedded.cu"
+        unit, is_for_rtc = self.unit, is_body or at_run_time is not False
+        assert unit.port_nested, "Python is never nested in other code"
+        port = unit.port_nested(
+            embedded_unit(head + text.text + tail, unit.tables, unit.settings, path, is_for_rtc)
+        )
+        if at_run_time is None:
+            if port.replacements:
+                message = (
+                    "this is CUDA source, but no call here compiles it; port it where it is used"
+                )
+                yield codes.SOURCE.at(text.span, message, "warning")
+            return
+        changes: list[Change] = []
+        for start, end, new, reason in port.replacements:
+            if is_body and start < len(head):
+                change = self._preamble(owner, new, reason)
+            else:
+                if not start and new.startswith("#") and text.text[:1] != "#":
+                    new = "\n" + new  # another string may end, in mid-line, just before this one
+                edits = text.edits(start - len(head), end - len(head), new)
+                place = text.place(Span(start - len(head), end - len(head)))
+                change = Change(place, reason, edits) if edits is not None else None
+            if change is None:
+                yield self._refusal(text, is_body and start < len(head), start - len(head))
+                changes = []
+                break
+            changes.append(change)
+        yield from changes
+        for remark in port.remarks if changes or not port.replacements else ():
+            at = text.place(Span(remark.at.start - len(head), remark.at.end - len(head)))
+            yield remark._replace(at=at, message=HOLE.sub("...", remark.message))
+
+    def _refusal(self, text: Text, needs_support: bool, offset: int) -> Remark:
+        cause = (
+            "it needs support code, and is only part of a function; move it into a whole one"
+            if needs_support
+            else "the edit here would move a part that Python fills in; port it by hand"
+        )
+        return codes.SOURCE.at(
+            text.place(Span(offset, offset)), f"this string was not ported: {cause}"
+        )
+
+    def _preamble(self, owner: Compilation | None, support: str, reason: str) -> Change | None:
+        """CuPy writes the kernel around a body, and takes support code as its `preamble`."""
+        if not owner or not owner.bodies or any(given.star for given in owner.call.args):
+            return None
+        literal = 'r"""\n' + quoted_inside(support, "r", '"""') + '"""'
+        if owner.sources:
+            if isinstance(owner.sources[0], cst.IfExp | cst.BooleanOperation):
+                return None
+            at, written = self.module.span(owner.sources[0]).start, f"{literal} + "
+        elif owner.call in self._has_new_preamble:
+            return None
+        else:
+            last = owner.call.args[-1].value
+            at = self.module.span(last.rpar[-1] if last.rpar else last).end
+            written = f", preamble={literal}"
+            self._has_new_preamble.add(owner.call)
+        return Change(Span(at, at), reason, [insertion(at, written)])

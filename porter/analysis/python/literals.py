@@ -1,0 +1,180 @@
+"""The text that Python string literals stand for, and edits to it written back into them."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import libcst as cst
+
+from porter.analysis.python.module import PythonModule
+from porter.model import Edit, Span
+
+Template = Literal["", "format", "percent", "dollar"]
+STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
+HOLE = re.compile(r"(porter_hole_\d+_)")
+
+_ESCAPE = r"\\(?:\r?\n|[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\\'\"abfnrtv])"
+_FIELDS: dict[Template, str] = {
+    "": r"(?!)",
+    "format": r"\{\{|\}\}|\{[^{}]*\}",
+    "percent": r"%%|%(?:\(\w+\))?[-+#0]*\d*(?:\.\d+)?[a-zA-Z]",
+    "dollar": r"\$\$|\$\w+|\$\{\w+\}",
+}
+_DOUBLED: dict[Template, str] = {"": "", "format": "{}", "percent": "%", "dollar": "$"}
+
+
+class Quoting(NamedTuple):
+    """How one literal is written. `start` tells two literals apart."""
+
+    prefix: str
+    quote: str
+    start: int
+
+
+class Character(NamedTuple):
+    """Where a character of the text is written. One of a hole has no `quoting`."""
+
+    span: Span
+    quoting: Quoting | None
+
+
+class Text:
+    """What an expression of literals says. Each part that is filled in later is a `HOLE`."""
+
+    def __init__(self, module: PythonModule, node: cst.BaseExpression, template: Template) -> None:
+        self.module, self.template = module, template
+        self.holes: dict[str, cst.CSTNode | None] = {}
+        self.span = module.span(node)
+        self._parts: list[str] = []
+        self._characters: list[Character] = []
+        for operand in operands(node):
+            self._add(operand)
+        self.text = "".join(self._parts)
+
+    def _add(self, node: cst.BaseExpression) -> None:
+        span = self.module.span(node)
+        if isinstance(node, cst.SimpleString):
+            quoting = Quoting(node.prefix, node.quote, span.start)
+            start = span.start + len(node.prefix) + len(node.quote)
+            self._add_written(Span(start, span.end - len(node.quote)), quoting)
+        elif isinstance(node, cst.FormattedString):
+            quoting = Quoting(node.prefix, node.quote, span.start)
+            for part in node.parts:
+                if isinstance(part, cst.FormattedStringText):
+                    self._add_written(self.module.span(part), quoting)
+                else:
+                    self._add_hole(self.module.span(part), part)
+        else:
+            self._add_hole(span, node)
+
+    def _add_written(self, span: Span, quoting: Quoting) -> None:
+        patterns = [r"\{\{|\}\}"] if "f" in quoting.prefix else []
+        patterns += [] if "r" in quoting.prefix else [_ESCAPE]
+        pattern = re.compile("|".join([*patterns, _FIELDS[self.template], r"\r\n|."]), re.S)
+        for match in pattern.finditer(self.module.text, *span):
+            written = value = match[0]
+            if len(written) > 1:
+                if written[0] == "\\":
+                    value = written.replace("\r", "").encode().decode("unicode_escape")
+                elif written in ("{{", "}}", "%%", "$$", "\r\n"):
+                    value = written[1]
+                else:
+                    self._add_hole(Span(*match.span()), None)
+                    continue
+            self._parts.append(value)
+            self._characters += [Character(Span(*match.span()), quoting)] * len(value)
+
+    def _add_hole(self, span: Span, node: cst.CSTNode | None) -> None:
+        name = f"porter_hole_{len(self.holes)}_"
+        self.holes[name] = node
+        self._parts.append(name)
+        self._characters += [Character(span, None)] * len(name)
+
+    def place(self, span: Span) -> Span:
+        """Where a part of the text is written in the file."""
+        if not self._characters:
+            return self.span
+        last = len(self._characters) - 1
+        first, final = (min(max(at, 0), last) for at in (span.start, max(span.end - 1, span.start)))
+        return Span(self._characters[first].span.start, self._characters[final].span.end)
+
+    def edits(self, start: int, end: int, new: str) -> list[Edit] | None:
+        """The edits that turn a part of the text into `new`; `None` if that would move a hole."""
+        old_parts, new_parts = HOLE.split(self.text[start:end]), HOLE.split(new)
+        if old_parts[1::2] != new_parts[1::2]:
+            return None
+        edits: list[Edit] = []
+        for old, wanted in zip(old_parts, new_parts, strict=True):
+            if old != wanted:
+                found = list(self._edits(start, start + len(old), wanted))
+                if not found:
+                    return None
+                edits += found
+            start += len(old)
+        return edits
+
+    def _edits(self, start: int, end: int, new: str) -> Iterator[Edit]:
+        characters = self._characters
+        if start == end:
+            if start < len(characters) and (quoting := characters[start].quoting):
+                at = characters[start].span.start
+            elif start and (quoting := characters[start - 1].quoting):
+                at = characters[start - 1].span.end
+            else:
+                return
+            yield Edit(Span(at, at), self._written(new, quoting))
+            return
+        runs: dict[Quoting | None, list[Span]] = {}
+        for character in characters[start:end]:
+            runs.setdefault(character.quoting, []).append(character.span)
+        for quoting, spans in runs.items() if None not in runs else ():
+            assert quoting
+            yield Edit(Span(spans[0].start, spans[-1].end), self._written(new, quoting))
+            new = ""
+
+    def _written(self, text: str, quoting: Quoting) -> str:
+        for special in _DOUBLED[self.template] + ("{}" if "f" in quoting.prefix else ""):
+            text = text.replace(special, special * 2)
+        return quoted_inside(text, quoting.prefix, quoting.quote)
+
+
+def quoted_inside(text: str, prefix: str, quote: str) -> str:
+    """`text` as it must be written between the quotes of a literal."""
+    is_long = len(quote) == 3
+    clashes = (quote in text or text.endswith(quote[0])) if is_long else quote in text
+    if "r" not in prefix:
+        text = text.replace("\\", "\\\\")
+        text = text.replace(quote[0], "\\" + quote[0]) if clashes else text
+        return text if is_long else text.replace("\n", "\\n")
+    if clashes or text.endswith("\\") or ("\n" in text and not is_long):
+        # A raw literal cannot say this, so it is closed and reopened around one that can.
+        cooked = prefix.replace("r", "")
+        return f"{quote} {cooked}{quote}{quoted_inside(text, cooked, quote)}{quote} {prefix}{quote}"
+    return text
+
+
+def operands(node: cst.BaseExpression) -> list[cst.BaseExpression]:
+    """The parts that `+` and adjacency join, in order."""
+    found, pending = [], [node]
+    while pending:
+        part = pending.pop()
+        if is_join(part):
+            assert isinstance(part, cst.ConcatenatedString | cst.BinaryOperation)
+            pending += [part.right, part.left]
+        else:
+            found.append(part)
+    return found
+
+
+def is_join(node: cst.CSTNode) -> bool:
+    return isinstance(node, cst.ConcatenatedString) or (
+        isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Add)
+    )
+
+
+def whole_string(module: PythonModule, node: cst.BaseExpression) -> cst.BaseExpression:
+    """The largest expression that joins `node` to its neighbours."""
+    while is_join(parent := module.parents[node]):
+        assert isinstance(parent, cst.BaseExpression)
+        node = parent
+    return node

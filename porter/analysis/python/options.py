@@ -1,0 +1,195 @@
+"""nvcc's options in Python lists, translated in place or behind a test for ROCm."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from porter.analysis.builds import codes, flags
+from porter.analysis.python.literals import HOLE, STRINGS, Text, quoted_inside
+from porter.analysis.python.module import PythonModule
+from porter.model import Change, Edit, Outcome, Span, insertion
+
+ON_ROCM = "torch.version.hip"
+
+_ROCM_TEST = re.compile(r"(?i)version\.hip|rocm|(?<![a-z])hip(?![a-z])")
+_REASON = "hipcc's options in place of nvcc's."
+
+
+class _Item(NamedTuple):
+    """An element of a list of options. `words` is what it says, and `new` what it should."""
+
+    node: cst.BaseExpression
+    words: list[str]
+    new: list[str]
+
+
+def is_for_one_platform(module: PythonModule, node: cst.CSTNode) -> bool:
+    """Whether a test for ROCm already decides if `node` runs."""
+    tests = (n.test for n in module.ancestors(node) if isinstance(n, cst.If | cst.IfExp))
+    return any(_ROCM_TEST.search(module.code(test)) for test in tests)
+
+
+class OptionLists:
+    """With `guarded`, the old options stay for CUDA. `prefix` is `-l` for a list of libraries."""
+
+    def __init__(self, module: PythonModule, *, guarded: bool, arch: str = "") -> None:
+        self.module, self.guarded, self.arch = module, guarded, arch
+        self._done: set[cst.BaseExpression] = set()
+
+    def port(
+        self, roots: list[cst.BaseExpression], for_nvcc: bool, prefix: str = ""
+    ) -> Iterator[Outcome]:
+        runs: dict[object, list[_Item]] = {}
+        for node in self.module.flowing_into(roots):
+            if node in self._done or is_for_one_platform(self.module, node):
+                continue
+            if isinstance(node, cst.ListComp | cst.GeneratorExp):
+                yield from self._comprehension(node)
+            elif (owner := self._owner(node)) is not None:
+                self._done.add(node)
+                words = [prefix + word for word in self._words(node)]
+                runs.setdefault(owner, []).append(_Item(node, words, list(words)))
+        for run in runs.values():
+            yield from self._translate(run, for_nvcc)
+            yield from self._write([item for item in run if item.new != item.words], prefix)
+            yield from self._keep_tuple(run)
+
+    def _owner(self, node: cst.BaseExpression) -> object:
+        """What the neighbours of an option share: their list, or the variable that they join."""
+        parent = self.module.parents[node]
+        above = self.module.parents.get(parent)
+        if isinstance(parent, cst.Element) and isinstance(above, cst.List | cst.Tuple):
+            return above
+        method = above.func if isinstance(above, cst.Call) and isinstance(parent, cst.Arg) else None
+        if isinstance(method, cst.Attribute) and method.attr.value == "append":
+            return self.module.key(method.value)
+        is_split = isinstance(parent, cst.Attribute) and parent.attr.value == "split"
+        return node if is_split and isinstance(node, STRINGS) else None
+
+    def _words(self, node: cst.BaseExpression) -> list[str]:
+        values = self.module.values.get(self.module.key(node), [])
+        literal = values[0] if len(values) == 1 and isinstance(values[0], STRINGS) else node
+        while isinstance(literal, cst.Call) and isinstance(literal.func, cst.Attribute):
+            if literal.func.attr.value not in ("format", "encode"):
+                break
+            literal = literal.func.value
+        if isinstance(literal, cst.BinaryOperation) and isinstance(literal.operator, cst.Modulo):
+            literal = literal.left
+        text = Text(self.module, literal, "").text
+        if literal is not node:
+            text = re.sub(r"\{\w*\}|%[sd]", "porter_hole_0_", text)
+        is_split = isinstance(self.module.parents[node], cst.Attribute)
+        splits = is_split or re.match(r"-X|--?gen|--?arch|--threads|--ptxas", text)
+        return [HOLE.sub(r"$\1", word) for word in (text.split() if splits else [text])]
+
+    def _translate(self, run: list[_Item], for_nvcc: bool) -> Iterator[Outcome]:
+        owners = [(item, index) for item in run for index in range(len(item.words))]
+        words = [item.words[index] for item, index in owners]
+        for rewrite in reversed(list(flags.rewrites(words, for_nvcc))):
+            item, index = owners[rewrite.first]
+            at = self.module.span(item.node)
+            new = [word for word in rewrite.words if word != flags.ARCH]
+            if self.arch and flags.ARCH in rewrite.words:
+                new.append(f"--offload-arch={self.arch}")
+            if new == [
+                re.sub("^--std=", "-std=", word) for word in words[rewrite.first : rewrite.stop]
+            ]:
+                new = words[rewrite.first : rewrite.stop]
+            if new == words[rewrite.first + 1 : rewrite.stop] and len(item.words) == 1:
+                item.new.clear()  # as in `"-Xcompiler", option`: the second stays as it is
+            elif HOLE.search("".join(new)):
+                message = "this option is put together at run time; write hipcc's form of it"
+                yield codes.FLAG.at(at, message)
+                continue
+            else:
+                for other, position in reversed(owners[rewrite.first : rewrite.stop]):
+                    del other.new[position]
+                item.new[index:index] = new
+            if rewrite.advice:
+                advice = rewrite.advice
+                yield advice._replace(
+                    message=re.sub(r"\$porter_hole_\d+_", "...", advice.message)
+                ).at(at)
+
+    def _write(self, changed: list[_Item], prefix: str) -> Iterator[Outcome]:
+        groups: list[list[_Item]] = []
+        for item in changed:
+            if HOLE.search("".join(item.new)):
+                message = "these options are put together at run time; write hipcc's form of them"
+                yield codes.FLAG.at(self.module.span(item.node), message)
+            elif groups and self._follows(groups[-1][-1].node, item.node):
+                groups[-1].append(item)
+            else:
+                groups.append([item])
+        for group in groups:
+            words = [word.removeprefix(prefix) for item in group for word in item.new]
+            span = Span(self._span(group[0].node).start, self._span(group[-1].node).end)
+            yield Change(span, _REASON, self._edits(group[-1].node, span, words))
+
+    def _keep_tuple(self, run: list[_Item]) -> Iterator[Change]:
+        """`("-a", "-b")` must become `("-b",)`."""
+        last = run[-1]
+        element = self.module.parents[last.node]
+        is_open = isinstance(element, cst.Element) and not isinstance(element.comma, cst.Comma)
+        if not self.guarded and is_open and isinstance(self.module.parents[element], cst.Tuple):
+            left = sum(len(item.new) for item in run)
+            if left == len(last.new) == 1:
+                end = self._span(last.node).end
+                yield Change(Span(end, end), _REASON, [insertion(end, ",")])
+
+    def _span(self, node: cst.BaseExpression) -> Span:
+        first, last = (node.lpar[0], node.rpar[-1]) if node.lpar else (node, node)
+        return Span(self.module.span(first).start, self.module.span(last).end)
+
+    def _follows(self, first: cst.BaseExpression, second: cst.BaseExpression) -> bool:
+        between = self.module.text[self._span(first).end : self._span(second).start]
+        return between.strip(" ") == ","
+
+    def _edits(self, node: cst.BaseExpression, span: Span, words: list[str]) -> list[Edit]:
+        module, parent = self.module, self.module.parents[node]
+        opening = re.match(r"[rRfF]*([bB]?)[rR]?([\"'])", module.code(node))
+        kind, quote = opening.groups() if opening else ("", '"')
+        kind = "b" if module.code(node).endswith(".encode()") else kind
+
+        def literal(word: str) -> str:
+            return f"{kind}{quote}{quoted_inside(word, '', quote)}{quote}"
+
+        listed = ", ".join(map(literal, words))
+        test = f" if {ON_ROCM} else "
+        if isinstance(parent, cst.Attribute):  # "-a -b".split()
+            new = literal(" ".join(words))
+            return [Edit(span, [f"({new}{test}", span, ")"] if self.guarded else new)]
+        if isinstance(parent, cst.Arg):
+            call = module.parents[parent]
+            assert isinstance(call, cst.Call) and isinstance(call.func, cst.Attribute)
+            text: list[str | Span] = [f"[{listed}]"]
+            if self.guarded:
+                text += [f"{test}[", span, "]"]
+            return [Edit(module.span(call.func.attr), "extend"), Edit(span, text)]
+        if self.guarded:
+            return [Edit(span, [f"*([{listed}]{test}[", span, "])"])]
+        return [Edit(span, listed) if words else Edit(self._with_comma(span), "")]
+
+    def _with_comma(self, span: Span) -> Span:
+        text = self.module.text
+        after = re.compile(r"\s*,(\s*)").match(text, span.end)
+        if after and text[after.end() : after.end() + 1] not in ")]#":
+            return Span(span.start, after.end())
+        start = len(text[: span.start].rstrip(" \t"))
+        return Span(start, after.start(1) if after else span.end)
+
+    def _comprehension(self, node: cst.ListComp | cst.GeneratorExp) -> Iterator[Outcome]:
+        """One that makes an option for each of NVIDIA's architectures."""
+        self._done.add(node)
+        if not re.search(r"gencode|arch=(?:sm|compute)_", self.module.code(node)):
+            return
+        span = self.module.span(node)
+        if self.guarded and isinstance(node, cst.ListComp):
+            edits = [insertion(span.start, f"([] if {ON_ROCM} else "), insertion(span.end, ")")]
+            yield Change(span, "PyTorch chooses the AMD targets.", edits)
+        else:
+            yield codes.ARCHITECTURE.at(
+                span, "these options name NVIDIA GPUs; leave them out on AMD"
+            )

@@ -1,0 +1,173 @@
+"""Warp-synchronous code: lanes pass values through shared memory with no barrier between."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from porter.analysis.warp.body import Body, Role, bodies_at
+from porter.caches import per_source
+from porter.model import Span
+from porter.syntax import nodes
+from porter.syntax.masking import words
+from porter.syntax.source import Source, holds_pattern
+from porter.unit import Unit
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+VOLATILE = re.compile(r"volatile(?<!\wvolatile)\b[\w\s:<>*&]*?(\w+)\s*(?=[\[=,);])")
+_SHARED = re.compile(r"__shared__(?<!\w__shared__)\b[\w\s:<>*]*?(\w+)\s*\[")
+_BARRIER = re.compile(r"sync|barrier|lockstep", re.IGNORECASE)
+_STORE = re.compile(r"\s*(?:[-+*/|&^]|<<|>>)?=(?!=)")
+_FIRST_WARP = re.compile(r"<\s*(?:32|warpSize|WARP_SIZE)\s*\)")
+
+
+class _Access(NamedTuple):
+    at: Span
+    subscript: str
+    is_store: bool
+
+
+def lockstep_candidates(unit: Unit) -> list[Body]:
+    source = unit.source
+    offsets = [at.start for at in source.occurrences("volatile")]
+    if "__shared__" in source.names:
+        offsets += [match.start() for match in _FIRST_WARP.finditer(source.code)]
+    return bodies_at(unit, offsets)
+
+
+def unordered_stores(body: Body) -> list["Node"]:
+    """The statements that store what another lane reads next, with nothing to order the two."""
+    return _unordered_stores(body.source, body)
+
+
+@per_source
+def _unordered_stores(_: Source, body: Body) -> list["Node"]:
+    found: dict[int, Node] = {}
+    barriers: list[int] = []
+    for name, is_volatile in _arrays(body):
+        if is_volatile:
+            found |= {branch.start_byte: branch for branch in _broadcasts(body, name)}
+        accesses = list(_accesses(body, name))
+        if len({access.subscript for access in accesses}) < 2:
+            continue
+        loads = [access for access in accesses if not access.is_store]
+        barriers = barriers or [
+            *(at.start for at in body.find(_BARRIER)),
+            len(body.source.code) + 1,
+        ]
+        for store in (access for access in accesses if access.is_store):
+            statement = _statement(body.node_at(store.at))
+            if not statement or not (is_volatile or _is_in_first_warp(body, statement)):
+                continue
+            if _is_read_next(statement, store, loads, barriers):
+                found[statement.start_byte] = statement
+    return [found[start] for start in sorted(found)]
+
+
+def _broadcasts(body: Body, name: str) -> Iterator["Node"]:
+    """Each `if (lane == 0) slot = v;` after which the other lanes read `slot`."""
+    source = body.source
+    uses = _uses(body, name)
+    ends = [_after_subscripts(source, at.end) for at in uses]
+    is_store = [bool(_STORE.match(source.code, end)) for end in ends]
+    loads = [at.start for at, stores in zip(uses, is_store, strict=True) if not stores]
+    for at in (at for at, stores in zip(uses, is_store, strict=True) if stores and loads):
+        branch, is_first_arm = next(nodes.guards(body.node_at(at)), (None, False))
+        if not branch or not is_first_arm or branch.has_error:
+            continue
+        test = nodes.unbracketed(nodes.child(branch, "condition"))
+        after = bisect_left(loads, branch.end_byte)
+        if (
+            nodes.operator(test) in ("==", "!")
+            and body.role(test) & (Role.LANE | Role.THREAD)
+            and after < len(loads)
+            and not _BARRIER.search(source.code, at.end, loads[after])
+        ):
+            yield branch
+
+
+def _uses(body: Body, name: str) -> list[Span]:
+    """Where a function names a variable, and not a member of that name."""
+    code = body.source.code_without_directives
+    places = body.source.occurrences_in(name, body.span)
+    return [at for at in places if code[at.start] != " " and code[at.start - 1] != "."]
+
+
+def _after_subscripts(source: Source, end: int) -> int:
+    while source.precedes(end, "[") and (close := source.brackets.closing(source.skip_space(end))):
+        end = close + 1
+    return end
+
+
+def _arrays(body: Body) -> Iterator[tuple[str, bool]]:
+    """Volatile arrays that are, or may be, in shared memory; then the other shared arrays."""
+    if not body.function or body.is_host:
+        return
+    shared = {match[1] for match in _SHARED.finditer(body.code)}
+    volatile = set()
+    if "volatile" in body.names:
+        is_kernel = body.unit.space(body.function) == "kernel"
+        for at in body.find(VOLATILE, 1):
+            name = body.source.code_of(at)
+            if body.function.parameters.holds(at):
+                is_shared = not is_kernel
+            else:
+                is_shared = name in shared or not _points_to_global_memory(body, name, is_kernel)
+            if is_shared:
+                volatile.add(name)
+    yield from ((name, True) for name in sorted(volatile))
+    if _FIRST_WARP.search(body.code):
+        yield from ((name, False) for name in sorted(shared - volatile))
+
+
+def _points_to_global_memory(body: Body, name: str, is_kernel: bool) -> bool:
+    assert body.function
+    parameters = body.source.code_of(body.function.parameters) if is_kernel else ""
+    for value in body.values_of(name):
+        base = re.split(r"\W", nodes.compact(nodes.bare(value)).lstrip("&"))[0]
+        declared = rf"__(?:device|managed)__[\w\s*]*\b{base}\s*[\[;]"
+        if base in words(parameters) or (base and holds_pattern(body.source, declared)):
+            return True
+    return False
+
+
+def _accesses(body: Body, name: str) -> Iterator[_Access]:
+    source = body.source
+    for at in _uses(body, name):
+        end = _after_subscripts(source, at.end)
+        if source.precedes(at.end, "[") and source.word_before(at.start) in ("", "return", "else"):
+            index = "".join(source.code[at.end : end].split())
+            yield _Access(at, index, bool(_STORE.match(source.code, end)))
+
+
+def _statement(node: "Node") -> "Node | None":
+    statement = next((n for n in nodes.ancestors(node) if n.type.endswith("statement")), None)
+    is_plain = statement and statement.type == "expression_statement" and not statement.has_error
+    return statement if is_plain else None
+
+
+def _is_in_first_warp(body: Body, statement: "Node") -> bool:
+    conditions = (
+        nodes.child(guard, "condition") for guard, then in nodes.guards(statement) if then
+    )
+    return any(
+        _FIRST_WARP.search(nodes.text(condition)) and body.role(condition) == Role.THREAD
+        for condition in conditions
+    )
+
+
+def _is_read_next(
+    statement: "Node", store: _Access, loads: list[_Access], barriers: list[int]
+) -> bool:
+    """Whether another entry is read before the next barrier, here or on the loop's next turn."""
+    stretches = [Span(statement.end_byte, barriers[bisect_left(barriers, statement.end_byte)])]
+    loop = next((n for n in nodes.ancestors(statement) if n.type in nodes.LOOPS), None)
+    if loop and barriers[bisect_left(barriers, loop.start_byte)] >= loop.end_byte:
+        stretches.append(nodes.span(loop))
+    for stretch in stretches:
+        first, last = (bisect_left(loads, end, key=lambda load: load.at.start) for end in stretch)
+        if any(loads[position].subscript != store.subscript for position in range(first, last)):
+            return True
+    return False

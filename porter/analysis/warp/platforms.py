@@ -1,0 +1,45 @@
+"""Projects whose code already follows the wavefront on AMD, where 32-thread warps would clash."""
+
+import re
+
+from porter.analysis.warp.literals import names_warp_size
+from porter.caches import per_source, per_unit
+from porter.syntax.masking import words
+from porter.syntax.platforms import one_platform_branches
+from porter.syntax.source import Source
+from porter.unit import Unit
+
+_WAVEFRONT_WORDS = frozenset(
+    "warpSize __AMDGCN_WAVEFRONT_SIZE __AMDGCN_WAVEFRONT_SIZE__"
+    " __builtin_amdgcn_wavefrontsize".split()
+)
+_SET_TO_64 = re.compile(r"\b(\w++)[\s=({]++(?:64|63|6)[uU]?\b")
+_SIZE_FUNCTION = re.compile(r"\b(\w*warp_?size)\s*\(\s*\)\s*\{[^}]*\breturn\s+64", re.IGNORECASE)
+_WIDE_SHUFFLE = re.compile(
+    r"\b__shfl(?:_up|_down|_xor)?\s*\((?:[^(),]|\([^()]*\))*,(?:[^(),]|\([^()]*\))*\)"
+)
+
+
+@per_unit
+def wavefront_setting(unit: Unit) -> str | None:
+    """The name by which an AMD-only branch that the file can see spans a 64-lane wavefront."""
+    sources = (*unit.files.visible, *unit.files.context)
+    return next(filter(None, map(_setting_in, sources)), None)
+
+
+@per_source
+def _setting_in(source: Source) -> str | None:
+    # PyTorch's is 64 on ROCm.
+    if "C10_WARP_SIZE" in source.names:
+        return "C10_WARP_SIZE"
+    if not source.one_platform or "PORTER_WARP_WAVEFRONT_LANE" in source.names:
+        return None
+    for branch, side in one_platform_branches(source.conditionals):
+        code = source.code_of(branch.body) if side == "amd" else ""
+        names = [name for name in _SET_TO_64.findall(code) if names_warp_size(name)]
+        names += sorted(_WAVEFRONT_WORDS.intersection(words(code)))
+        names += _SIZE_FUNCTION.findall(code)
+        names += [match[0].partition("(")[0].strip() for match in _WIDE_SHUFFLE.finditer(code)]
+        if names:
+            return str(names[0])
+    return None

@@ -1,0 +1,73 @@
+"""The project's device functions and macros that stand for a barrier, a lock or a poll."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from porter.caches import per_source
+from porter.model import Span
+from porter.syntax.source import Source
+from porter.unit import Unit
+
+BARRIERS = ("__syncthreads", "__syncthreads_and", "__syncthreads_or", "__syncthreads_count")
+POLL = re.compile(r"\batomic(?:Add|Or)\w*\([^;]*?,0[uUlL]*\)|\b__ldcv\(|[.>]load\(|\bvolatile")
+
+_ATTEMPT = re.compile(r"atomic(?:CAS\w*\([^;]*,-?\d+\w*|Exch\w*\([^;]*),-?\d+\w*\)")
+_ONE_STEP = re.compile(r"\{?(?:[^;{}]*=[^;{}]*;)?(?:return[^;{}]*;\}|[^;{}]*)")
+_WAIT_WORDS = ("atomicCAS", "atomicExch", "atomicAdd", "atomicOr", "__ldcv", "volatile")
+_LONGEST_STEP = 300
+_DEEPEST_CALL = 4
+
+
+def _holders(source: Source, names: Iterable[str]) -> Iterator[tuple[str, Span, Span]]:
+    """The name, the head and the body of each macro or helper function that uses a name."""
+    for name in source.names.intersection(names):
+        for at in source.occurrences(name):
+            if macro := source.macro_at(at.start):
+                if macro.body.holds(at):
+                    yield macro.name, Span(macro.body.start, macro.body.start), macro.body
+            elif (function := source.function_at(at.start)) and function.body:
+                head = Span(function.span.start, function.body.start)
+                if function.name_span != at and "__global__" not in source.code_of(head):
+                    yield function.name, head, function.body
+
+
+@per_source
+def _users(source: Source, names: frozenset[str]) -> frozenset[str]:
+    return frozenset(name for name, _, _ in _holders(source, names))
+
+
+def barrier_helpers(unit: Unit) -> frozenset[str]:
+    """Those that the file names, and that lead to a block barrier."""
+    found = fresh = frozenset(BARRIERS)
+    for _ in range(_DEEPEST_CALL):
+        sources = (s for s in unit.files.visible if not fresh.isdisjoint(s.names))
+        fresh = frozenset(name for source in sources for name in _users(source, fresh)) - found
+        found |= fresh
+    return found.intersection(unit.source.names).difference(BARRIERS)
+
+
+@per_source
+def _single_steps(source: Source) -> dict[str, str]:
+    """The helpers that only return one atomic or volatile access, with their compact code."""
+    steps = {}
+    for name, head, body in _holders(source, _WAIT_WORDS):
+        if body.end - body.start < _LONGEST_STEP:
+            code = "".join(source.code_of(body).split())
+            if _ONE_STEP.fullmatch(code):
+                steps[name] = source.code_of(head) + " " + code.replace("return", "return ")
+    return steps
+
+
+def _steps_that(unit: Unit, test: Callable[[str], object]) -> frozenset[str]:
+    steps = (step for source in unit.files.visible for step in _single_steps(source).items())
+    return frozenset(name for name, code in steps if name in unit.source.names and test(code))
+
+
+def lock_helpers(unit: Unit) -> frozenset[str]:
+    """Those that try once to swap a constant in."""
+    return _steps_that(unit, _ATTEMPT.search)
+
+
+def poll_helpers(unit: Unit) -> frozenset[str]:
+    """Those that read, once, what another thread writes."""
+    return _steps_that(unit, POLL.search)

@@ -1,0 +1,133 @@
+"""A CMake file as a list of commands, read with tree-sitter-cmake."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+import tree_sitter_cmake
+from tree_sitter import Language, Node, Parser
+
+from porter.buildfiles.words import Word
+from porter.caches import per_source
+from porter.model import Span
+from porter.syntax.source import Source
+
+_BLOCKS = frozenset({"if_condition", "foreach_loop", "while_loop", "block_def"})
+_DEFINITIONS = frozenset({"function_def", "macro_def"})
+_ANGLE = re.compile(r"\$<|>|:")
+_VALUE_HEAD = re.compile(
+    r"\$<.*>|\$\{\w+\}|1|(?:BUILD|INSTALL)_INTERFACE|(?:HOST|DEVICE)_LINK", re.S
+)
+_ITEM = re.compile(r"""(?:\\"[^"]*\\"|'[^'"]*'|\\.|[^\s;"\0])+""", re.S)
+_VARIABLE = re.compile(r"\$\{([\w.-]+)\}")
+
+
+class Command(NamedTuple):
+    """`name` is in lower case. `blocks` and `bodies` are those around it, outermost first.
+
+    A generator expression that spans several arguments is one of the `arguments`.
+    """
+
+    name: str
+    span: Span
+    arguments: list[Word]
+    blocks: tuple[Span, ...]
+    bodies: tuple[int, ...]
+    is_structure: bool
+    in_function: bool
+
+    @property
+    def values(self) -> list[str]:
+        return [plain(argument.text) for argument in self.arguments]
+
+    def comes_before(self, other: "Command") -> bool:
+        """Whether this has always run by the time that `other` does."""
+        inside = other.bodies[: len(self.bodies)] == self.bodies
+        return inside and self.span.start <= other.span.start
+
+
+def plain(argument: str) -> str:
+    return argument[1:-1] if argument[:1] == '"' == argument[-1:] else argument
+
+
+def variables_in(text: str) -> list[str]:
+    return _VARIABLE.findall(text)
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_cmake.language()))
+
+
+def commands_of(source: Source) -> list[Command]:
+    return _read(source)[0]
+
+
+def first_syntax_error(source: Source) -> int | None:
+    return next(iter(_read(source)[1]), None)
+
+
+@per_source
+def _read(source: Source) -> tuple[list[Command], list[int]]:
+    """The commands, and where the syntax errors start."""
+    commands: list[Command] = []
+    errors: list[int] = []
+    text = source.text
+    # One byte for each character, so that the parser's offsets are ours.
+    root = _parser().parse(text.encode("ascii", "replace")).root_node
+    pending: list[tuple[Node, tuple[Span, ...], tuple[int, ...], bool]] = [(root, (), (), False)]
+    while pending:
+        node, blocks, bodies, in_function = pending.pop()
+        kind, span = node.type, Span(node.start_byte, node.end_byte)
+        if kind == "ERROR":
+            errors.append(span.start)
+        if kind.endswith("_command"):
+            name = text[span.start : node.children[0].end_byte].lower()
+            arguments = _arguments(text, node)
+            is_structure = kind != "normal_command"
+            commands.append(
+                Command(name, span, arguments, blocks, bodies, is_structure, in_function)
+            )
+            continue
+        if kind in _BLOCKS and len(blocks) < 100:
+            blocks = (*blocks, span)
+        elif kind in _DEFINITIONS:
+            blocks, in_function = (), True
+        elif kind == "body" and len(bodies) < 100:
+            bodies = (*bodies, span.start)
+        pending += [(child, blocks, bodies, in_function) for child in node.named_children[::-1]]
+    return commands, errors
+
+
+def _arguments(text: str, command: Node) -> list[Word]:
+    spans: list[list[int]] = []
+    depth = 0
+    for listed in command.named_children:
+        for node in listed.named_children if listed.type == "argument_list" else ():
+            if node.type == "argument":
+                start, end = node.start_byte, node.end_byte
+                if depth > 0 or (spans and spans[-1][1] == start):
+                    spans[-1][1] = end
+                else:
+                    spans.append([start, end])
+                depth = max(depth + text.count("$<", start, end) - text.count(">", start, end), 0)
+    return [Word(start, end, text[start:end]) for start, end in spans]
+
+
+def items(argument: str) -> list[Word]:
+    """The options or files in an argument's string, list and generator expressions."""
+    if not re.search(r'[\s;"<]', argument):
+        return [Word(0, len(argument), argument)]
+    masked = list(argument.replace("SHELL:", "\0" * len("SHELL:")))
+    opened: list[list[int]] = []
+    for mark in _ANGLE.finditer(argument):
+        if mark[0] == "$<":
+            opened.append([mark.start()])
+        elif mark[0] == ":" and opened and len(opened[-1]) == 1:
+            opened[-1].append(mark.start())
+        elif mark[0] == ">" and opened:
+            start, *colon = opened.pop()
+            if colon and _VALUE_HEAD.fullmatch(argument, start + 2, colon[0]):
+                masked[start : colon[0] + 1] = "\0" * (colon[0] + 1 - start)
+                masked[mark.start()] = "\0"
+    return [Word(*item.span(), item[0]) for item in _ITEM.finditer("".join(masked))]

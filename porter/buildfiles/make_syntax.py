@@ -1,0 +1,149 @@
+"""Reading a Makefile.
+
+Make's syntax is by line, and tree-sitter-make fails on tabs in conditionals and on `define`, which
+real CUDA Makefiles are full of. So this reads lines itself.
+"""
+
+import re
+from collections.abc import Iterator
+
+from porter.buildfiles.script import Script, Statement, settings_of
+from porter.buildfiles.words import Word, closing, split_commands, split_words
+from porter.model import Span
+
+_LINE = re.compile(r"(?:[^\\\n]+|\\\r?\n|\\.?)*")
+_UNCOMMENTED = re.compile(r"(?:[^\\#]+|\\.?)*", re.S)
+_KEYWORD = re.compile(
+    r"\s*(?:(?:override|export)\s+)*(ifn?eq|ifn?def|else|endif|define|endef|-?include|sinclude)"
+    r"(?![\w.-]|\s*[:+?]?=)\s*"
+)
+_ASSIGNMENT = re.compile(
+    r"\s*(?:(?:override|export|private)\s+)*((?:[\w./@-]|\$+[({][\w.-]+[)}])+)\s*((?::{1,3}|[+?!])?=)"
+)
+_RULE = re.compile(r"(?:[^:$=]|\$[({][^(){}]*[)}]|\$)*+::?")
+_FUNCTION = re.compile(r"\$[({]([a-z-]+)[ \t]")
+_ARGUMENT_MARK = re.compile(r"[,({]")
+_MESSAGES = ("info", "warning", "error")
+# How many arguments a function has: the last one may hold commas.
+_ARITY = {"strip": 1, "sort": 1, "addprefix": 2, "filter": 2, "filter-out": 2, "findstring": 2}
+_DEEPEST_CALL = 20
+
+
+def parse_makefile(path: str, text: str) -> Script:
+    return _Reader(path, text).read()
+
+
+class _Reader:
+    def __init__(self, path: str, text: str) -> None:
+        self.text = text
+        self.script = Script(path, [], [])
+        self.branches = [0]
+        self.inputs: list[Word] | None = None  # of the rule whose recipe is being read
+        self.macro: str | None = None
+
+    def read(self) -> Script:
+        for line in _LINE.finditer(self.text):
+            start, end = line.span()
+            if line[0].lstrip()[:1] not in ("", "#"):
+                self._line(start, end - line[0].endswith("\r"))
+        return self.script
+
+    def _line(self, start: int, end: int) -> None:
+        text = self.text
+        if text[start] == "\t" and self.inputs is not None:
+            self._commands(start, end)
+            return
+        if "#" in text[start:end] and (code := _UNCOMMENTED.match(text, start, end)):
+            end = code.end()
+        if keyword := _KEYWORD.match(text, start, end):
+            self._directive(keyword[1], keyword.end(), end)
+        elif self._assignment(start, end, self.branches[-1]):
+            self.inputs = None
+        elif rule := _RULE.match(text, start, end):
+            self._rule(rule.end(), end)
+        else:
+            self._commands(start, end)
+
+    def _directive(self, keyword: str, start: int, end: int) -> None:
+        if keyword in ("else", "endif", "endef") and len(self.branches) > 1:
+            self.branches.pop()
+        if keyword.startswith("if") or keyword in ("else", "define"):
+            self.branches.append(start)
+        if keyword == "define":
+            self.macro = "".join(self.text[start:end].split()[:1])
+        elif keyword == "endef":
+            self.macro = self.inputs = None
+        elif keyword.endswith("include"):
+            self.script.includes.extend(w.text for w in split_words(self.text, start, end))
+        elif keyword != "endif":
+            opening = self.text.find("(", start, end)
+            if opening > 0 and self.text[opening - 1] != "$":
+                start, end = opening + 1, closing(self.text, opening, end) - 1
+            sides = self._arguments(start, end, 2)
+            words = [word for side in sides for word in split_words(self.text, *side)]
+            self._add(Statement("test", self.script.path, Span(start, end), words, 0))
+
+    def _assignment(self, start: int, end: int, branch: int, depth: int = 0) -> bool:
+        match = _ASSIGNMENT.match(self.text, start, end)
+        if match:
+            words = split_words(self.text, match.end(), end)
+            operator = Word(*match.span(2), match[2])
+            span, path = Span(start, end), self.script.path
+            self._add(Statement("assignment", path, span, words, branch, match[1], operator), depth)
+        return bool(match)
+
+    def _rule(self, start: int, end: int) -> None:
+        self.inputs = []
+        if not self._assignment(start, end, start):  # `target: NAME = value`
+            words = split_words(self.text, start, end)
+            stop = next((i for i, word in enumerate(words) if word.text == ";"), len(words))
+            self.inputs = words[:stop]
+            if stop < len(words):
+                self._commands(words[stop].end, end)
+
+    def _commands(self, start: int, end: int, depth: int = 0) -> None:
+        words = split_words(self.text, start, end)
+        stop = next((i for i, w in enumerate(words) if w.text.lstrip("@")[:1] == "#"), len(words))
+        for command in split_commands(words[:stop]):
+            span = Span(command[0].start, command[-1].end)
+            statement = Statement(
+                "command", self.script.path, span, command, self.branches[-1], self.macro or ""
+            )._replace(inputs=self.inputs or ())
+            self._add(statement, depth)
+            self.script.statements.extend(settings_of(self.text, statement))
+
+    def _add(self, statement: Statement, depth: int = 0) -> None:
+        self.script.statements.append(statement)
+        if depth < _DEEPEST_CALL:
+            for word in statement.words:
+                if " " in word.text or "\t" in word.text:
+                    self._calls(word, statement.parent or statement, depth + 1)
+
+    def _calls(self, word: Word, parent: Statement, depth: int) -> None:
+        at = word.start
+        while call := _FUNCTION.search(self.text, at, word.end):
+            at = closing(self.text, call.start() + 1, word.end)
+            start, end = call.end(), max(at - 1, call.end())
+            if call[1] == "shell":
+                inputs, self.inputs = self.inputs, None
+                self._commands(start, end, depth)
+                self.inputs = inputs
+            elif call[1] == "eval" and self._assignment(start, end, start, depth):
+                continue
+            elif call[1] not in _MESSAGES:
+                arity = 100 if call[1] in ("call", "or", "and") else _ARITY.get(call[1], 3)
+                for span in self._arguments(start, end, arity):
+                    words = split_words(self.text, *span)
+                    part = Statement("part", parent.path, span, words, start, call[1])
+                    self._add(part._replace(parent=parent), depth)
+
+    def _arguments(self, start: int, end: int, most: int) -> Iterator[Span]:
+        at = start
+        while most > 1 and (mark := _ARGUMENT_MARK.search(self.text, at, end)):
+            if mark[0] == ",":
+                yield Span(start, mark.start())
+                at = start = mark.end()
+                most -= 1
+            else:
+                at = closing(self.text, mark.start(), end)
+        yield Span(start, end)

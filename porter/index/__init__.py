@@ -1,1 +1,0 @@
-"""What a project declares, and which of its files see each other."""

@@ -1,0 +1,201 @@
+"""Finding the files under the paths that the user names."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from porter.errors import PorterError
+from porter.languages import (
+    HEAD_LENGTH,
+    SUPPORT_FOLDER,
+    has_no_suffix,
+    is_shell_script,
+    language_of_path,
+)
+from porter.limits import MAX_FILE_BYTES
+
+# Gives True for an ignored path, False for one that a `!` line takes back, else None.
+_Matcher = Callable[[str], bool | None]
+
+SCRATCH_SUFFIX = ".porter-new"
+_VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+
+
+class Tree(NamedTuple):
+    """Paths are relative to `root`, with forward slashes.
+
+    `selected` files are ported. `others` are excluded or ignored files, and `links` and `folders`
+    the rest of what a complete copy holds. `neighbours` lie beside a file that was named alone:
+    they are read for what they declare, and never written. `in_memory` files are not on disk.
+    """
+
+    root: Path
+    selected: list[str]
+    others: list[str]
+    links: list[str]
+    folders: list[str]
+    neighbours: list[str]
+    unreadable: dict[str, str]
+    in_memory: dict[str, bytes]
+
+    def read(self, path: str) -> bytes | None:
+        if path in self.in_memory:
+            return self.in_memory[path]
+        try:
+            return read_file(self.root / path)
+        except OSError:
+            return None
+
+    def is_script(self, path: str) -> bool:
+        """Reads only the head, since most files with no suffix are programs."""
+        if not has_no_suffix(path):
+            return False
+        if (data := self.in_memory.get(path)) is None:
+            try:
+                with (self.root / path).open("rb") as file:
+                    data = file.read(HEAD_LENGTH)
+            except OSError:
+                return False
+        return is_shell_script(path, data[:HEAD_LENGTH].decode("latin-1"))
+
+
+def read_file(path: Path) -> bytes | None:
+    """The file's bytes; `None` if there are too many."""
+    with path.open("rb", buffering=0) as file:
+        return file.read() if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES else None
+
+
+def discover(paths: Sequence[Path], exclude: Sequence[str] = (), skip: Path | None = None) -> Tree:
+    """`skip` is a folder to pass over wholly, such as the output."""
+    given = list(dict.fromkeys(map(_checked, paths)))
+    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in given]))
+    tree = Tree(root, [], [], [], [], [], {}, {})
+    excluded = _matcher(exclude, "--exclude") if exclude else None
+    for path in given:
+        relative = "" if path == root else path.relative_to(root).as_posix()
+        if path.is_dir():
+            _walk(tree, relative, _outer_ignores(path), excluded, skip.resolve() if skip else None)
+        else:
+            (tree.others if excluded and excluded(relative) else tree.selected).append(relative)
+            tree.neighbours.extend(_neighbours(root, path.parent))
+    for found in (tree.selected, tree.others, tree.links, tree.folders, tree.neighbours):
+        found[:] = sorted(set(found))
+    tree.others[:] = sorted(set(tree.others).difference(tree.selected))
+    return tree
+
+
+def _checked(path: Path) -> Path:
+    try:
+        mode = path.stat().st_mode
+    except OSError as error:
+        raise PorterError(f"cannot read {path}: {error.strerror}") from error
+    if not (stat.S_ISDIR(mode) or stat.S_ISREG(mode)):
+        raise PorterError(f"cannot read {path}: it is neither a file nor a folder")
+    if not os.access(path, os.R_OK):
+        raise PorterError(f"cannot read {path}: Permission denied")
+    return path.resolve()
+
+
+def _neighbours(root: Path, folder: Path, depth: int = 3) -> Iterator[str]:
+    most_folders = 200
+    folders = [(folder, depth)]
+    for current, levels in folders:
+        try:
+            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
+        except OSError:
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                wanted = entry.name == SUPPORT_FOLDER or len(folders) < most_folders
+                if levels and wanted and not entry.name.startswith("."):
+                    folders.append((Path(entry), levels - 1))
+            elif entry.is_file(follow_symlinks=False) and language_of_path(entry.name):
+                yield Path(entry).relative_to(root).as_posix()
+
+
+def _walk(
+    tree: Tree,
+    top: str,
+    outer: list[tuple[str, _Matcher]],
+    excluded: _Matcher | None,
+    skip: Path | None,
+) -> None:
+    pending = [(top, outer, False)]
+    while pending:
+        folder, ignores, is_left_out = pending.pop()
+        place = tree.root / folder
+        try:
+            entries = list(os.scandir(place))
+        except OSError as error:
+            tree.unreadable[folder or "."] = error.strerror or str(error)
+            continue
+        if not is_left_out and any(entry.name == ".gitignore" for entry in entries):
+            ignores = [*ignores, *_ignore_file(place)]
+        # A virtual environment holds other people's CUDA code, and seldom has a .gitignore.
+        is_left_out |= folder != top and any(entry.name == "pyvenv.cfg" for entry in entries)
+        for entry in entries:
+            path = f"{folder}/{entry.name}" if folder else entry.name
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if entry.name in _VERSION_CONTROL or entry.name.endswith(SCRATCH_SUFFIX):
+                continue
+            if is_folder and skip and Path(entry) == skip:
+                continue
+            slash = "/" * is_folder
+            left_out = (
+                is_left_out
+                or bool(excluded and excluded(path + slash))
+                or _is_ignored(entry.path + slash, ignores)
+            )
+            if is_folder:
+                tree.folders.append(path)
+                pending.append((path, ignores, left_out))
+            elif entry.is_symlink():
+                tree.links.append(path)
+            elif entry.is_file():
+                (tree.others if left_out else tree.selected).append(path)
+
+
+def _is_ignored(path: str, ignores: list[tuple[str, _Matcher]]) -> bool:
+    for base, matcher in reversed(ignores):
+        if (verdict := matcher(path[len(base) :].lstrip(os.sep))) is not None:
+            return verdict
+    return False
+
+
+def _outer_ignores(folder: Path) -> list[tuple[str, _Matcher]]:
+    """The enclosing repository's ignore files, unless they ignore the folder that was asked for."""
+    ignores: list[tuple[str, _Matcher]] = []
+    for parent in [] if (folder / ".git").exists() else folder.parents:
+        ignores[:0] = _ignore_file(parent)
+        if (parent / ".git").exists():
+            probe = f"{folder}/porter-probe"
+            return (
+                [] if _is_ignored(f"{folder}/", ignores) or _is_ignored(probe, ignores) else ignores
+            )
+    return []
+
+
+def _ignore_file(folder: Path) -> list[tuple[str, _Matcher]]:
+    try:
+        lines = (folder / ".gitignore").read_text("utf-8-sig", "surrogateescape").splitlines()
+    except OSError:
+        return []
+    return [(str(folder), _matcher(lines))]
+
+
+def _matcher(patterns: Sequence[str], option: str | None = None) -> _Matcher:
+    from pathspec import GitIgnoreSpec
+
+    valid: list[Any] = []
+    for pattern in patterns:
+        pattern = pattern.removeprefix("./") if option else pattern
+        try:
+            valid += GitIgnoreSpec.from_lines([pattern]).patterns
+        except Exception as error:
+            # git passes over a malformed line in silence, but a user's option deserves an answer.
+            if option:
+                raise PorterError(f"{option} '{pattern}' is not a valid pattern") from error
+    spec = GitIgnoreSpec(valid)
+    return lambda path: spec.check_file(path).include

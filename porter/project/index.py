@@ -1,0 +1,173 @@
+"""The files of a project, and the includes between them."""
+
+import posixpath
+import re
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+from porter.caches import ProjectLifetime
+from porter.encoding import decode
+from porter.languages import C_FAMILY, language_of_path
+from porter.syntax.directives import Include, header_name
+from porter.syntax.source import Source
+from porter.tables import Tables
+
+Reader = Callable[[str], bytes | None]
+
+# A source with all its views takes about 30 bytes a character.
+_CACHED_CHARACTERS = 6_000_000
+# What is read to find includes is kept for the port, up to this much.
+_MOST_UNLEXED_BYTES = 32_000_000
+_INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}(["<])([^">\n]{0,300}[/\\]|)([^">\n/\\]+)[">]')
+_HEADER_FOLDERS = ("", "include", "inc", "src")
+
+
+class Project(ProjectLifetime):
+    """`read` gives a file's bytes, or `None`. Paths are relative, with forward slashes."""
+
+    def __init__(self, paths: Iterable[str], read: Reader, tables: Tables) -> None:
+        super().__init__()
+        self.paths = frozenset(paths)
+        # The files that are written. The others are only read for what they declare.
+        self.ported = self.paths
+        self.read = read
+        self.tables = tables
+        self._sources: OrderedDict[str, Source | None] = OrderedDict()
+        self._cached = 0
+        self._unlexed: dict[str, bytes] = {}
+        self._resolved: dict[tuple[str, str, bool], str | None] = {}
+        self._included: dict[str, list[str]] = {}
+        self._includers: dict[str, list[str]] = {}
+
+    @classmethod
+    def of_texts(cls, texts: Mapping[str, str | bytes], tables: Tables) -> "Project":
+        """A project that lives in memory."""
+        files = {
+            path: text if isinstance(text, bytes) else text.encode("utf-8", "surrogateescape")
+            for path, text in texts.items()
+        }
+        return cls(files, files.get, tables)
+
+    def source(self, path: str) -> Source | None:
+        """The file's source; `None` if it is binary, too large or unreadable."""
+        if path in self._sources:
+            self._sources.move_to_end(path)
+            return self._sources[path]
+        data = self._unlexed.pop(path, None) or self.read(path)
+        decoded = None if data is None else decode(data)
+        source = Source(path, *decoded) if decoded else None
+        self._cached += _weight(source)
+        while self._cached > _CACHED_CHARACTERS:
+            self.forget(next(iter(self._sources)))
+        self._sources[path] = source
+        return source
+
+    def forget(self, path: str) -> None:
+        """Lets go of a source and its views. It is read again if it is asked for."""
+        self._cached -= _weight(self._sources.pop(path, None))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            found.setdefault(posixpath.basename(path), []).append(path)
+        return found
+
+    def resolve(self, path: str, include: Include) -> str | None:
+        """The project's own file that an include in `path` means, if any."""
+        return self._resolve_once(path, include.header, include.angled)
+
+    def ported_header(self, path: str, include: Include) -> str | None:
+        """The system header that an include in `path` names after the port."""
+        if self.resolve(path, include):
+            return None
+        row = self.tables.header(include.header)
+        return row.hip if row else include.header
+
+    def _resolve_once(self, path: str, header: str, angled: bool) -> str | None:
+        key = (path.rpartition("/")[0], header, angled)
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        found = self._resolved[key]
+        return None if found == path else found
+
+    def _resolve(self, folder: str, header: str, angled: bool) -> str | None:
+        named = self._by_name.get(posixpath.basename(header))
+        if not named:
+            return None
+        beside = posixpath.normpath(posixpath.join(folder, header))
+        if not angled and beside in self.paths:
+            return beside
+        tail = "/" + re.sub(r"^(?:\.{1,2}/)+", "", header)
+        matches = [path for path in named if f"/{path}".endswith(tail)]
+        if self.tables.header(header):
+            # A toolkit name is the project's only in the folders that -I usually names.
+            matches = [] if angled else [m for m in matches if _is_near(folder, m, tail)]
+        elif angled and is_standard_header(header):
+            return None
+        return max(matches, key=lambda match: _closeness(folder, match), default=None)
+
+    def included(self, path: str) -> list[str]:
+        """The project's files that `path` includes directly."""
+        if path not in self._included:
+            source = self.source(path)
+            found = (self.resolve(path, include) for include in (source.includes if source else ()))
+            self._included[path] = list(dict.fromkeys(filter(None, found)))
+        return self._included[path]
+
+    def includers(self, path: str) -> list[str]:
+        """The project's files that include `path` directly, nearest first."""
+        if path not in self._includers:
+            folder = posixpath.dirname(path)
+            likely = dict.fromkeys(self.mentions.get(path, ()))
+            found = [other for other in likely if path in self.included(other)]
+            self._includers[path] = sorted(found, key=lambda p: -_closeness(folder, p)[0])
+        return self._includers[path]
+
+    @cached_property
+    def mentions(self) -> dict[str, list[str]]:
+        """For each file, the files that seem to include it: a superset, found unlexed."""
+        found: dict[str, list[str]] = {}
+        room = _MOST_UNLEXED_BYTES
+        for path in sorted(self.paths):
+            if language_of_path(path) in C_FAMILY and (data := self.read(path)):
+                if len(data) <= room and path in self.ported and path not in self._sources:
+                    self._unlexed[path], room = data, room - len(data)
+                for opener, start, end in _INCLUDED_NAME.findall(data.replace(b"\0", b"")):
+                    if (name := end.decode("utf-8", "replace").strip()) in self._by_name:
+                        header = header_name(start.decode("utf-8", "replace") + name)
+                        if target := self._resolve_once(path, header, opener == b"<"):
+                            found.setdefault(target, []).append(path)
+        return found
+
+
+def _weight(source: Source | None) -> int:
+    """Capped, so that a huge header is not read anew for each file that includes it."""
+    return min(len(source.text), _CACHED_CHARACTERS // 3) if source else 0
+
+
+def is_standard_header(header: str) -> bool:
+    return bool(
+        re.fullmatch(
+            r"[a-z_]+|sys/\w+\.h|(?:std\w+|assert|ctype|errno|fcntl|fenv|float|getopt|inttypes"
+            r"|limits|locale|malloc|math|memory|omp|pthread|signal|strings?|time|unistd|wchar)\.h",
+            header,
+        )
+    )
+
+
+def _is_near(folder: str, match: str, tail: str) -> bool:
+    base = f"/{match}"[: -len(tail)]
+    parents = (base.removesuffix(f"/{name}") if name else base for name in _HEADER_FOLDERS)
+    return any(f"/{folder}/".startswith(f"{parent}/") for parent in parents)
+
+
+def _closeness(folder: str, path: str) -> tuple[int, int]:
+    parts = path.split("/")
+    shared = 0
+    for ours, theirs in zip(folder.split("/"), parts[:-1], strict=False):
+        if ours != theirs:
+            break
+        shared += 1
+    return shared, -len(parts)

@@ -1,0 +1,70 @@
+"""The kinds of finding that several rules give."""
+
+from porter.model import FindingKind
+
+NO_EQUIVALENT = FindingKind(
+    "no-equivalent",
+    "error",
+    "A toolkit name or header has no equivalent in HIP.",
+    "The port will not compile until this is replaced.",
+    "Follow the message's advice. If you have a replacement of your own, give it in a --map table.",
+    "cudnnHandle_t handle;",
+)
+
+API_DIFFERS = FindingKind(
+    "api-differs",
+    "warning",
+    "HIP has this name, but it does not behave quite as CUDA's does.",
+    "The port compiles, and may still do something else.",
+    "Check the use against the difference that the message names.",
+)
+
+NEEDS_NEWER_ROCM = FindingKind(
+    "needs-newer-rocm",
+    "error",
+    "The HIP equivalent of this name came after ROCm 6.4.",
+    "porter has written the HIP name, which compiles only with the newer ROCm.",
+    "Build with that ROCm and put `// porter: ignore[needs-newer-rocm]` on the line, or follow the"
+    " message's advice.",
+)
+CALL_DIFFERS = FindingKind(
+    "call-differs",
+    "error",
+    "HIP has this function, but cannot take these arguments.",
+    "The port will not compile until the call is changed.",
+    "Change the arguments as the message says.",
+    "cudaGraphAddDependencies(graph, from, to, edge_data, count);",
+)
+NEEDS_HIPCC = FindingKind(
+    "needs-hipcc",
+    "warning",
+    "A C or C++ file now includes a header that gcc or g++ rejects.",
+    "A host compiler accepts CUDA's header. ROCm's twin uses clang's AMD builtins, or C++.",
+    "Compile the file with `hipcc -x hip`, or move the code that needs the header to a .cu file.",
+    "// weights.cpp\n#include <cuda_bf16.h>",
+)
+DYNAMIC_PARALLELISM = FindingKind(
+    "dynamic-parallelism",
+    "error",
+    "Device code launches a kernel.",
+    "HIP has no dynamic parallelism: only the host can launch.",
+    "Have the kernel put its work in a queue that the host launches from, or call the child as a"
+    " device function.",
+    "__global__ void parent() { child<<<1, 32>>>(); }",
+)
+WARP_NOT_WIDENED = FindingKind(
+    "warp-not-widened",
+    "note",
+    "With --warp native, porter could not prove that a function may span the whole wavefront.",
+    "The function keeps 32-thread warps, as with --warp keep. It is right, and no lane idles.",
+    "Nothing. To have it widened, remove the cause that the message names and port again.",
+)
+WARP_SIZE_UNPORTED = FindingKind(
+    "warp-size-unported",
+    "warning",
+    "Code may get the warp size, or name a warp intrinsic, in a way that porter cannot rewrite.",
+    "HIP answers 64 on gfx9, while ported kernels have 32-thread warps. Launch shapes and buffer"
+    " sizes that come from the answer would be wrong.",
+    "Use 32 wherever the value must agree with the kernels. Write a pasted name out in full.",
+    "int lanes = query_attribute(cudaDevAttrWarpSize);",
+)

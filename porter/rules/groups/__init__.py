@@ -1,1 +1,0 @@
-"""Device libraries: cooperative groups, the warp primitives of CUB, libcu++ and WMMA."""

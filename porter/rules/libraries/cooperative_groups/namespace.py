@@ -1,0 +1,143 @@
+"""Cooperative groups: HIP's own where a program uses only blocks, porter's otherwise.
+
+The two sets of types do not mix, so all files that can meet in one unit choose together.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+from porter.analysis.qualifiers import alias_defined_by, names_namespace, qualifier_of
+from porter.caches import per_project
+from porter.languages import is_support_header
+from porter.model import Change, Claim, Edit, Outcome, Span, replace
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
+from porter.rules import Stage, rule
+from porter.rules.rows import remark_on
+from porter.semantic.ownership import declarations_in
+from porter.syntax.directives import Include
+from porter.syntax.source import Source
+from porter.tables import Row, Tables
+from porter.unit import Unit
+
+NAMESPACE = "cooperative_groups"
+_BASE = f"{NAMESPACE}:thread_group"
+_REASON = "HIP's cooperative groups lack parts of CUDA's, and their masks span a whole wavefront."
+_OTHER_LIBRARIES = frozenset({"std", "thrust", "cub", "hipcub", "cuda", "porter"})
+
+
+@rule(stage=Stage.CONTEXT)
+def namespace(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    # An include's name is no word of the code, so it cannot be a trigger.
+    if NAMESPACE not in source.text or unit.tables.name(f"{NAMESPACE}::"):
+        return  # A row for the namespace is the user's own choice.
+    needs = sorted(_program_needs(unit.files))
+    for include in _library_includes(source, unit.project):
+        if needs and include.header == f"{NAMESPACE}.h":
+            line = _include_line(source, include)
+            yield Change(include.written, _REASON, [Edit(line, "")], needs)
+    for at in _namespace_uses(source):
+        if needs and unit.is_free(at.start):
+            yield replace(at, f"porter::{NAMESPACE}", _REASON, needs)
+        else:
+            yield Claim(at)
+
+
+@rule("cluster_group", "this_cluster", "details", "experimental", stage=Stage.SURVEY)
+def missing_names(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    rows = [row for row in _rows(unit.tables) if not row.hip and _word(row) in source.names]
+    sources = list(unit.files.mentioning(NAMESPACE)) if rows else []
+    aliases = {alias_defined_by(home, at) for home in sources for at in _namespace_uses(home)}
+    aliases.add(NAMESPACE)
+    for row in rows if sources else ():
+        for at in unit.uses(_word(row)):
+            qualifier = qualifier_of(source, at)
+            is_ours = qualifier in aliases if qualifier else not source.precedes(at.end, "::")
+            if is_ours and (remark := remark_on(row, at)):
+                yield remark
+
+
+def _namespace_uses(source: Source) -> Iterator[Span]:
+    for at in source.occurrences(NAMESPACE):
+        is_namespace = source.precedes(at.end, "::") or names_namespace(source, at)
+        if is_namespace and not qualifier_of(source, at):
+            yield at
+
+
+def _include_line(source: Source, include: Include) -> Span:
+    span = Span(include.span.start, include.written.end)
+    line = source.line_at(span.start)
+    return line if source.text_of(line).strip() == source.text_of(span) else span
+
+
+def _library_includes(source: Source, project: Project) -> Iterator[Include]:
+    for include in source.includes:
+        if include.header.startswith(NAMESPACE) and not project.resolve(source.path, include):
+            yield include
+
+
+def _program_needs(files: VisibleFiles) -> frozenset[str]:
+    """The support pieces that this file and the files that it must agree with use."""
+    project = files.project
+    known = _needs_by_path(project)
+    if files.source.path not in known:
+        members, needs, seen = [files], set[str](), set[str]()
+        for member in members:
+            for source in _neighbourhood(member):
+                if source.path not in seen:
+                    seen.add(source.path)
+                    needs.update(_pieces_used(source, project))
+                    if NAMESPACE in source.names and source is not files.source:
+                        members.append(VisibleFiles(source, project))
+        pieces = frozenset({_BASE, *needs} if needs else ())
+        known.update({member.source.path: pieces for member in members})
+    return known[files.source.path]
+
+
+@per_project
+def _needs_by_path(project: Project) -> dict[str, frozenset[str]]:
+    return {}
+
+
+def _neighbourhood(files: VisibleFiles) -> Iterator[Source]:
+    """Every file of every unit that holds the scope's file."""
+    project, paths = files.project, [files.source.path, *files.includers]
+    seen = set(paths)
+    for path in paths:
+        fresh = [other for other in project.included(path) if other not in seen]
+        seen.update(fresh)
+        paths += fresh
+    return filter(None, (project.source(path) for path in paths if not is_support_header(path)))
+
+
+def _pieces_used(source: Source, project: Project) -> Iterator[str]:
+    for include in _library_includes(source, project):
+        row = project.tables.header(include.header)
+        yield from row.needs if row else ()
+    for row in _rows(project.tables):
+        if row.needs and any(_is_use(source, row, at) for at in source.occurrences(_word(row))):
+            yield from row.needs
+
+
+def _is_use(source: Source, row: Row, at: Span) -> bool:
+    """Errs towards yes: a piece too many costs nothing but length."""
+    if source.is_for_one_platform(at):
+        return False
+    is_member = source.follows(at.start, ".", "->")
+    if row.cuda.count("::") > 1:
+        return (is_member or source.follows(at.start, "::")) and source.precedes(at.end, "(")
+    if qualifier := qualifier_of(source, at):
+        return qualifier not in _OTHER_LIBRARIES
+    is_common_word = "_" not in _word(row)  # These come with a header of their own.
+    return not (is_member or is_common_word or declarations_in(source, _word(row)))
+
+
+@cache
+def _rows(tables: Tables) -> list[Row]:
+    return [tables.names[key] for key in tables.name_set if key.startswith(f"{NAMESPACE}::")]
+
+
+def _word(row: Row) -> str:
+    return row.cuda.rpartition("::")[2]

@@ -1,0 +1,1 @@
+"""cuBLAS, and the libraries that include it."""

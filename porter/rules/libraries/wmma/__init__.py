@@ -1,0 +1,1 @@
+"""Warp matrix operations."""

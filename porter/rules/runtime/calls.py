@@ -1,0 +1,115 @@
+"""Calls whose overloads, default arguments or parameters differ, as `mappings/calls.tsv` says."""
+
+import re
+from collections.abc import Iterator
+
+from porter.model import Change, Claim, Edit, Outcome, Span, insertion
+from porter.rules import Stage, rule
+from porter.rules.codes import API_DIFFERS, CALL_DIFFERS, NEEDS_HIPCC
+from porter.syntax.lexed import Call
+from porter.syntax.source import Source
+from porter.tables.calls import CallForm, call_forms
+from porter.unit import Unit
+
+_ARGUMENT_TEST = re.compile(r"(\d+)(!?)~(.*)")
+_CAST = re.compile(r"\(([\w\s*]+)\)")
+_WRITTEN_CAST = re.compile(r"\(([\w\s*]+)\)|(?:reinterpret|static|const)_cast\s*<([\w\s*]+)>")
+# What binds less tightly than a cast. Template arguments and brackets are blanked first.
+_BINARY_OPERATOR = re.compile(r"[\w)\]]\s*(?:-(?!>)|[+*/%&|^?=<]|(?<!-)>|!=)")
+_INNERMOST = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>()]*>")
+
+
+@rule(*call_forms(), stage=Stage.CALLS)
+def calls(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for call in unit.calls(call_forms().keys() - unit.tables.names.users):
+        name = source.code_of(call.name)
+        function = source.function_at(call.name.start)
+        if function and function.name_span == call.name:
+            continue
+        if form := next((f for f in call_forms()[name] if _fits(unit, f, call)), None):
+            yield from _apply(unit, name, form, call)
+        elif "__VA_ARGS__" in source.code_of(call.inside):
+            message = (
+                f"some calls of `{name}` need other arguments in HIP, and this macro hides them."
+                " If the port does not compile, name the macro's parameters and port again"
+            )
+            yield API_DIFFERS.at(call.name, message)
+
+
+def _fits(unit: Unit, form: CallForm, call: Call) -> bool:
+    if len(call.arguments) not in form.counts or "__VA_ARGS__" in unit.source.code_of(call.inside):
+        return False
+    if test := _ARGUMENT_TEST.fullmatch(form.when):
+        argument = unit.source.code_of(call.arguments[int(test[1]) - 1])
+        matches = re.fullmatch(test[3], unit.files.expand(argument).strip(), re.DOTALL)
+        return bool(matches) != bool(test[2])
+    if form.when.startswith("sees:"):
+        seen = re.compile(form.when.removeprefix("sees:"))
+        return any(any(map(seen.fullmatch, source.names)) for source in unit.files.visible)
+    if form.when == "host":
+        return unit.space_at(call.name.start) not in ("kernel", "device")
+    if form.when == "device":
+        return unit.space_at(call.name.start) in ("kernel", "device")
+    return not form.when or unit.path.endswith(".c") == (form.when == "c")
+
+
+def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcome]:
+    edits = [Edit(call.name, form.hip)] if form.hip else []
+    for position, text in form.arguments.items():
+        edits += _argument_edits(unit.source, call.arguments, position, text)
+    if edits:
+        yield Change(call.name, f"HIP takes {name}'s arguments in another form.", edits, form.needs)
+    if form.needs and unit.path.endswith(".c"):
+        message = f"what stands for `{name}` here is C++; compile this file with `hipcc -x hip`"
+        yield NEEDS_HIPCC.at(call.name, message)
+    if form.status == "none":
+        yield CALL_DIFFERS.at(call.name, f"HIP's `{name}` cannot take this call. {form.advice}")
+    elif form.status == "differs":
+        yield Claim(call.name)
+        yield API_DIFFERS.at(call.name, f"`{name}` differs in HIP. {form.advice}")
+
+
+def _argument_edits(source: Source, arguments: list[Span], position: int, text: str) -> list[Edit]:
+    argument = arguments[position]
+    if not text:
+        return [_removal(source, arguments, position)]
+    before, kept, after = text.partition("$")
+    if not kept:
+        return [Edit(argument, text)]
+    code = source.code_of(argument)
+    if before == "&" or _CAST.fullmatch(before):
+        if not _is_operand(code):
+            before, after = before + "(", ")" + after
+        elif _needs_no_cast(code, before):
+            before = ""
+    places = ((argument.start, before), (argument.end, after))
+    return [insertion(offset, added) for offset, added in places if added]
+
+
+def _removal(source: Source, arguments: list[Span], position: int) -> Edit:
+    """The argument and its comma, with what follows on the line unless that is a comment."""
+    start, end = arguments[position].start, arguments[position + 1].start
+    if source.text[arguments[position].end : end].strip(", \t\r\n\\"):
+        end = source.code.index(",", arguments[position].end) + 1
+    return Edit(Span(start, end), "")
+
+
+def _is_operand(code: str) -> bool:
+    """Whether a cast in front of `code` applies to all of it."""
+    while cast := _CAST.match(code):
+        if "*" not in cast[1]:
+            break
+        code = code[cast.end() :].lstrip()
+    count = 1
+    while count:
+        code, count = _INNERMOST.subn("_", code)
+    return not _BINARY_OPERATOR.search(code)
+
+
+def _needs_no_cast(code: str, cast: str) -> bool:
+    written = _WRITTEN_CAST.match(code)
+    if not written:
+        return code in ("NULL", "nullptr", "0") and "*" in cast
+    have, want = ("".join(text.split()) for text in (written[1] or written[2], cast[1:-1]))
+    return have == want or (have, want) == ("void*", "constvoid*")

@@ -1,0 +1,99 @@
+"""Toolkit includes, replaced as the header table says. The project's own headers stay."""
+
+import re
+from collections.abc import Iterator
+
+from porter.analysis.header_macros import shield_from_macros
+from porter.model import Change, Claim, Edit, Outcome, Span, replace
+from porter.rules import Stage, rule
+from porter.rules.rows import remark_on
+from porter.syntax.directives import Include
+from porter.tables import Row
+from porter.unit import Unit
+
+
+@rule(stage=Stage.TABLES)
+def headers(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    written: list[tuple[str, Include]] = []
+    for include in source.includes:
+        row = unit.tables.header(include.header)
+        if not row or not unit.is_free(include.written.start):
+            continue
+        if unit.project.resolve(unit.path, include):
+            continue
+        if remark := remark_on(row, include.written):
+            yield remark
+        if row.status == "none":
+            continue
+        repeats = any(
+            hip == row.hip and _covers(unit, earlier, include) for hip, earlier in written
+        )
+        built_in = unit.runtime_compiled and re.fullmatch(r"hip/hip_(runtime|fp16)\w*\.h", row.hip)
+        if not row.hip or built_in or (repeats and row.hip != include.header):
+            yield _removal(unit, include, row)
+        else:
+            written = [*written[-50:], (row.hip, include)]
+            edits = [Edit(include.written, f"<{row.hip}>")] if row.hip != include.header else []
+            yield Change(include.written, f"{row.cuda} is {row.hip} in HIP.", edits, row.needs)
+            if edits:
+                yield from shield_from_macros(unit, include, row.hip)
+
+
+def _covers(unit: Unit, earlier: Include, later: Include) -> bool:
+    around = unit.source.branches_at(earlier.span.start)
+    return all(branch.body.holds(later.span) for _, branch in around)
+
+
+def _removal(unit: Unit, include: Include, row: Row) -> Change:
+    source = unit.source
+    span = Span(include.span.start, include.written.end)
+    line = source.line_at(span.start)
+    if source.text_of(line).strip() == source.text_of(span):
+        span = line
+    reason = f"HIP needs no separate {row.cuda}."
+    return Change(include.written, reason, [Edit(span, "")], row.needs)
+
+
+@rule("__has_include", stage=Stage.CONTEXT)
+def header_tests(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for at in source.occurrences("__has_include"):
+        inside = source.parenthesised(at.end)
+        if not inside:
+            continue
+        written = source.brackets.trim(inside)
+        yield Claim(written)
+        row = _toolkit_header(unit, written)
+        if row and row.status == "same" and row.hip != row.cuda:
+            yield _renamed(written, row)
+
+
+@rule("define", languages=("cuda", "cpp"), stage=Stage.CONTEXT)
+def computed_includes(unit: Unit) -> Iterator[Outcome]:
+    """`#define HALF_HEADER <cuda_fp16.h>`, where `#include HALF_HEADER` follows."""
+    source = unit.source
+    for macro in (macro for macros in source.macros.values() for macro in macros):
+        if macro.text[:1] not in ("<", '"') or not (row := _toolkit_header(unit, macro.body)):
+            continue
+        used = re.compile(rf"#[ \t]*include[ \t]+{re.escape(macro.name)}\b")
+        if any(used.search(other.code) for other in unit.files.mentioning(macro.name)):
+            if row.status != "none" and row.hip != row.cuda:
+                yield _renamed(macro.body, row)
+            if remark := remark_on(row, macro.body):
+                yield remark
+
+
+def _toolkit_header(unit: Unit, written: Span) -> Row | None:
+    name = unit.source.text_of(written)
+    row = unit.tables.header(name[1:-1])
+    if not row or unit.project.resolve(
+        unit.path, Include(name[1:-1], name[0] == "<", written, written)
+    ):
+        return None
+    return row
+
+
+def _renamed(written: Span, row: Row) -> Change:
+    hip = row.hip or "hip/hip_runtime.h"
+    return replace(written, f"<{hip}>", f"{row.cuda} is {hip} in HIP.")

@@ -1,0 +1,40 @@
+"""ROCm headers that only hipcc can compile, in files that a host compiler may get."""
+
+from collections.abc import Iterator
+
+from porter.analysis.host_compilers import host_language
+from porter.model import Outcome
+from porter.resources import table_rows
+from porter.rules import Stage, rule
+from porter.rules.codes import NEEDS_HIPCC
+from porter.support import is_piece
+from porter.unit import Unit
+
+
+@rule("include")
+def host_compilers(unit: Unit) -> Iterator[Outcome]:
+    rejected = {row["header"]: row["languages"].split() for row in table_rows("host_compilers")}
+    for include in unit.source.includes:
+        row = unit.tables.header(include.header)
+        if not row or row.hip not in rejected or unit.project.resolve(unit.path, include):
+            continue
+        for path in (unit.path, *unit.files.includers):
+            if host_language(unit, path) in rejected[row.hip]:
+                message = (
+                    f"a host compiler rejects <{row.hip}>; if one compiles {path}, use"
+                    " `hipcc -x hip` for that file instead"
+                )
+                yield NEEDS_HIPCC.at(include.written, message)
+                break
+
+
+@rule(stage=Stage.SURVEY)
+def support_code_in_c(unit: Unit) -> Iterator[Outcome]:
+    """Support headers are C++."""
+    if not unit.path.endswith(".c") or host_language(unit, unit.path) != "c":
+        return
+    for name in sorted(unit.source.names.intersection(unit.tables.name_set)):
+        if any(map(is_piece, unit.tables.names[name].needs)):
+            for at in unit.uses(name)[:1]:
+                message = f"what stands for `{name}` is C++; compile this file with `hipcc -x hip`"
+                yield NEEDS_HIPCC.at(at, message)

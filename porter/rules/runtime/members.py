@@ -1,0 +1,41 @@
+"""Members of toolkit structs that HIP's twin spells differently, or lacks."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from porter.analysis.variables import indirections, variable_before
+from porter.model import Outcome
+from porter.resources import table_rows
+from porter.rules import rule
+from porter.rules.rows import apply_row
+from porter.tables import Row
+from porter.unit import Unit
+
+
+@cache
+def _members() -> dict[str, dict[str, Row]]:
+    """For each member's name, its row in each type that has it."""
+    members: dict[str, dict[str, Row]] = {}
+    for row in (*table_rows("members-toolkit"), *table_rows("members")):
+        kind, member = row["type"], row["member"]
+        advice = row.get("advice", f"HIP's twin of {kind} has no such member. Remove the use.")
+        mapping = Row(member, row.get("hip", ""), "", row.get("status", "none"), advice)
+        members.setdefault(member, {})[kind] = mapping
+    return members
+
+
+@rule()
+def members(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for member in sorted(source.names.intersection(_members())):
+        for kind, row in _members()[member].items():
+            if not any(kind in seen.names for seen in unit.files.visible):
+                continue
+            for at in source.occurrences(member):
+                if row.hip.startswith(f"{member}.") and source.precedes(at.end, "."):
+                    continue  # already ported
+                before = source.skip_space_back(at.start)
+                access = next((a for a in (".", "->") if source.code.endswith(a, 0, before)), "")
+                owner = variable_before(source, before - len(access)) if access else None
+                if owner and indirections(unit, owner[0], kind) is not None:
+                    yield from apply_row(unit, row, at)

@@ -1,0 +1,100 @@
+"""Toolkit names, renamed or reported as the tables say."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from porter.model import Outcome, Span
+from porter.rules import Stage, rule
+from porter.rules.rows import apply_row
+from porter.tables import Row, Tables
+from porter.unit import Unit
+
+_QUALIFIED = re.compile(r"\w+(?:\s*::\s*\w+){0,5}")
+_PART = re.compile(r"\w+")
+_TOOLKIT_START = frozenset("cCnNoO")
+
+
+@cache
+def _namespaces(tables: Tables) -> frozenset[str]:
+    return frozenset(key.partition("::")[0] for key in tables.name_set if "::" in key)
+
+
+@cache
+def _unsupported(tables: Tables, name: str) -> Row | None:
+    return tables.unsupported(name)
+
+
+@rule(languages=("cuda", "hip"), stage=Stage.QUALIFIED_NAMES)
+def qualified_names(unit: Unit) -> Iterator[Outcome]:
+    """Keys such as `thrust::cuda` and `cub::`."""
+    source = unit.source
+    for namespace in sorted(source.names & _namespaces(unit.tables)):
+        for at in source.occurrences(namespace):
+            if unit.is_free(at.start) and (found := _longest_key(unit, at)):
+                yield from apply_row(unit, *found)
+
+
+def _longest_key(unit: Unit, at: Span) -> tuple[Row, Span] | None:
+    source = unit.source
+    if source.follows(at.start, "::"):
+        outer = source.word_before(source.skip_space_back(at.start) - 2)
+        touches = source.code[at.start - 3 : at.start - 2] != " "
+        if outer and touches and outer not in ("return", "namespace", "using"):
+            return None
+    match = _QUALIFIED.match(source.code, at.start)
+    parts = list(_PART.finditer(source.code, *match.span())) if match else []
+    names_namespace = source.word_before(at.start) == "namespace" or bool(
+        re.search(r"namespace\s+\w+\s*=\s*(?:::)?$", source.code[max(0, at.start - 80) : at.start])
+    )
+    for count in range(len(parts), 0, -1):
+        key, span = (
+            "::".join(part[0] for part in parts[:count]),
+            Span(at.start, parts[count - 1].end()),
+        )
+        row = unit.tables.name(key) if count > 1 else None
+        if not row and (names_namespace or source.precedes(span.end, "::")):
+            row = unit.tables.name(key + "::")
+        if row:
+            # A project may have a namespace `cuda` of its own, but only adds to `cub` or `thrust`.
+            is_own = parts[0][0] == "cuda" and count == 1 and unit.ownership.declarations("cuda")
+            if is_own or not unit.is_free(span.end - 1):
+                return None
+            return row._replace(cuda=key, hip=row.hip.removesuffix("::")), span
+    return None
+
+
+@rule(languages=("cuda", "hip"), stage=Stage.TABLES)
+def table_names(unit: Unit) -> Iterator[Outcome]:
+    source, tables = unit.source, unit.tables
+    known = tables.name_set
+    for name in sorted(n for n in source.names if n in known or n[0] in _TOOLKIT_START):
+        row = tables.name(name) or _unsupported(tables, name)
+        if not row or (row.status == "same" and row.hip == name and not row.needs):
+            continue
+        if unit.language == "hip" and (row.hip or not unit.files.compiled_by_nvcc):
+            continue
+        for at in source.occurrences(name):
+            if unit.is_free(at.start) and _is_toolkit_use(unit, row, at):
+                yield from apply_row(unit, row, at)
+
+
+def _is_toolkit_use(unit: Unit, row: Row, at: Span) -> bool:
+    source = unit.source
+    if unit.ownership.is_own(row.cuda, at, replaceable=bool(row.hip)):
+        return False
+    if row.hip.endswith(f"::{row.cuda}") and source.code.endswith(row.hip, 0, at.end):
+        return False
+    if directive := source.directive_at(at.start):
+        macro = source.macro_at(at.start)
+        if macro and row.cuda in (macro.parameters or ()):
+            return False
+        if macro and (source.follows(at.start, "##") or source.precedes(at.end, "##")):
+            return False
+        if macro is None and not row.hip.isidentifier() and directive.name != "pragma":
+            return False  # a test of a missing macro is false, which is what it asks
+    if "::" in row.hip:
+        # A stand-in's own declaration cannot take a qualified name.
+        declarations = unit.ownership.declarations(row.cuda)
+        return not any(found.source is source and found.at == at for found in declarations)
+    return True

@@ -1,0 +1,55 @@
+"""The runtime header, which nvcc includes by itself and hipcc does not."""
+
+from collections.abc import Iterator
+
+from porter.languages import is_header, language_of_path
+from porter.model import Outcome, Span, requirement
+from porter.rules import Stage, rule
+from porter.semantic.detection import DEVICE_WORDS
+from porter.support import RUNTIME_HEADER
+from porter.syntax.source import Source
+from porter.unit import Unit
+
+
+@rule(stage=Stage.SURVEY)
+def runtime_include(unit: Unit) -> Iterator[Outcome]:
+    if any(map(_includes_it_for_amd, unit.files.visible)):
+        return
+    if language_of_path(unit.path) == "cuda" and not is_header(unit.path):
+        # Even a unit with no CUDA name may rest on the header, for `uint`, `min` or `memcpy`.
+        first = next((at for at in range(len(unit.source.text)) if not unit.is_frozen(at)), None)
+        if first is not None and (not unit.files.includers or _uses(unit)):
+            yield requirement(Span(first, first), RUNTIME_HEADER)
+    elif (uses := _uses(unit)) and not _is_supplied(unit):
+        yield from (requirement(at, RUNTIME_HEADER) for at in (min(uses), max(uses)))
+
+
+def _includes_it_for_amd(source: Source) -> bool:
+    return any(
+        f"<{include.header}>" == RUNTIME_HEADER and source.is_for_one_platform(include.span)
+        for include in (source.includes if source.one_platform else ())
+    )
+
+
+def _uses(unit: Unit) -> list[Span]:
+    """The first and last use of each name that the runtime header declares."""
+    source, known = unit.source, unit.tables.name_set
+    names = [name for name in source.names if name.startswith("cuda") and name in known]
+    own = unit.ownership.declarations
+    places = [unit.uses(name) for name in names]
+    places += [unit.uses(name) for name in source.names & DEVICE_WORDS if not own(name)]
+    places += [[launch.opener] for launch in source.launches.whole]
+    return [at for found in places for at in found[:1] + found[-1:]]
+
+
+def _is_supplied(unit: Unit) -> bool:
+    files = unit.files
+    if is_header(unit.path) and files.includers:
+        return True
+    on_device = not DEVICE_WORDS.isdisjoint(unit.source.names) or bool(unit.source.launches.whole)
+    for source in files.visible:
+        for include in source.includes:
+            header = unit.project.ported_header(source.path, include) or ""
+            if f"<{header}>" == RUNTIME_HEADER or (header.startswith("hip") and not on_device):
+                return True
+    return False

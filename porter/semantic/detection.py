@@ -1,0 +1,86 @@
+"""Telling CUDA from HIP from plain C++ by what the code holds."""
+
+import re
+
+from porter.caches import per_source
+from porter.languages import HEAD_LENGTH, Language, is_shell_script, language_of_path
+from porter.semantic.ownership import Ownership
+from porter.syntax.directives import Include
+from porter.syntax.masking import blank, words
+from porter.syntax.source import Source
+
+# Words that CUDA and HIP share.
+DEVICE_WORDS = frozenset(
+    "__global__ __device__ __host__ __shared__ __constant__ __managed__ __forceinline__"
+    " __launch_bounds__ __syncthreads threadIdx blockIdx blockDim gridDim __shfl __shfl_up"
+    " __shfl_down __shfl_xor __ballot".split()
+)
+_CUDA_ONLY = re.compile(
+    r"__CUDA_ARCH__|__CUDACC\w*__|__NVCC__|CUDART_VERSION|__syncwarp|__activemask"
+    r"|__(?:shfl|ballot|any|all|match|reduce)\w*_sync"
+)
+_TOOLKIT_PREFIXES = ("cu", "CU", "nv", "NV", "__nv", "__NV", "make_cu", "npp", "Npp", "optix")
+_MAY_MARK = re.compile("|".join((*_TOOLKIT_PREFIXES, "__")))
+_HIP_NAME = re.compile(r"hip(?:[A-Z]|blas|fft|rand|sparse|solver|rtc|cub$)")
+
+
+def detect(ownership: Ownership) -> Language | None:
+    """A file with marks of both is CUDA, for its port is not finished."""
+    files = ownership.files
+    source = files.source
+    by_path = language_of_path(source.path)
+    if by_path not in ("cuda", "cpp"):
+        is_script = by_path != "make" and is_shell_script(source.path, source.text[:HEAD_LENGTH])
+        return "shell" if is_script else by_path
+    if _has_cuda_marks(ownership):
+        return "cuda"
+    if has_hip_marks(source):
+        return "hip"
+    if by_path == "cuda":
+        return "cuda"
+    if DEVICE_WORDS.isdisjoint(source.names) and not source.launches.whole:
+        return "cpp"
+    suffixes = {language_of_path(path) for path in files.includers}
+    return "hip" if "hip" in suffixes and "cuda" not in suffixes else "cuda"
+
+
+@per_source
+def _shared_names(source: Source) -> frozenset[str]:
+    """The names outside branches that are meant for one platform."""
+    settled = source.one_platform + source.pasted_support
+    if not settled:
+        return source.names
+    return frozenset(words(blank(source.code, [*settled])))
+
+
+def _shared_headers(source: Source) -> list[Include]:
+    return [include for include in source.includes if not source.is_for_one_platform(include.span)]
+
+
+def _has_cuda_marks(ownership: Ownership) -> bool:
+    source, project = ownership.files.source, ownership.files.project
+    tables = project.tables
+    for include in _shared_headers(source):
+        row = tables.header(include.header)
+        if row and row.hip != include.header and not project.resolve(source.path, include):
+            return True
+    for name in sorted(filter(_MAY_MARK.match, _shared_names(source))):
+        if _CUDA_ONLY.fullmatch(name):
+            return True
+        row = tables.name(name) or tables.unsupported(name)
+        if row and row.hip != name and name.startswith(_TOOLKIT_PREFIXES):
+            uses = source.occurrences(name)
+            if not all(ownership.is_own(name, at, bool(row.hip)) for at in uses):
+                return True
+    return bool(
+        re.search(r"\b(?:thrust\s*::\s*cuda|cub\s*::|cuda\s*##)", source.code)
+        if not source.names.isdisjoint(("cub", "cuda")) and not source.one_platform
+        else False
+    )
+
+
+def has_hip_marks(source: Source) -> bool:
+    headers = (include.header for include in _shared_headers(source))
+    if any(re.match(r"hip\w*/|rocprim/|rocblas/|(?:.*/)?porter_support/", h) for h in headers):
+        return True
+    return "hip" in source.vocabulary and any(map(_HIP_NAME.match, _shared_names(source)))

@@ -1,0 +1,217 @@
+"""The size and alignment of types, as the HIP compiler lays them out on 64-bit Linux."""
+
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import NamedTuple, Protocol
+
+from porter.model import Span
+from porter.resources import table_rows
+from porter.semantic.declarations import (
+    FUNDAMENTAL,
+    SPECIFIERS,
+    Declaration,
+    Record,
+    after_labels,
+    parse_statement,
+)
+from porter.semantic.names import Binding, parameters_of
+from porter.semantic.places import Place, agreed, bind
+from porter.semantic.statements import statement_brackets
+from porter.syntax.brackets import Brackets
+from porter.syntax.source import Source, holds_pattern
+
+
+class Values(Protocol):
+    """What a layout needs of `porter.semantic.values.Evaluator`, which itself asks for layouts."""
+
+    def expand(self, code: str, place: Place) -> str: ...
+    def value(self, code: str, place: Place) -> int | None: ...
+    def bindings(self, name: str, place: Place) -> list[Binding]: ...
+    def step(self) -> AbstractContextManager[None]: ...
+
+
+class Layout(NamedTuple):
+    """`kind` is `signed` or `unsigned` for an integer type, else empty."""
+
+    size: int
+    alignment: int
+    kind: str = ""
+
+    def holds(self, value: int) -> bool:
+        bits = 8 * self.size - (self.kind == "signed")
+        return (
+            bool(self.kind) and (-(1 << bits) if self.kind == "signed" else 0) <= value < 1 << bits
+        )
+
+
+_POINTER = Layout(8, 8)
+_LARGEST_OBJECT = 1 << 63
+_NAMED_TYPE = re.compile(r"([\w$:\s]+)(?:<(.*)>)?", re.S)
+_ALIGNMENT = re.compile(
+    r"(?:alignas|__align__|__attribute__\s*\(\s*\(\s*_*aligned_*)\s*\((.*)", re.S
+)
+_MEMBER_END = re.compile(r"[;({]")
+_TAKES_NO_ROOM = re.compile(r"(?:static|static_assert|typedef|using|friend|template)\b|;")
+
+
+@cache
+def builtin_layouts() -> dict[str, Layout]:
+    return {
+        name: Layout(int(row["size"]), int(row["alignment"]), row["integer"])
+        for row in table_rows("type_sizes")
+        for name in row["types"].split(", ")
+    }
+
+
+def _builtin(words: list[str]) -> Layout | None:
+    if not FUNDAMENTAL.issuperset(words):
+        return builtin_layouts().get(re.sub(r"^(?:cuda::)?(?:std)?::", "", "".join(words)))
+    core = [word for word in words if word not in ("signed", "unsigned", "int")]
+    layout = builtin_layouts().get(" ".join(core) or "int")
+    return layout._replace(kind="unsigned") if layout and "unsigned" in words else layout
+
+
+def type_layout(evaluator: Values, written: str, place: Place) -> Layout | None:
+    if not FUNDAMENTAL.issuperset(written.split()):
+        written = evaluator.expand(written, place)
+    written = re.sub(r"\w+", lambda word: "" if word[0] in SPECIFIERS else word[0], written).strip()
+    if written.endswith("*"):
+        return _POINTER
+    if array := re.fullmatch(r"(.+)\[([^\[\]]*)\]", written, re.S):
+        with evaluator.step():
+            element = type_layout(evaluator, array[1], place)
+        return _array(element, evaluator.value(array[2], place))
+    named = _NAMED_TYPE.fullmatch(written)
+    if not named:
+        return None
+    if layout := _builtin(named[1].split()):
+        return layout
+    arguments = [(text, place) for text in split_list(named[2] or "")]
+    return agreed(
+        _binding_layout(evaluator, binding, arguments, place)
+        for binding in evaluator.bindings(named[1], place)
+    )
+
+
+def split_list(code: str) -> list[str]:
+    return [code[start:end] for start, end in Brackets(code).split(Span(0, len(code)), True)]
+
+
+def _binding_layout(
+    evaluator: Values, binding: Binding, arguments: list[tuple[str, Place]], place: Place
+) -> Layout | None:
+    source, declaration = binding.source, binding.declaration
+    with evaluator.step():
+        if binding.is_parameter:
+            argument = place.argument(binding)
+            if declaration.is_type:
+                return type_layout(evaluator, *argument) if argument else None
+            if declaration.dimensions:
+                return _POINTER
+        home = place.moved(source, declaration.at.start)
+        if declaration.template:
+            home = bind(home, parameters_of(source, declaration.template), arguments)
+        return declared_layout(evaluator, declaration, home)
+
+
+def declared_layout(evaluator: Values, declaration: Declaration, place: Place) -> Layout | None:
+    """The layout of a variable or a named type. `place` is in the file that declares it."""
+    if declaration.indirection:
+        layout = _POINTER if declaration.indirection == "*" else None
+    elif declaration.record:
+        layout = _record_layout(evaluator, declaration.record, place)
+    else:
+        layout = type_layout(evaluator, declaration.type, place)
+    for dimension in declaration.dimensions:
+        layout = _array(layout, evaluator.value(dimension, place))
+    return _aligned(evaluator, layout, declaration.attributes, place)
+
+
+def _array(element: Layout | None, count: int | None) -> Layout | None:
+    if not element or count is None or not 0 <= element.size * count < _LARGEST_OBJECT:
+        return None
+    return Layout(element.size * count, element.alignment)
+
+
+def _aligned(
+    evaluator: Values, layout: Layout | None, attributes: tuple[str, ...], place: Place
+) -> Layout | None:
+    for attribute in attributes:
+        match = _ALIGNMENT.match(attribute)
+        if not layout or not match:
+            return None
+        wanted = f"({match[1]}"
+        wanted = wanted[1 : Brackets(wanted).closing(0)]
+        alignment = evaluator.value(wanted, place) or evaluator.value(f"alignof({wanted})", place)
+        if not alignment or alignment < 0:
+            return None
+        layout = layout._replace(alignment=max(layout.alignment, alignment))
+    return layout
+
+
+def _round_up(size: int, alignment: int) -> int:
+    return -(-size // alignment) * alignment
+
+
+def _record_layout(evaluator: Values, record: Record, place: Place) -> Layout | None:
+    """Base classes, bit-fields, packing and conditional members are not worked out."""
+    source = place.source
+    if record.keyword == "enum":
+        return type_layout(evaluator, record.base or "int", place)
+    if (
+        record.base
+        or record.specialised
+        or re.search(r"#|\bvirtual\b", source.code_of(record.body))
+    ):
+        return None
+    if "pack" in source.names and holds_pattern(source, r"pragma\W+pack\b"):
+        return None
+    size, alignment = 0, 1
+    for member in _members(source, record):
+        if not member or member.initialiser.startswith(":"):
+            return None
+        with evaluator.step():
+            layout = declared_layout(evaluator, member, place.moved(source, member.at.start))
+        if not layout:
+            return None
+        offset = 0 if record.keyword == "union" else _round_up(size, layout.alignment)
+        size, alignment = max(size, offset + layout.size), max(alignment, layout.alignment)
+    whole = _aligned(evaluator, Layout(size or 1, alignment), record.attributes, place)
+    return whole and Layout(_round_up(whole.size, whole.alignment), whole.alignment)
+
+
+def _members(source: Source, record: Record) -> Iterator[Declaration | None]:
+    """The data members in order, with `None` for a statement that is not understood."""
+    brackets = statement_brackets(source)
+    code, at, limit = brackets.code, record.body.start + 1, record.body.end - 1
+    while (at := after_labels(code, at)) < limit:
+        start, (at, is_function) = at, _member_end(brackets, at, limit)
+        if _TAKES_NO_ROOM.match(code, start) or is_function:
+            continue
+        found = list(parse_statement(brackets, start, at))
+        if not found:
+            yield None
+        elif not found[0].is_type:
+            yield from (member for member in found if "static" not in member.specifiers)
+        else:
+            yield from (member for member in found[1:] if member.name)
+
+
+def _member_end(brackets: Brackets, start: int, limit: int) -> tuple[int, bool]:
+    """Where the member at `start` ends, and whether it is a function."""
+    code, at, is_function = brackets.code, start, False
+    while match := _MEMBER_END.search(code, at, limit):
+        if match[0] == ";":
+            return match.end(), is_function
+        at = (brackets.closing(match.start()) or limit) + 1
+        head = code[start : match.start()]
+        if match[0] == "(":
+            # Capitals before the bracket are a macro, which may declare members.
+            not_a_name = r"[=\[]|(?:alignas|__align__|__attribute__|decltype|\b[A-Z_\d]{3,})\s*$"
+            is_pointer = code[match.end() : at].lstrip().startswith("*")
+            is_function |= "operator" in head or not (is_pointer or re.search(not_a_name, head))
+        elif is_function and not code[at:limit].lstrip().startswith((",", "{")):
+            return at, True
+    return limit, is_function

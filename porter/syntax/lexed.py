@@ -1,0 +1,199 @@
+"""One file's text as lines, tokens, brackets and directives, each worked out on first use."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from porter.caches import SourceLifetime
+from porter.encoding import Encoding
+from porter.model import Span
+from porter.syntax import directives, masking
+from porter.syntax.brackets import Brackets
+from porter.syntax.directives import Conditional, Directive, Include, Macro
+
+_WORD_CHARACTERS = frozenset(masking.WORD_CHARACTERS)
+_SPACE = re.compile(r"\s*")
+_UTF8 = Encoding()
+# An index of all words costs about as much as this many searches for one.
+_MOST_SEARCHES = 150
+
+
+class Call(NamedTuple):
+    """`span` runs from the name to the closing bracket; `inside` is between the brackets."""
+
+    name: Span
+    span: Span
+    inside: Span
+    arguments: list[Span]
+
+
+class Lexed(SourceLifetime):
+    """`text` is the decoded file. `code` is the same length, with all but code blank."""
+
+    def __init__(self, path: str, text: str, encoding: Encoding = _UTF8) -> None:
+        super().__init__()
+        self.path, self.text, self.encoding = path, text, encoding
+        self._occurrences: dict[str, list[Span]] = {}
+        self._searches = 0
+
+    @cached_property
+    def code(self) -> str:
+        return masking.mask(self.text)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every identifier and number in the code."""
+        return frozenset(masking.words(self.code))
+
+    @cached_property
+    def vocabulary(self) -> str:
+        """The `names` in no order, with spaces between: a short text to seek part of one in."""
+        return " ".join(self.names)
+
+    def text_of(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def code_of(self, span: Span) -> str:
+        return self.code[span.start : span.end]
+
+    # Lines
+
+    @cached_property
+    def newline(self) -> str:
+        text = self.text
+        return "\r\n" if "\r" in text and text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and the column, both from 1."""
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
+    def line_at(self, offset: int) -> Span:
+        """The line that holds `offset`, with its newline."""
+        end = self.text.find("\n", offset) + 1 or len(self.text)
+        return Span(self.text.rfind("\n", 0, offset) + 1, end)
+
+    def indent_at(self, offset: int) -> str:
+        line = self.text_of(self.line_at(offset))
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+    # Tokens
+
+    def occurrences(self, name: str) -> list[Span]:
+        """Where `name` stands in the code as a whole word."""
+        if name not in self._occurrences:
+            if name not in self.names:
+                return []
+            length = len(name)
+            self._occurrences[name] = [Span(at, at + length) for at in self._starts_of(name)]
+        return self._occurrences[name]
+
+    def occurrences_in(self, name: str, span: Span) -> list[Span]:
+        found = self.occurrences(name)
+        inside = found[bisect_left(found, (span.start,)) : bisect_left(found, (span.end,))]
+        return [at for at in inside if at.end <= span.end]
+
+    def _starts_of(self, name: str) -> Iterator[int]:
+        self._searches += 1
+        code = self.code
+        if self._searches > _MOST_SEARCHES:
+            yield from self._word_starts[name]
+            return
+        start = code.find(name)
+        while start >= 0:
+            end = start + len(name)
+            if code[end : end + 1] not in _WORD_CHARACTERS and (
+                not start or code[start - 1] not in _WORD_CHARACTERS
+            ):
+                yield start
+            start = code.find(name, end)
+
+    @cached_property
+    def _word_starts(self) -> Mapping[str, Sequence[int]]:
+        return masking.word_starts(self.code)
+
+    def skip_space(self, offset: int) -> int:
+        """The offset of the first code character at or after `offset`."""
+        match = _SPACE.match(self.code, offset)
+        return match.end() if match else offset
+
+    def skip_space_back(self, offset: int) -> int:
+        """The offset just past the last code character before `offset`."""
+        code = self.code
+        while offset > 0 and code[offset - 1] <= " ":
+            start = offset - 80 if offset > 80 else 0
+            offset = start + len(code[start : offset - 1].rstrip())
+        return offset
+
+    def word_before(self, offset: int) -> str:
+        end = self.skip_space_back(offset)
+        return self.code[masking.run_start(self.code, end, masking.WORD_CHARACTERS) : end]
+
+    def follows(self, offset: int, *tokens: str) -> bool:
+        """Whether the code before `offset` ends with one of `tokens`."""
+        return self.code.endswith(tokens, 0, self.skip_space_back(offset))
+
+    def precedes(self, offset: int, *tokens: str) -> bool:
+        """Whether the code from `offset` on starts with one of `tokens`."""
+        return self.code.startswith(tokens, self.skip_space(offset))
+
+    @cached_property
+    def brackets(self) -> Brackets:
+        return Brackets(self.code)
+
+    def parenthesised(self, offset: int) -> Span | None:
+        """The inside of the round brackets that come next, if any do."""
+        start = self.skip_space(offset)
+        end = self.brackets.closing(start) if self.code.startswith("(", start) else None
+        return Span(start + 1, end) if end else None
+
+    def call_at(self, name: Span) -> Call | None:
+        """The call (or declarator) whose function is `name`, template arguments allowed."""
+        after = self.skip_space(name.end)
+        if self.code.startswith("<", after):
+            after = (self.brackets.closing_angle(after) or after - 1) + 1
+        inside = self.parenthesised(after)
+        if not inside:
+            return None
+        return Call(name, Span(name.start, inside.end + 1), inside, self.brackets.split(inside))
+
+    # The preprocessor
+
+    @cached_property
+    def directives(self) -> list[Directive]:
+        return directives.find_directives(self.code)
+
+    @cached_property
+    def includes(self) -> list[Include]:
+        return directives.find_includes(self.text, self.code, self.directives)
+
+    @cached_property
+    def macros(self) -> dict[str, list[Macro]]:
+        return directives.find_macros(self.code, self.directives)
+
+    @cached_property
+    def conditionals(self) -> list[Conditional]:
+        return directives.find_conditionals(self.code, self.directives)
+
+    def directive_at(self, offset: int) -> Directive | None:
+        after = bisect_right(self._directive_starts, offset)
+        directive = self.directives[after - 1] if after else None
+        return directive if directive and offset < directive.span.end else None
+
+    @cached_property
+    def _directive_starts(self) -> list[int]:
+        return [directive.span.start for directive in self.directives]
+
+    def macro_at(self, offset: int) -> Macro | None:
+        """The macro whose `#define` holds `offset`."""
+        directive = self.directive_at(offset)
+        if not directive or directive.name != "define":
+            return None
+        return next(iter(directives.find_macros(self.code, [directive]).values()), [None])[0]
