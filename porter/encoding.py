@@ -1,9 +1,14 @@
-"""Bytes to text and back, so that every byte that porter does not edit is kept."""
+"""Bytes to text and back, so that every byte that porter does not edit is kept.
+
+Only a byte-order mark names a codec. All else is read as UTF-8, and a byte that is not UTF-8
+stands for itself, as a lone surrogate.
+"""
 
 import codecs
-import re
-from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
+
+from porter.errors import PorterError
 
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
@@ -11,12 +16,12 @@ _MARKS = (
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (b"", "utf-8"),
 )
-# The second byte of a Shift-JIS or GBK character can be a backslash, which would otherwise seem
-# to continue a comment or escape a quote.
-_DOUBLE_BYTE = ("gb2312", "cp932", "gbk", "big5")
-_NOT_WESTERN = rb"[\x80-\xff]{2}|[\x80-\x9f]\\"
-_SNIFFED_BYTES = 8000
+# As git does, this much is searched for the zero byte that shows binary data.
+_SNIFFED_CHARACTERS = 8000
+
+NOT_TEXT = "it is binary, or UTF-16 with no byte-order mark; if it is text, save it as UTF-8"
 
 
 class Encoding(NamedTuple):
@@ -27,46 +32,51 @@ class Encoding(NamedTuple):
     def encode(self, text: str) -> bytes:
         if self.bare_returns:
             text = text.replace("\n", "\r")
-        return self.mark + text.encode(self.codec, "surrogateescape")
+        return self.mark + text.encode(self.codec, self.errors)
+
+    @property
+    def errors(self) -> str:
+        return "surrogateescape" if self.codec == "utf-8" else "surrogatepass"
 
     @property
     def keeps_lines(self) -> bool:
         """Whether the lines of the text are those that `diff` sees in the bytes."""
-        return not (self.bare_returns or self.codec.startswith(("utf-16", "utf-32")))
+        return self.codec == "utf-8" and not self.bare_returns
 
 
 def decode(data: bytes) -> tuple[str, Encoding] | None:
     """The text and how to write it back; `None` for binary data."""
-    for encoding in _candidates(data):
-        errors = "surrogateescape" if encoding.mark == codecs.BOM_UTF8 else "strict"
-        try:
-            text = data[len(encoding.mark) :].decode(encoding.codec, errors)
-            if encoding.codec != "utf-8" and encoding.encode(text) != data:
-                continue
-        except UnicodeError:
-            continue
-        if "\0" in text[:_SNIFFED_BYTES]:
-            return None
-        if "\n" not in text and "\r" in text:
-            return text.replace("\r", "\n"), encoding._replace(bare_returns=True)
-        return text, encoding
-    return None
+    encoding = next(Encoding(codec, mark) for mark, codec in _MARKS if data.startswith(mark))
+    try:
+        text = data[len(encoding.mark) :].decode(encoding.codec, encoding.errors)
+    except UnicodeDecodeError:  # UTF-16 or UTF-32 that ends within a character
+        return None
+    if "\0" in text[:_SNIFFED_CHARACTERS]:
+        return None
+    if "\n" not in text and "\r" in text:
+        return text.replace("\r", "\n"), encoding._replace(bare_returns=True)
+    return text, encoding
 
 
-def _candidates(data: bytes) -> Iterable[Encoding]:
-    for mark, codec in _MARKS:
-        if data.startswith(mark):
-            return [Encoding(codec, mark)]
-    if data[:8].count(0) == 4:
-        if re.match(rb"(?:[\t-~]\0){4}", data):
-            return [Encoding("utf-16-le")]
-        if re.match(rb"(?:\0[\t-~]){4}", data):
-            return [Encoding("utf-16-be")]
-    return map(Encoding, _unmarked_codecs(data))
+def text_of(data: bytes | None) -> str:
+    """Empty for what is missing or binary."""
+    decoded = decode(data or b"")
+    return decoded[0] if decoded else ""
 
 
-def _unmarked_codecs(data: bytes) -> Iterator[str]:
-    yield "utf-8"
-    if re.search(_NOT_WESTERN, data):
-        yield from _DOUBLE_BYTE
-    yield "latin-1"
+def read_text(path: Path) -> str:
+    try:
+        decoded = decode(path.read_bytes())
+    except OSError as error:
+        raise PorterError(f"cannot read {path}: {error.strerror}") from error
+    if not decoded:
+        raise PorterError(f"cannot read {path}: {NOT_TEXT}")
+    return decoded[0]
+
+
+def legible(text: str) -> str:
+    """`text` for people to read, with U+FFFD for each byte that was not UTF-8."""
+    return text if text.isascii() else text.translate(_UNDECODED)
+
+
+_UNDECODED = dict.fromkeys(range(0xD800, 0xE000), "\N{REPLACEMENT CHARACTER}")

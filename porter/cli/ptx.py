@@ -8,7 +8,7 @@ import typer
 
 from porter.analysis.ptx.concerns import totals
 from porter.analysis.ptx.listing import is_listing, read_listing
-from porter.encoding import decode
+from porter.encoding import decode, legible
 from porter.errors import PorterError
 from porter.limits import MAX_FILE_BYTES
 from porter.output.terminal import emit, printable, say
@@ -40,7 +40,7 @@ def command(
         raise PorterError(f"{file} is not a PTX listing: make one with `nvcc -ptx -lineinfo`")
     lines = ptx_text.listing(items, shown) if listing else ptx_text.summary(items)
     text = "\n".join(printable(line.rstrip("\r")) for line in lines).rstrip("\n")
-    emit(f"{text}\n".encode() if text else b"")
+    emit(f"{legible(text)}\n".encode() if text else b"")
     if not listing:
         say(totals(items))
 

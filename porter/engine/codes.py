@@ -21,9 +21,9 @@ LIMIT_EXCEEDED = FindingKind(
 SKIPPED_FILE = FindingKind(
     "skipped-file",
     "warning",
-    "A file with a CUDA suffix was not ported: it is binary, or a link that leaves the tree.",
+    "A source or build file was not ported: it is not text, or is a link that leaves the tree.",
     "porter changes only text files inside the tree that it was given.",
-    "Port the link's target where it lives, or restore the file from its source.",
+    "Port the link's target where it lives. Save UTF-16 that has no byte-order mark as UTF-8.",
 )
 INTERNAL_ERROR = FindingKind(
     "internal-error",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from porter import support
+from porter.encoding import legible
 from porter.engine.codes import INTERNAL_ERROR, LIMIT_EXCEEDED
 from porter.engine.includes import include_changes
 from porter.engine.splice import Overlap, removed_spans, resolve, splice
@@ -152,4 +153,6 @@ def locate(source: Source, remark: Remark) -> Finding:
     shown = (
         source.text[line_start : line_start + _LONGEST_SHOWN_LINE].partition("\n")[0].rstrip("\r")
     )
-    return Finding(source.path, line, column, code, severity, message, shown, end - start)
+    return Finding(
+        source.path, line, column, code, severity, legible(message), legible(shown), end - start
+    )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from porter.encoding import NOT_TEXT
 from porter.engine.tree import Port, Wanted, Worker
 from porter.errors import PorterError
 from porter.limits import MAX_FILE_BYTES
@@ -23,6 +24,6 @@ def port_standalone(given: bytes | Tree, settings: Settings, wanted: Wanted) -> 
         raise PorterError(f"{path} is unreadable, or larger than {MAX_FILE_BYTES >> 20} MiB")
     worker = Worker(tree, settings, wanted._replace(content=True), embedded=True)
     if not worker.project.source(path):
-        raise PorterError(f"{path} holds binary data")
+        raise PorterError(f"cannot read {path}: {NOT_TEXT}")
     file = worker.port(path)
     return Port(tree, settings, [file if file.changed else file._replace(content=original)])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from porter import support
-from porter.encoding import decode
+from porter.encoding import NOT_TEXT, decode
 from porter.engine.codes import LIMIT_EXCEEDED, SKIPPED_FILE, UNREADABLE_FILE
 from porter.engine.file import UnitPort, failure, locate, port_unit
 from porter.engine.patch import file_patch
@@ -27,6 +27,7 @@ Progress = Callable[[int, int], None]
 
 # The views that porting builds of a larger file take too much memory to keep.
 _MOST_CHARACTERS_KEPT = 3_000_000
+_MUST_BE_TEXT = ("cuda", "cpp", "make", "cmake")
 _FEWEST_FILES_FOR_WORKERS = 96
 _FEWEST_BYTES_FOR_WORKERS = 300_000
 
@@ -132,8 +133,8 @@ class Worker:
                 return _not_ported(path, LIMIT_EXCEEDED, limit)
         except OSError as error:
             return _not_ported(path, UNREADABLE_FILE, f"cannot read it: {error.strerror}")
-        if language_of_path(path) == "cuda":
-            return _not_ported(path, SKIPPED_FILE, "it holds binary data")
+        if language_of_path(path) in _MUST_BE_TEXT:
+            return _not_ported(path, SKIPPED_FILE, NOT_TEXT)
         return FilePort(path, None, [])
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, get_args
 
-from porter.encoding import decode
+from porter.encoding import read_text
 from porter.errors import PorterError, suggestion
 from porter.settings import LaunchStyle, Settings, WarpMode
 from porter.tables.targets import parse_targets
@@ -42,21 +42,18 @@ def choice(option: str, value: str) -> Any:
 
 
 def _read(path: Path) -> Settings | None:
-    try:
-        decoded = decode(path.read_bytes())
-    except OSError as error:
-        raise PorterError(f"cannot read {path}: {error.strerror}") from error
-    text = decoded[0] if decoded else None
     is_shared = path.name == "pyproject.toml"
-    if is_shared and not re.search(r"(?m)^\s*(?:\[\s*tool\s*\.\s*)?\"?porter\b", text or ""):
+    text = read_text(path)
+    # Other tools' settings are not porter's to judge, and most projects have no table of ours.
+    if is_shared and "porter" not in text:
         return None
-    if text is None:
-        raise PorterError(f"{path} is not a text file")
     import tomllib
 
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        if is_shared and "tool.porter" not in text:
+            return None
         raise PorterError(f"{path} is not valid TOML: {error}") from error
     tool = table.get("tool")
     if is_shared or (isinstance(tool, dict) and len(table) == 1 and "porter" in tool):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from porter.encoding import text_of
 from porter.errors import PorterError
 from porter.languages import (
     HEAD_LENGTH,
@@ -58,7 +59,7 @@ class Tree(NamedTuple):
                     data = file.read(HEAD_LENGTH)
             except OSError:
                 return False
-        return is_shell_script(path, data[:HEAD_LENGTH].decode("latin-1"))
+        return is_shell_script(path, text_of(data[:HEAD_LENGTH]))
 
 
 def read_file(path: Path) -> bytes | None:
@@ -179,7 +180,7 @@ def _outer_ignores(folder: Path) -> list[tuple[str, _Matcher]]:
 
 def _ignore_file(folder: Path) -> list[tuple[str, _Matcher]]:
     try:
-        lines = (folder / ".gitignore").read_text("utf-8-sig", "surrogateescape").splitlines()
+        lines = text_of((folder / ".gitignore").read_bytes()).splitlines()
     except OSError:
         return []
     return [(str(folder), _matcher(lines))]

@@ -5,7 +5,7 @@ from typing import Any
 
 from porter.analysis.sizes.launches import wavefronts
 from porter.codes import all_codes
-from porter.encoding import decode
+from porter.encoding import text_of
 from porter.engine.tree import FilePort
 from porter.reports import wording
 from porter.reports.describe import Description
@@ -107,6 +107,6 @@ def _diff(summary: Summary, file: FilePort) -> Diff:
         return []
     # A support header, which is only ever added to.
     versions = (summary.port.tree.read(file.path), file.content)
-    old, new = ((decode(data or b"") or [""])[0] for data in versions)
+    old, new = (text_of(data) for data in versions)
     kept = f"{old.rstrip()}\n" if old else ""
     return added_text(new[len(kept) :], kept.count("\n") + 1, _SUPPORT_REASON)

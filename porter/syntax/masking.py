@@ -7,12 +7,16 @@ from collections.abc import Mapping, Sequence
 
 WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 
+# In Shift-JIS and GBK, a backslash after a byte that is not UTF-8 may be half of a character. So it
+# continues no `//` comment, and escapes no quote where the string would then never end.
 _NOT_CODE = re.compile(
     r"""(
-      //(?:[^\n\\]++|\\\r?\n|\\)*+
+      //(?:[^\n\\\udc80-\udcff]++|\\\r?\n|\\|[\udc80-\udcff][^\n]*+)*+
     | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
     | "(?<=R")(?P<delimiter>[^\s()\\"]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)
-    | "(?:[^"\\\n]++|\\\r?\n|\\.)*+"?
+    | "(?:[^"\\\n]++|\\\r?\n|\\.)*+"
+    | "[^"\n]*+"(?<=[\udc80-\udcff]\\")
+    | "(?:[^"\\\n]++|\\\r?\n|\\.)*+
     | '(?:[^'\\\n]|\\.[^'\n]{0,8})'
     | '(?<!\w')[^'\\\n]{2,8}'
     | \\\r?\n
@@ -21,6 +25,7 @@ _NOT_CODE = re.compile(
     )""",
     re.VERBOSE,
 )
+_HALF_BACKSLASH = re.compile(r'\\"(?<=[\udc80-\udcff]..)')
 _DIRECTIVE_NAME = re.compile(r"#[ \t]*\w+[ \t]*")
 _WORDS_ONLY = {c: c if chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(128)}
 
@@ -50,6 +55,17 @@ def _hollow(part: str) -> str:
 
 def comments(text: str) -> list[re.Match[str]]:
     return [match for match in _NOT_CODE.finditer(text) if match[0][0] == "/"]
+
+
+def doubtful_strings(text: str) -> list[int]:
+    """Each doubtful backslash on a line whose strings still do not pair up."""
+    found = []
+    for match in _NOT_CODE.finditer(text) if _HALF_BACKSLASH.search(text) else ():
+        if match[0][0] == '"' and not match[0].endswith('"', 1):
+            line_start = text.rfind("\n", 0, match.start()) + 1
+            if doubt := _HALF_BACKSLASH.search(text, line_start, match.end()):
+                found.append(doubt.start())
+    return found
 
 
 def words(code: str) -> list[str]:

@@ -1,12 +1,12 @@
 """Reading a `--map` table, as editors and spreadsheets save it."""
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from porter.encoding import legible, read_text
 from porter.errors import PorterError, suggestion
 from porter.tables.row import COLUMNS, STATUSES, Row
 
@@ -45,16 +45,8 @@ def read_user_table(path: Path) -> list[Row]:
 
 
 def _text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise PorterError(f"{path}: cannot read the --map table: {error.strerror}.") from None
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Names are ASCII, so an unknown encoding can only mar the advice.
-    text = data.decode("utf-16" if wide else "utf-8-sig", "replace")
-    if "\0" in text:
-        raise PorterError(f"{path}: this is not UTF-8 text. Save the table as CSV or TSV in UTF-8.")
-    return re.sub(r"\r\n?", "\n", text)
+    return re.sub(r"\r\n?", "\n", legible(read_text(path)))
 
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from porter.encoding import read_text, text_of
 from porter.errors import PorterError
 from porter.verify.flags import Option, read_options
 
@@ -57,9 +58,7 @@ def read_database(
 
 def _entries(database: Path) -> Iterator[_Entry]:
     try:
-        listed = json.loads(database.read_text("utf-8-sig", "surrogateescape"))
-    except OSError as error:
-        raise PorterError(f"cannot read {database}: {error.strerror}") from error
+        listed = json.loads(read_text(database))
     except (ValueError, RecursionError) as error:
         raise PorterError(f"{database} is not valid JSON: {error}") from error
     if not isinstance(listed, list):
@@ -106,7 +105,7 @@ def _with_response_files(entry: _Entry, original: Path, root: Path) -> Iterator[
             try:
                 file = _moved((entry.folder / written).resolve(), original, root)
                 if file.is_file():
-                    yield from shlex.split(file.read_text("utf-8", "surrogateescape"))
+                    yield from shlex.split(text_of(file.read_bytes()))
             except (OSError, ValueError) as error:
                 raise PorterError(f"cannot read the options in {written}: {error}") from error
         else:

@@ -64,7 +64,7 @@ def test_every_column(tmp_path):
         ("cuda,hip,advice\na,b,slow, so avoid\n", ":2: the row has more than 3 cells"),
         ("a\tb\t\t\t\tg.h\n", ":1: cannot include 'g.h'"),
         ('a,b,,same,"open\nc,d\n', ":1: "),
-        (b"PK\x03\x04\0\0", ": this is not UTF-8 text"),
+        (b"PK\x03\x04\0\0", ": it is binary"),
     ],
 )
 def test_errors_name_the_line_and_the_cause(tmp_path, content, message):
@@ -79,7 +79,7 @@ def test_a_table_may_have_no_rows_yet(tmp_path):
 
 
 def test_missing_table(tmp_path):
-    with pytest.raises(PorterError, match=r"absent\.tsv: cannot read"):
+    with pytest.raises(PorterError, match=r"cannot read .*absent\.tsv: No such"):
         load_tables((tmp_path / "absent.tsv",))
 
 

@@ -13,6 +13,7 @@ from libcst.helpers import get_full_name_for_node
 from libcst.metadata import MetadataWrapper, PositionProvider
 
 from porter.caches import per_source
+from porter.encoding import legible
 from porter.model import Span
 from porter.syntax.source import Source
 
@@ -168,7 +169,7 @@ def argument(call: cst.Call, keyword: str, position: int | None) -> cst.BaseExpr
 @per_source
 def parse(source: Source) -> PythonModule | None:
     """`None` if the file is not valid Python."""
-    text = source.text
+    text = legible(source.text)  # of the same length, and UTF-8 as libcst needs
     if _is_too_deep(text):
         return None
     # libcst nests one level for each of a run of adjacent strings, and kernels are written so.
@@ -177,7 +178,7 @@ def parse(source: Source) -> PythonModule | None:
     try:
         tree = cst.parse_module(text)
         # Positions come from printing the tree, so they hold only if that gives the text back.
-        return PythonModule(text, tree) if tree.code.rstrip() == text.rstrip() else None
+        return PythonModule(source.text, tree) if tree.code.rstrip() == text.rstrip() else None
     except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError, ValueError, TypeError):
         return None
     finally:
