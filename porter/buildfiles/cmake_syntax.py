@@ -14,6 +14,7 @@ from porter.syntax.source import Source
 
 _BLOCKS = frozenset({"if_condition", "foreach_loop", "while_loop", "block_def"})
 _DEFINITIONS = frozenset({"function_def", "macro_def"})
+_COMMENTS = frozenset({"line_comment", "bracket_comment"})
 _ANGLE = re.compile(r"\$<|>|:")
 _VALUE_HEAD = re.compile(
     r"\$<.*>|\$\{\w+\}|1|(?:BUILD|INSTALL)_INTERFACE|(?:HOST|DEVICE)_LINK", re.S
@@ -46,6 +47,14 @@ class Command(NamedTuple):
         return inside and self.span.start <= other.span.start
 
 
+class _File(NamedTuple):
+    """`errors` are where the syntax errors start."""
+
+    commands: list[Command]
+    comments: list[Span]
+    errors: list[int]
+
+
 def plain(argument: str) -> str:
     return argument[1:-1] if argument[:1] == '"' == argument[-1:] else argument
 
@@ -60,17 +69,21 @@ def _parser() -> Parser:
 
 
 def commands_of(source: Source) -> list[Command]:
-    return _read(source)[0]
+    return _read(source).commands
+
+
+def comments_of(source: Source) -> list[Span]:
+    return _read(source).comments
 
 
 def first_syntax_error(source: Source) -> int | None:
-    return next(iter(_read(source)[1]), None)
+    return next(iter(_read(source).errors), None)
 
 
 @per_source
-def _read(source: Source) -> tuple[list[Command], list[int]]:
-    """The commands, and where the syntax errors start."""
+def _read(source: Source) -> _File:
     commands: list[Command] = []
+    comments: list[Span] = []
     errors: list[int] = []
     text = source.text
     # One byte for each character, so that the parser's offsets are ours.
@@ -81,9 +94,11 @@ def _read(source: Source) -> tuple[list[Command], list[int]]:
         kind, span = node.type, Span(node.start_byte, node.end_byte)
         if kind == "ERROR":
             errors.append(span.start)
+        if kind in _COMMENTS:
+            comments.append(span)
         if kind.endswith("_command"):
             name = text[span.start : node.children[0].end_byte].lower()
-            arguments = _arguments(text, node)
+            arguments = _arguments(text, node, comments)
             is_structure = kind != "normal_command"
             commands.append(
                 Command(name, span, arguments, blocks, bodies, is_structure, in_function)
@@ -96,15 +111,18 @@ def _read(source: Source) -> tuple[list[Command], list[int]]:
         elif kind == "body" and len(bodies) < 100:
             bodies = (*bodies, span.start)
         pending += [(child, blocks, bodies, in_function) for child in node.named_children[::-1]]
-    return commands, errors
+    return _File(commands, comments, errors)
 
 
-def _arguments(text: str, command: Node) -> list[Word]:
+def _arguments(text: str, command: Node, comments: list[Span]) -> list[Word]:
+    """The comments between the arguments are added to `comments`."""
     spans: list[list[int]] = []
     depth = 0
     for listed in command.named_children:
         for node in listed.named_children if listed.type == "argument_list" else ():
-            if node.type == "argument":
+            if node.type in _COMMENTS:
+                comments.append(Span(node.start_byte, node.end_byte))
+            elif node.type == "argument":
                 start, end = node.start_byte, node.end_byte
                 if depth > 0 or (spans and spans[-1][1] == start):
                     spans[-1][1] = end

@@ -36,7 +36,7 @@ def parse_makefile(path: str, text: str) -> Script:
 class _Reader:
     def __init__(self, path: str, text: str) -> None:
         self.text = text
-        self.script = Script(path, [], [])
+        self.script = Script(path, [], [], [])
         self.branches = [0]
         self.inputs: list[Word] | None = None  # of the rule whose recipe is being read
         self.macro: str | None = None
@@ -44,7 +44,10 @@ class _Reader:
     def read(self) -> Script:
         for line in _LINE.finditer(self.text):
             start, end = line.span()
-            if line[0].lstrip()[:1] not in ("", "#"):
+            first = line[0].lstrip()[:1]
+            if first == "#":
+                self.script.comments.append(Span(start, end))
+            elif first:
                 self._line(start, end - line[0].endswith("\r"))
         return self.script
 
@@ -54,6 +57,7 @@ class _Reader:
             self._commands(start, end)
             return
         if "#" in text[start:end] and (code := _UNCOMMENTED.match(text, start, end)):
+            self.script.comments.append(Span(code.end(), end))
             end = code.end()
         if keyword := _KEYWORD.match(text, start, end):
             self._directive(keyword[1], keyword.end(), end)
@@ -104,6 +108,8 @@ class _Reader:
     def _commands(self, start: int, end: int, depth: int = 0) -> None:
         words = split_words(self.text, start, end)
         stop = next((i for i, w in enumerate(words) if w.text.lstrip("@")[:1] == "#"), len(words))
+        if stop < len(words):
+            self.script.comments.append(Span(words[stop].start, end))
         for command in split_commands(words[:stop]):
             span = Span(command[0].start, command[-1].end)
             statement = Statement(

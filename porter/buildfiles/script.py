@@ -49,6 +49,7 @@ class Script(NamedTuple):
     path: str
     statements: list[Statement]
     includes: list[str]
+    comments: list[Span]
 
 
 def value_words(text: str, start: int, end: int) -> list[Word]:

@@ -24,7 +24,7 @@ def _parser() -> Parser:
 
 
 def parse_shell(path: str, text: str) -> Script:
-    script = Script(path, [], [])
+    script = Script(path, [], [], [])
     # One byte for each character, so that the parser's offsets are ours. CR becomes a space, but
     # moves before a backslash so that continued lines still continue.
     data = text.encode("ascii", "replace").replace(b"\\\r\n", b" \\\n").replace(b"\r", b" ")
@@ -34,6 +34,8 @@ def parse_shell(path: str, text: str) -> Script:
         kind, children = node.type, node.named_children
         if kind == "variable_assignment":
             script.statements.extend(_assignment(path, text, node, branch))
+        elif kind == "comment":
+            script.comments.append(Span(node.start_byte, node.end_byte))
         elif kind == "function_definition":
             wrapper = _wrapper_name(text, node)
         elif kind in ("command", "test_command"):

@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from porter.analysis.builds import flags
-from porter.buildfiles.cmake_syntax import Command, commands_of, items, variables_in
+from porter.buildfiles.cmake_syntax import Command, commands_of, variables_in
+from porter.buildfiles.cmake_variables import assigned_items
+from porter.buildfiles.cmake_variables import assignment as assignment
 from porter.caches import per_project
 from porter.languages import language_of_path
 from porter.project.index import Project
@@ -21,7 +23,6 @@ _ENABLES_CUDA = re.compile(
     + DEFAULT_OPTIONS.encode()
 )
 _LIBRARY = re.compile(rb"(?i:add_library)\s*\(\s*([\w.+-]+)")
-_KEYWORD = re.compile(r"PARENT_SCOPE|CONFIGURE_DEPENDS|FOLLOW_SYMLINKS")
 
 
 class _ProjectFacts(NamedTuple):
@@ -34,20 +35,6 @@ def project_facts(project: Project) -> _ProjectFacts:
     texts = [project.read(p) or b"" for p in project.paths if language_of_path(p) == "cmake"]
     names = (name.decode() for text in texts for name in _LIBRARY.findall(text))
     return _ProjectFacts(any(map(_ENABLES_CUDA.search, texts)), frozenset(names))
-
-
-def assignment(command: Command) -> tuple[str, int] | None:
-    """The variable that a command sets or extends, and the argument at which its values start."""
-    values = command.values
-    if command.name in ("set", "option", "find_library", "find_path") and values:
-        return values[0], 1
-    if len(values) < 2:
-        return None
-    if command.name in ("list", "string") and values[0] in ("APPEND", "PREPEND"):
-        return values[1], 2
-    if command.name == "file" and values[0].startswith("GLOB"):
-        return values[1], 2
-    return None
 
 
 class CMakeScope:
@@ -82,14 +69,7 @@ class CMakeScope:
         return self._setters.get(name, [])
 
     def values(self, name: str) -> list[str]:
-        found = []
-        for command in self.setters(name):
-            start = (assignment(command) or ("", 0))[1]
-            for argument in command.arguments[start:]:
-                if argument.text == "CACHE":
-                    break
-                found += [i.text for i in items(argument.text) if not _KEYWORD.fullmatch(i.text)]
-        return found
+        return [item for command in self.setters(name) for item in assigned_items(command)]
 
     def leaves(self, texts: list[str]) -> list[str]:
         """`texts` with whole variables replaced by all their values. Unknown ones stay."""
