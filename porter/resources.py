@@ -9,17 +9,8 @@ if TYPE_CHECKING:
     from jinja2 import BytecodeCache, Environment
 
 PACKAGE = Path(__file__).parent
-_DATA = PACKAGE if (PACKAGE / "mappings").is_dir() else PACKAGE.parent
-MAPPINGS = _DATA / "mappings"
-TEMPLATES = _DATA / "templates"
-
-
-@cache
-def table_rows(name: str) -> list[dict[str, str]]:
-    """The rows of `mappings/<name>.tsv`, keyed by its first line. `#` starts a comment line."""
-    text = (MAPPINGS / f"{name}.tsv").read_text("utf-8")
-    header, *rows = (line.split("\t") for line in text.splitlines() if line and line[0] != "#")
-    return [dict(zip(header, row + [""] * (len(header) - len(row)), strict=True)) for row in rows]
+DATA = PACKAGE if (PACKAGE / "mappings").is_dir() else PACKAGE.parent
+TEMPLATES = DATA / "templates"
 
 
 @cache

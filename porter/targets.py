@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 DEFAULT_ARCH = "gfx942"
+# Ports are written for this release. A name whose row has a later `since` is reported.
+OLDEST_ROCM = "6.4"
 
 
 class Target(NamedTuple):

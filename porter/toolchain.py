@@ -5,10 +5,11 @@ import shutil
 from pathlib import Path
 
 from porter.errors import PorterError
+from porter.targets import OLDEST_ROCM
 
 _HOW_TO_GET_ONE = (
-    "Install ROCm 6.4 or later (its compiler needs no GPU), or run tools/install-hip-sdk from "
-    "porter's source tree; then pass --hipcc, set ROCM_PATH, or put hipcc on PATH."
+    f"Install ROCm {OLDEST_ROCM} or later (its compiler needs no GPU), or run tools/install-hip-sdk"
+    " from porter's source tree; then pass --hipcc, set ROCM_PATH, or put hipcc on PATH."
 )
 
 

@@ -41,7 +41,7 @@ def assert_ports_like_the_checkout(requirement, tmp_path):
     def run(*command):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
-    where = run(sys.executable, "-c", "import porter.resources as r; print(r.MAPPINGS, end='')")
+    where = run(sys.executable, "-c", "import porter.tables.tsv as t; print(t.MAPPINGS, end='')")
     assert where == str(site / "porter/mappings")
     assert run(site / "bin/porter", "port", EXAMPLE) == porter("port", EXAMPLE).stdout != ""
 

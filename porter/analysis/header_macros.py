@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from porter.model import Change, insertion
-from porter.resources import table_rows
 from porter.syntax.directives import Include
+from porter.tables.api import HEADER_WORDS
 from porter.unit import Unit
 
 
 def shield_from_macros(unit: Unit, include: Include, hip_header: str) -> Iterator[Change]:
     source = unit.source
-    rows = (row for row in table_rows("header_words") if hip_header.startswith(row["header"]))
-    used = {word for row in rows for word in row["words"].split()}
+    rows = (row for row in HEADER_WORDS if hip_header.startswith(row.header))
+    used = {word for row in rows for word in row.words}
     if not used:
         return
     names = sorted(used & _macros_before(unit, include))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from porter.lsp.document import Document
 from porter.model import Span
-from porter.resources import table_rows
 from porter.tables import Row, Tables
+from porter.tables.device import INTRINSIC_SUMMARIES
 
 _HIP_START = re.compile(r"(?i)_*(?:make_)?(?:hip|roc|porter::)")
 _QUALIFIERS = re.compile(r"(?:\w+\s*::\s*)*$")
@@ -29,9 +29,9 @@ class Known(NamedTuple):
 @cache
 def intrinsics() -> dict[str, Intrinsic]:
     return {
-        name: Intrinsic(row["crosses_lanes"] == "yes", row["summary"])
-        for row in table_rows("intrinsic_summaries")
-        for name in row["names"].split()
+        name: Intrinsic(row.crosses_lanes, row.summary)
+        for row in INTRINSIC_SUMMARIES
+        for name in row.names
     }
 
 

@@ -1,6 +1,7 @@
 """The kinds of finding that several rules give."""
 
 from porter.model import FindingKind
+from porter.targets import OLDEST_ROCM
 
 NO_EQUIVALENT = FindingKind(
     "no-equivalent",
@@ -22,7 +23,7 @@ API_DIFFERS = FindingKind(
 NEEDS_NEWER_ROCM = FindingKind(
     "needs-newer-rocm",
     "error",
-    "The HIP equivalent of this name came after ROCm 6.4.",
+    f"The HIP equivalent of this name came after ROCm {OLDEST_ROCM}.",
     "porter has written the HIP name, which compiles only with the newer ROCm.",
     "Build with that ROCm and put `// porter: ignore[needs-newer-rocm]` on the line, or follow the"
     " message's advice.",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from porter.model import Change, Edit, Outcome, Remark, Span
 from porter.rules.codes import API_DIFFERS, NEEDS_NEWER_ROCM, NO_EQUIVALENT
 from porter.tables import Row
+from porter.targets import OLDEST_ROCM
 from porter.unit import Unit
 
 
@@ -30,7 +31,7 @@ def remark_on(row: Row, at: Span) -> Remark | None:
     if row.status == "none":
         return NO_EQUIVALENT.at(at, f"`{row.cuda}` has no HIP equivalent. {row.advice}".strip())
     if row.status == "newer":
-        message = f"`{row.cuda}` is `{row.hip}`, which ROCm 6.4 lacks. {row.advice}"
+        message = f"`{row.cuda}` is `{row.hip}`, which ROCm {OLDEST_ROCM} lacks. {row.advice}"
         return NEEDS_NEWER_ROCM.at(at, message.strip())
     if row.status == "differs":
         return API_DIFFERS.at(at, f"`{row.cuda}` differs in HIP. {row.advice}".strip())

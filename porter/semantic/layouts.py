@@ -7,7 +7,6 @@ from functools import cache
 from typing import NamedTuple, Protocol
 
 from porter.model import Span
-from porter.resources import table_rows
 from porter.semantic.declarations import (
     FUNDAMENTAL,
     SPECIFIERS,
@@ -21,6 +20,7 @@ from porter.semantic.places import Place, agreed, bind
 from porter.semantic.statements import statement_brackets
 from porter.syntax.brackets import Brackets
 from porter.syntax.source import Source, holds_pattern
+from porter.tables.device import TYPE_SIZES
 
 
 class Values(Protocol):
@@ -59,9 +59,9 @@ _TAKES_NO_ROOM = re.compile(r"(?:static|static_assert|typedef|using|friend|templ
 @cache
 def builtin_layouts() -> dict[str, Layout]:
     return {
-        name: Layout(int(row["size"]), int(row["alignment"]), row["integer"])
-        for row in table_rows("type_sizes")
-        for name in row["types"].split(", ")
+        name: Layout(row.size, row.alignment, row.integer)
+        for row in TYPE_SIZES
+        for name in row.types.split(", ")
     }
 
 

@@ -1,9 +1,23 @@
-"""`mappings/calls.tsv`: calls whose arguments differ in HIP."""
+"""`mappings/api/calls.tsv`: calls whose arguments differ in HIP."""
 
 from functools import cache
 from typing import NamedTuple
 
-from porter.resources import table_rows
+from porter.tables.tsv import Numbers, Words, built_in
+
+
+class _Written(NamedTuple):
+    cuda: Words
+    counts: Numbers
+    when: str
+    hip: str
+    arguments: str
+    status: str
+    advice: str
+    needs: Words
+
+
+CALLS = built_in("api/calls", _Written)
 
 
 class CallForm(NamedTuple):
@@ -21,17 +35,17 @@ class CallForm(NamedTuple):
 @cache
 def call_forms() -> dict[str, list[CallForm]]:
     forms: dict[str, list[CallForm]] = {}
-    for row in table_rows("calls"):
-        changes = (change.partition("=") for change in row["arguments"].split(";") if change)
+    for row in CALLS:
+        changes = (change.partition("=") for change in row.arguments.split(";") if change)
         form = CallForm(
-            tuple(map(int, row["count"].split())),
-            row["when"],
-            row["hip"],
+            row.counts,
+            row.when,
+            row.hip,
             {int(position) - 1: text for position, _, text in changes},
-            row["status"] or "same",
-            row["advice"],
-            tuple(row["needs"].split()),
+            row.status or "same",
+            row.advice,
+            row.needs,
         )
-        for name in row["cuda"].split():
+        for name in row.cuda:
             forms.setdefault(name, []).append(form)
     return forms

@@ -1,51 +1,13 @@
 """Loading the tables and looking things up in them."""
 
 import re
-from collections import abc
-from collections.abc import Iterable, Iterator, KeysView
+from collections.abc import KeysView
 from functools import cache, cached_property
 from pathlib import Path
 
-from porter.resources import MAPPINGS, table_rows
-from porter.tables.row import Row, libraries, parse_row
-
-GENERATED_PREFIX = "toolkit-"
-
-
-class Rows(abc.Mapping[str, Row]):
-    """Mappings by CUDA spelling. A line is parsed on first use, because a run uses very few.
-
-    `users` holds the keys that the user's own tables gave.
-    """
-
-    def __init__(self, paths: Iterable[Path], overrides: Iterable[Row] = ()) -> None:
-        self._rows: dict[str, str | Row] = {}
-        for path in paths:
-            lines = [
-                line for line in path.read_text("utf-8").split("\n") if line and line[0] != "#"
-            ]
-            self._rows.update({line.partition("\t")[0]: line for line in lines[1:]})
-        users = {mapping.cuda: mapping for mapping in overrides}
-        self._rows.update(users)
-        self.users = frozenset(users)
-
-    def __getitem__(self, cuda: str) -> Row:
-        row = self._rows[cuda]
-        if isinstance(row, str):
-            row = self._rows[cuda] = parse_row(row)
-        return row
-
-    def __contains__(self, cuda: object) -> bool:
-        return cuda in self._rows
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def keys(self) -> KeysView[str]:
-        return self._rows.keys()
+from porter.tables.api import PREFIXES
+from porter.tables.names import Rows, built_in_headers, built_in_names
+from porter.tables.row import Row, libraries
 
 
 class Tables:
@@ -83,21 +45,15 @@ class Tables:
         return tuple(sorted(starts, key=len, reverse=True))
 
     @cached_property
-    def unsupported_pattern(self) -> str:
-        """A regex that fully matches the names of NVIDIA libraries that HIP has no twin of."""
-        return "|".join(f"(?:{row['pattern']})" for row in table_rows("prefixes"))
-
-    @cached_property
     def _unsupported_starts(self) -> tuple[str, ...]:
-        return tuple(start for row in table_rows("prefixes") for start in row["starts"].split())
+        return tuple(start for row in PREFIXES for start in row.starts)
 
     def unsupported(self, identifier: str) -> Row | None:
         """A `none` mapping for a name that has no row and belongs to such a library."""
         if not identifier.startswith(self._unsupported_starts) or identifier in self.names:
             return None
-        for row in table_rows("prefixes"):
-            starts, library = tuple(row["starts"].split()), row["library"]
-            if identifier.startswith(starts) and re.fullmatch(row["pattern"], identifier):
+        for library, starts, pattern in PREFIXES:
+            if identifier.startswith(starts) and re.fullmatch(pattern, identifier):
                 return Row(identifier, "", library, "none", libraries()[library].advice)
         return None
 
@@ -112,9 +68,4 @@ def load_tables(user_maps: tuple[Path, ...] = ()) -> Tables:
 
         for mapping in read_user_table(path):
             (headers if is_header(mapping.cuda) else names).append(mapping)
-    name_files = sorted(
-        (MAPPINGS / "names").glob("*.tsv"),
-        key=lambda path: (not path.name.startswith(GENERATED_PREFIX), path.stem),
-    )
-    header_files = sorted(MAPPINGS.glob("headers*.tsv"), key=lambda path: path.stem)
-    return Tables(Rows(name_files, names), Rows(header_files, headers))
+    return Tables(built_in_names().overridden_by(names), built_in_headers().overridden_by(headers))

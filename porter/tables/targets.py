@@ -1,24 +1,17 @@
-"""AMD GPU targets, from `mappings/targets.tsv`."""
+"""AMD GPU targets, from `mappings/device/targets.tsv`."""
 
 from functools import cache
 
 from porter.errors import PorterError, suggestion
-from porter.resources import table_rows
+from porter.tables.tsv import built_in
 from porter.targets import Target
+
+TARGETS = built_in("device/targets", Target)
 
 
 @cache
 def known_targets() -> dict[str, Target]:
-    return {
-        row["name"]: Target(
-            row["name"],
-            int(row["wavefront"]),
-            int(row["shared_bytes"]),
-            frozenset(row["features"].split()),
-            row["products"],
-        )
-        for row in table_rows("targets")
-    }
+    return {target.name: target for target in TARGETS}
 
 
 @cache

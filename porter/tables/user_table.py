@@ -8,7 +8,10 @@ from pathlib import Path
 
 from porter.encoding import legible, read_text
 from porter.errors import PorterError, suggestion
-from porter.tables.row import COLUMNS, STATUSES, Row
+from porter.tables.row import STATUSES, Row
+
+# A column of another name, even `since` or `category`, holds the user's own notes.
+COLUMNS = ("cuda", "hip", "library", "status", "advice", "needs")
 
 _NAME = re.compile(r"[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*(?:::)?", re.ASCII)
 _HEADER = re.compile(r"[\w+.-]+(?:[/\\][\w+.-]+)*(?:\.\w+|[/\\][\w+.-]*\*?)")

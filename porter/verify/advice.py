@@ -2,8 +2,8 @@
 
 import re
 
-from porter.resources import table_rows
 from porter.tables import Row, Tables
+from porter.tables.api import COMPILER_ERRORS
 
 _MISSING_HEADER = re.compile(r"'([^']+)' file not found")
 _MISSING_NAME = re.compile(
@@ -19,8 +19,7 @@ def advice_for(message: str, tables: Tables) -> str:
         if row.hip != row.cuda or row.needs:
             becomes = f"becomes `{row.hip}`" if row.hip != row.cuda and row.hip else "is replaced"
             return f"`{row.cuda}` is CUDA's: it {becomes} when `porter port` sees this use."
-    rows = table_rows("compiler_errors")
-    return next((row["advice"] for row in rows if re.search(row["pattern"], message)), "")
+    return next((row.advice for row in COMPILER_ERRORS if re.search(row.pattern, message)), "")
 
 
 def _toolkit_row(message: str, tables: Tables) -> Row | None:

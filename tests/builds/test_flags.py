@@ -2,11 +2,12 @@
 
 import subprocess
 
-from porter.resources import table_rows
+from porter.tables import libraries
+from porter.tables.builds import FLAGS, LINK_LIBRARIES
 
 
 def test_hipcc_takes_every_option_that_the_table_writes(tmp_path, hip_sdk):
-    written = (row["hip"] for row in table_rows("builds/flags"))
+    written = (row.hip for row in FLAGS)
     options = [hip for hip in written if hip.startswith("-") and "{}" not in hip]
     (tmp_path / "a.cu").touch()
     command = ["hipcc", "-###", *" ".join(options).split(), "a.cu"]
@@ -19,13 +20,10 @@ def test_hipcc_takes_every_option_that_the_table_writes(tmp_path, hip_sdk):
 
 def test_every_library_and_cmake_target_exists(hip_sdk):
     packages = hip_sdk / "lib/x86_64-linux-gnu/cmake"
-    libraries = {row["library"] for row in table_rows("libraries")}
-    for row in table_rows("builds/libraries"):
-        assert row["library"] in libraries
-        if row["link"]:
-            assert (hip_sdk / f"lib/lib{row['link']}.so").exists()
-        if row["package"]:
-            texts = "".join(
-                file.read_text() for file in (packages / row["package"]).glob("*.cmake")
-            )
-            assert f"add_library({row['target']} " in texts
+    for row in LINK_LIBRARIES:
+        assert row.library in libraries()
+        if row.link:
+            assert (hip_sdk / f"lib/lib{row.link}.so").exists()
+        if row.package:
+            texts = "".join(file.read_text() for file in (packages / row.package).glob("*.cmake"))
+            assert f"add_library({row.target} " in texts

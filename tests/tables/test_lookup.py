@@ -1,12 +1,10 @@
-import re
-
 import pytest
 
-from porter.resources import MAPPINGS, table_rows
 from porter.support import is_piece, pieces_for
 from porter.tables import libraries, load_tables
 from porter.tables.calls import call_forms
-from porter.tables.row import COLUMNS, STATUSES
+from porter.tables.names import HEADERS, SUPPLIED_HEADERS, name_tables
+from porter.tables.row import STATUSES
 
 TABLES = load_tables()
 
@@ -59,10 +57,9 @@ def test_every_row_is_well_formed():
 
 
 def test_no_table_repeats_a_key():
-    for path in (*MAPPINGS.glob("names/*.tsv"), *MAPPINGS.glob("headers*.tsv")):
-        rows = table_rows(str(path.relative_to(MAPPINGS).with_suffix("")))
-        assert tuple(rows[0]) == COLUMNS, path
-        assert len({row["cuda"] for row in rows}) == len(rows), path
+    for table in (*name_tables(), HEADERS, SUPPLIED_HEADERS):
+        keys = [row.cuda for row in table]
+        assert len(set(keys)) == len(keys), table.path
 
 
 def test_every_adapted_call_is_a_known_name():
@@ -105,7 +102,6 @@ def test_other_headers_have_no_row(path):
     ],
 )
 def test_libraries_without_a_twin(name, library):
-    assert re.fullmatch(TABLES.unsupported_pattern, name)
     assert TABLES.unsupported(name)[2:5] == (library, "none", libraries()[library].advice)
 
 

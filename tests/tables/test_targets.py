@@ -4,13 +4,12 @@ import re
 import subprocess
 
 from porter import support
-from porter.resources import MAPPINGS
 from porter.tables import load_tables
-from porter.tables.lookup import Rows
+from porter.tables.names import GENERATED_NAMES, HEADERS, Rows, name_tables
 from tests.helpers import write_tree
 
-ROWS = list(Rows(sorted(MAPPINGS.glob("names/toolkit-*.tsv"))).values())
-HEADERS = Rows([MAPPINGS / "headers.tsv"])
+GENERATED = Rows(table for table in name_tables() if table.path.parent == GENERATED_NAMES)
+ROWS = list(GENERATED.values())
 NAMESPACES = {"cub::", "thrust::cuda", "thrust::system::cuda", "thrust::cuda_cub"}
 CORE = ("runtime", "driver")
 
@@ -42,8 +41,8 @@ def errors(folder, compiler, headers, rows):
 
 def test_targets_and_headers_exist_in_rocm_6(tmp_path, hip_sdk):
     rows = [row for row in ROWS if row.hip and row.status in ("same", "differs")]
-    headers = [row.hip for row in HEADERS.values() if row.hip and "*" not in row.hip]
-    headers += [need[1:-1] for row in HEADERS.values() for need in row.needs]
+    headers = [row.hip for row in HEADERS if row.hip and "*" not in row.hip]
+    headers += [need[1:-1] for row in HEADERS for need in row.needs]
     for name in ("execution_policy.h", "error.h"):
         headers.append(load_tables().header(f"thrust/system/cuda/{name}").hip)
     planted = rows[0]._replace(hip="hipNoSuchName")

@@ -6,17 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from porter.resources import MAPPINGS
 from porter.tables import Tables, load_tables
-from porter.tables.lookup import Rows
-from porter.tables.row import parse_row
+from porter.tables.names import GENERATED_NAMES, Rows, name_tables
+from porter.tables.row import for_release
 from tests.helpers import ROOT, port
 from tools.mapping_generator.api_page import render_api_page
 from tools.mapping_generator.headers import Rocm, merge_releases, read_toolkit
 from tools.mapping_generator.peer import compare
 from tools.mapping_generator.rows import derive_rows
 
-GENERATED = Rows(sorted(MAPPINGS.glob("names/toolkit-*.tsv")))
+GENERATED = Rows(table for table in name_tables() if table.path.parent == GENERATED_NAMES)
 CUDA_HEADERS = """cuda_runtime.h cuda.h cuda_gl_interop.h nvrtc.h cuda_fp8.h cublas_v2.h cublasLt.h
     cufftXt.h curand_kernel.h curand_mtgp32_host.h cusparse.h cusolverDn.h nvToolsExt.h nccl.h"""
 
@@ -60,9 +59,7 @@ def test_committed_rows_are_what_the_generator_derives(cuda, rocm):
         if name in GENERATED and "takes other" not in GENERATED[name].advice
     ]
     assert len(shared) > 0.95 * len(derived)
-    as_loaded = (
-        parse_row("\t".join([*derived[n][:-1], " ".join(derived[n].needs)])) for n in shared
-    )
+    as_loaded = (for_release(derived[name]) for name in shared)
     assert [row for row in as_loaded if row != GENERATED[row.cuda]] == []
 
 

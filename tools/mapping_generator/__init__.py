@@ -1,1 +1,1 @@
-"""Derives `mappings/names/toolkit-*.tsv` from the CUDA and ROCm headers."""
+"""Derives `mappings/generated/` from the CUDA and ROCm headers."""

@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from porter.resources import MAPPINGS
-from porter.tables import load_tables
+from porter.resources import DATA
+from porter.tables import generated, load_tables
 from tools.mapping_generator.api_page import render_api_page
 from tools.mapping_generator.enums import Enums
 from tools.mapping_generator.headers import Rocm, merge_releases, read_toolkit
@@ -16,7 +16,7 @@ from tools.mapping_generator.rows import derive_rows
 from tools.mapping_generator.signatures import missing_members, typedefs_for_tags
 from tools.mapping_generator.thrust import thrust_headers
 
-API_PAGE = MAPPINGS.parent / "docs/supported-apis.md"
+API_PAGE = DATA / "docs/supported-apis.md"
 
 
 def write_tables(toolkits: list[list[Path]], rocm: Rocm) -> None:
@@ -24,15 +24,12 @@ def write_tables(toolkits: list[list[Path]], rocm: Rocm) -> None:
     rows = derive_rows(cuda, rocm)
     write_names(rows.values())
     enums = Enums(cuda, rows, rocm)
-    write_table(MAPPINGS / "enums/aliases.tsv", ("hip", "equals"), enums.aliases())
-    write_table(MAPPINGS / "enums/merged.tsv", ("cuda", "merged_with"), enums.merged())
-    write_table(MAPPINGS / "enums/renumbered.tsv", ("type", "example"), enums.renumbered())
-    columns = ("header", "declares", "brings")
-    write_table(MAPPINGS / "thrust_headers.tsv", columns, thrust_headers(rocm))
-    tags = typedefs_for_tags(cuda, rows, rocm)
-    write_table(MAPPINGS / "type_tags.tsv", ("type", "hip_tag"), tags)
-    members = missing_members(cuda, rows, rocm)
-    write_table(MAPPINGS / "members-toolkit.tsv", ("type", "member"), members)
+    write_table(generated.ENUM_ALIASES, enums.aliases())
+    write_table(generated.MERGED_ENUMS, enums.merged())
+    write_table(generated.RENUMBERED_ENUMS, enums.renumbered())
+    write_table(generated.THRUST_HEADERS, thrust_headers(rocm))
+    write_table(generated.TYPE_TAGS, typedefs_for_tags(cuda, rows, rocm))
+    write_table(generated.MISSING_MEMBERS, missing_members(cuda, rows, rocm))
     print(f"{len(rows)} rows")
 
 

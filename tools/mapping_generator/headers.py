@@ -1,4 +1,4 @@
-"""Reading the CUDA toolkits and the HIP SDK, as `mappings/curated/sources.tsv` directs."""
+"""Reading the CUDA toolkits and the HIP SDK, as `inputs/sources.tsv` directs."""
 
 import re
 import subprocess
@@ -10,36 +10,19 @@ from pathlib import Path
 
 from clang.cindex import Config
 
-from porter.resources import table_rows
+from porter.targets import OLDEST_ROCM
+from tools.mapping_generator.curated import SOURCES
 from tools.mapping_generator.declarations import Declarations, declared_by
+
+# The release of the headers that `tools/install-hip-sdk` puts in `include-7`.
+NEWEST_ROCM = "7.1"
 
 # What porter defines before it includes hipBLAS; see `porter/rules/libraries/cublas/interface.py`.
 HIPBLAS_OPTIONS = ("-DHIPBLAS_V2", "-DHIPBLAS_USE_HIP_HALF")
 
 
-@dataclass(frozen=True)
-class Source:
-    library: str
-    names: re.Pattern[str]
-    cuda_headers: tuple[str, ...]
-    hip_headers: tuple[str, ...]
-
-
-@cache
-def sources() -> list[Source]:
-    return [
-        Source(
-            row["library"],
-            re.compile(row["names"]),
-            tuple(row["cuda_headers"].split()),
-            tuple(row["hip_headers"].split()),
-        )
-        for row in table_rows("curated/sources")
-    ]
-
-
 def library_of(name: str) -> str | None:
-    return next((source.library for source in sources() if source.names.fullmatch(name)), None)
+    return next((source.library for source in SOURCES if re.fullmatch(source.names, name)), None)
 
 
 @cache
@@ -57,7 +40,7 @@ def _resource_folder() -> Path:
 def read_toolkit(folders: Sequence[Path]) -> Declarations:
     """The public names of one CUDA release, whose headers lie in `folders`."""
     found = Declarations()
-    headers = [header for source in sources() for header in source.cuda_headers]
+    headers = [header for source in SOURCES for header in source.cuda_headers]
     with tempfile.TemporaryDirectory() as stubs:
         (Path(stubs) / "GL").mkdir()
         (Path(stubs) / "GL/gl.h").write_text("typedef unsigned GLuint, GLenum;\n")
@@ -97,7 +80,7 @@ class Rocm:
     def options(self) -> list[str]:
         return [
             f"-resource-dir={_resource_folder()}",
-            *("-xhip", "--cuda-host-only", "--hip-version=6.4.0", "-nogpulib"),
+            *("-xhip", "--cuda-host-only", f"--hip-version={OLDEST_ROCM}.0", "-nogpulib"),
             f"--rocm-path={self.prefix}",
             f"-I{self.prefix}/include",
             "-D__HIP_PLATFORM_AMD__=1",
@@ -106,17 +89,17 @@ class Rocm:
 
     @cached_property
     def headers(self) -> list[str]:
-        listed = (header for source in sources() for header in source.hip_headers)
+        listed = (header for source in SOURCES for header in source.hip_headers)
         return list(dict.fromkeys(["hip/hip_runtime.h", *listed]))
 
     @cached_property
     def oldest(self) -> Declarations:
-        """What ROCm 6.4 declares."""
+        """What `OLDEST_ROCM` declares."""
         return declared_by(self.headers, self.options, str(self.prefix))
 
     @cached_property
     def newest(self) -> Declarations:
-        """What ROCm 7's core headers declare."""
+        """What the core headers of `NEWEST_ROCM` declare."""
         options = [f"-I{self.prefix}/include-7", *self.options]
         headers = ["hip/hip_runtime.h", "hip/amd_detail/amd_hip_gl_interop.h"]
         return declared_by(headers, options, str(self.prefix))

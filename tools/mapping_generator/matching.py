@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from porter.resources import table_rows
+from tools.mapping_generator.curated import SPELLINGS
 from tools.mapping_generator.declarations import Declaration, Declarations
 
 _VERSION = re.compile(r"_v\d$")
@@ -19,9 +19,7 @@ def loose_key(name: str) -> str:
 class Matcher:
     def __init__(self, cuda: Declarations, hip: Declarations) -> None:
         self.cuda, self.hip = cuda, hip
-        self.spellings = [
-            (re.compile(row["pattern"]), row["spelling"]) for row in table_rows("curated/spellings")
-        ]
+        self.spellings = [(re.compile(row.pattern), row.spelling) for row in SPELLINGS]
         self.by_loose_key: dict[str, list[str]] = defaultdict(list)
         # A typedef, which C can name without `struct` or `enum`, comes before a tag.
         for name in sorted(hip, key=lambda name: (not name.endswith("_t"), len(name), name)):

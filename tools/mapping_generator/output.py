@@ -2,31 +2,32 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from pathlib import Path
 
-from porter.resources import MAPPINGS
 from porter.tables import Row
-from porter.tables.lookup import GENERATED_PREFIX
-from porter.tables.row import COLUMNS
+from porter.tables.names import GENERATED_NAMES
+from porter.tables.tsv import R, Table
 
-BANNER = "# Written by `python -m tools.mapping_generator`. Edit mappings/curated/ instead.\n"
-
-
-def write_table(path: Path, columns: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-    lines = ("\t".join(cells).rstrip("\t") + "\n" for cells in (columns, *rows))
-    path.write_text(BANNER + "".join(lines), "utf-8", newline="\n")
+BANNER = (
+    "# Written by `python -m tools.mapping_generator`."
+    " Edit tools/mapping_generator/inputs/ instead.\n"
+)
 
 
-def write_mappings(path: Path, rows: Iterable[Row]) -> None:
-    write_table(path, COLUMNS, ((*row[:-1], " ".join(row.needs)) for row in sorted(rows)))
+def write_table(table: Table[R], rows: Iterable[Iterable[str | tuple[str, ...]]]) -> None:
+    lines = map(_line, (table.row_type._fields, *rows))
+    table.path.write_text(BANNER + "".join(lines), "utf-8", newline="\n")
+
+
+def _line(row: Iterable[str | tuple[str, ...]]) -> str:
+    cells = (cell if isinstance(cell, str) else " ".join(cell) for cell in row)
+    return "\t".join(cells).rstrip("\t") + "\n"
 
 
 def write_names(rows: Iterable[Row]) -> None:
-    folder = MAPPINGS / "names"
-    folder.mkdir(exist_ok=True)
-    for stale in folder.glob(f"{GENERATED_PREFIX}*.tsv"):
+    GENERATED_NAMES.mkdir(parents=True, exist_ok=True)
+    for stale in GENERATED_NAMES.glob("*.tsv"):
         stale.unlink()
     for library, group in groupby(
         sorted(rows, key=lambda row: row.library), lambda row: row.library
     ):
-        write_mappings(folder / f"{GENERATED_PREFIX}{library}.tsv", group)
+        write_table(Table(GENERATED_NAMES / f"{library}.tsv", Row), sorted(group))

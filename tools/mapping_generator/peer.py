@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from porter.resources import table_rows
 from porter.tables import Tables
+from tools.mapping_generator.curated import DECLINED
 from tools.mapping_generator.headers import Rocm
 
 
@@ -46,7 +46,7 @@ def spelled_as_cuda(hip_names: Iterable[str]) -> set[str]:
 def compare(tables: Tables, rocm: Rocm) -> Comparison:
     real = rocm.oldest.keys() | rocm.newest.keys()
     asked = tables.name_set | spelled_as_cuda(real)
-    declined = re.compile("|".join(row["pattern"] for row in table_rows("curated/declined")))
+    declined = re.compile("|".join(row.pattern for row in DECLINED))
     result = Comparison([], [], [])
     for name, theirs in peer_renames(asked, rocm.prefix / "bin/hipify-perl").items():
         if theirs not in real:

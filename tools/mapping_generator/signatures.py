@@ -16,7 +16,7 @@ class _Unportable(Exception):
 def _renamed(text: str, rows: dict[str, Row]) -> str:
     def rename(word: re.Match[str]) -> str:
         row = rows.get(word[0])
-        if row and row.status in ("none", "newer"):
+        if row and (row.status == "none" or row.since):
             raise _Unportable
         return row.hip if row else word[0]
 
@@ -39,7 +39,8 @@ def failing_calls(
     probes: list[tuple[Row, Signature]] = []
     lines: list[str] = []
     for row in rows.values():
-        plain = row.status in ("same", "differs") and row.hip in rocm.oldest and "::" not in row.hip
+        is_ported = row.status != "none" and not row.since
+        plain = is_ported and row.hip in rocm.oldest and "::" not in row.hip
         for signature in cuda[row.cuda].signatures if plain and row.cuda in cuda else ():
             try:
                 call = _call(row.hip, signature, rows)

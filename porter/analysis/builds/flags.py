@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from porter.analysis.builds import codes
 from porter.analysis.builds.libraries import find_library
 from porter.model import FindingKind, Remark, Severity, Span
-from porter.resources import table_rows
+from porter.tables.builds import FLAGS, Flag
 
 ARCH = "<arch>"
 """Stands in a `Rewrite` for the option that names the targets, which each language spells."""
@@ -42,10 +42,10 @@ class Rewrite(NamedTuple):
 
 
 @cache
-def _rows() -> dict[str, list[dict[str, str]]]:
-    rows: dict[str, list[dict[str, str]]] = {}
-    for row in table_rows("builds/flags"):
-        for spelling in row["nvcc"].split():
+def _rows() -> dict[str, list[Flag]]:
+    rows: dict[str, list[Flag]] = {}
+    for row in FLAGS:
+        for spelling in row.nvcc:
             rows.setdefault(spelling, []).append(row)
     return rows
 
@@ -84,20 +84,20 @@ def unquoted(word: str) -> str:
 def _option(words: Sequence[str], at: int, for_nvcc: bool) -> Rewrite | None:
     name, equals, attached = unquoted(words[at]).partition("=")
     for row in _rows().get(name, ()):
-        if not (for_nvcc or row["distinct"]) or (equals and not row["value"]):
+        if not (for_nvcc or row.distinct) or (equals and not row.value):
             continue
         stop, written = at + 1, attached
-        if row["value"] and not equals:
+        if row.value and not equals:
             if stop == len(words):
                 continue
             stop, written = stop + 1, words[stop]
-        if not row["value"] or re.fullmatch(row["value"], unquoted(written), re.S):
+        if not row.value or re.fullmatch(row.value, unquoted(written), re.S):
             return _apply(row, words, at, stop, written)
     return None
 
 
-def _apply(row: dict[str, str], words: Sequence[str], at: int, stop: int, written: str) -> Rewrite:
-    old, hip, value = tuple(words[at:stop]), row["hip"], unquoted(written)
+def _apply(row: Flag, words: Sequence[str], at: int, stop: int, written: str) -> Rewrite:
+    old, hip, value = tuple(words[at:stop]), row.hip, unquoted(written)
     advice = None
     if hip == "=":
         new = old
@@ -112,12 +112,12 @@ def _apply(row: dict[str, str], words: Sequence[str], at: int, stop: int, writte
             new = old
     else:
         new = tuple(word.replace("{}", written) for word in hip.split())
-    if row["finding"]:
+    if row.finding:
         outcome = "is not an option of hipcc" if hip == "=" else "was dropped"
         if hip not in ("", "="):
             outcome = f"became {' '.join(new)}"
-        message = f"{' '.join(old)} {outcome}: {row['advice']}"
-        advice = Advice(codes.FLAG, cast(Severity, row["finding"]), message)
+        message = f"{' '.join(old)} {outcome}: {row.advice}"
+        advice = Advice(codes.FLAG, row.finding, message)
     return Rewrite(at, stop, new, value, advice)
 
 

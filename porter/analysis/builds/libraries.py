@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from porter.resources import table_rows
+from porter.tables import libraries
+from porter.tables.builds import LINK_LIBRARIES
 
 
 class Library(NamedTuple):
@@ -21,16 +22,12 @@ def find_library(name: str) -> Library | None:
     """What stands for a name such as `cublas` or `cudart_static`; `None` if it is not NVIDIA's."""
     if not name.startswith(("cu", "nv", "npp", "nccl", "toolkit")):
         return None
-    for row in table_rows("builds/libraries"):
-        if re.fullmatch(f"(?:{row['cuda']})(?:_static)?", name):
-            advice = _advice(row["library"]) if row["needed"] else ""
-            return Library(row["link"], row["package"], row["target"], advice)
+    for row in LINK_LIBRARIES:
+        if re.fullmatch(f"(?:{row.cuda})(?:_static)?", name):
+            advice = libraries()[row.library].advice if row.needed else ""
+            return Library(row.link, row.package, row.target, advice)
     return None
 
 
 def is_rocm_library(name: str) -> bool:
-    return any(row["link"] == name for row in table_rows("builds/libraries") if row["link"])
-
-
-def _advice(library: str) -> str:
-    return next(row["advice"] for row in table_rows("libraries") if row["library"] == library)
+    return any(row.link == name for row in LINK_LIBRARIES if row.link)

@@ -10,7 +10,7 @@ from porter.buildfiles.script import Statement
 from porter.buildfiles.variables import Build
 from porter.buildfiles.words import Word
 from porter.model import Remark
-from porter.resources import table_rows
+from porter.tables.builds import TOOLS
 
 _ONLY_FOR_NVCC = re.compile(
     r"-arch=(?:sm|compute)_|-gencode|--generate-code|-Xptxas|-rdc=|-+use_fast_math"
@@ -21,8 +21,7 @@ _PACKAGE = re.compile(r"(?:cuda|cudart|cublas|cufft|curand|cusolver|cusparse|nvr
 
 @cache
 def tool_advice() -> dict[str, str]:
-    rows = table_rows("builds/tools")
-    return {name: row["advice"] for row in rows for name in row["programs"].split()}
+    return {name: row.advice for row in TOOLS for name in row.programs}
 
 
 def findings(

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from porter.analysis import ptx
@@ -14,6 +14,7 @@ from porter.syntax.directives import Branch, Conditional
 from porter.syntax.masking import blank, words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
+from porter.tables.guards import STOP_MACROS
 
 _QUALIFIED = re.compile(r"\b\w+(?:::\w+)+")
 # What projects write for old GPUs and toolkits, where HIP's own needs no row in the tables.
@@ -27,10 +28,6 @@ _REFUSAL = re.compile(
     r"#\s*error\b|static_assert\s*\(\s*"
     r"(?:0\b|[\w:]*false\w*\s*[<,)]|!\s*sizeof\b|sizeof\s*\(\s*\w+\s*\)\s*(?:==|<)\s*0\b)"
 )
-_STOP = re.compile(
-    r"\b(?:(?:static_)?assert\s*\(\s*(?:false\b|0\b|!\s*\")|__trap\b|__builtin_trap\b|__brkpt\b"
-    r"|\w*(?:NO_DEVICE_CODE|NOT_IMPLEMENTED|UNSUPPORTED|INVALID_CONTROL_PATH))"
-)
 _IDLE = re.compile(
     r"\s*(?:(?:\(\s*void\s*\)|\w*UNUSED\w*|printf\b|return\s*$|__syncthreads\b).*)?", re.DOTALL
 )
@@ -39,6 +36,15 @@ _EFFECT = re.compile(
     r"|[;{})]\s*(?!(?:if|for|while|switch|__syncthreads|__syncwarp|assert)\b)[\w:.]+\s*(?:<[^;]*>)?\("
 )
 _MOST_DEPTH = 4
+
+
+@cache
+def _stop() -> re.Pattern[str]:
+    macros = "|".join(row.word for row in STOP_MACROS)
+    return re.compile(
+        r"\b(?:(?:static_)?assert\s*\(\s*(?:false\b|0\b|!\s*\")|__trap\b|__builtin_trap\b|__brkpt\b"
+        rf"|\w*(?:{macros}))"
+    )
 
 
 class _Work(NamedTuple):
@@ -144,7 +150,7 @@ class Obstacles:
             for name, functions in functions_by_name(source).items():
                 for body in (function.body for function in functions if function.body):
                     code = source.code_of(body)
-                    has_fallback = "#el" in code.replace(" ", "") and not _STOP.search(code)
+                    has_fallback = "#el" in code.replace(" ", "") and not _stop().search(code)
                     found.setdefault(name, []).append(
                         (source, Span(0, 0) if has_fallback else body)
                     )
@@ -214,7 +220,7 @@ class Obstacles:
         statements = self._statements(branch)
         if 0 < len(statements) <= 2 and re.search(r'"\s*trap\b', self.source.text_of(branch.body)):
             return True
-        return bool(statements and _STOP.match(statements[0].strip()))
+        return bool(statements and _stop().match(statements[0].strip()))
 
     def _is_idle(self, branch: Branch) -> bool:
         return not self._statements(branch) or self._stops(branch)

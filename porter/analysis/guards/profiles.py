@@ -3,8 +3,8 @@
 from functools import cache
 from typing import Literal, NamedTuple
 
-from porter.resources import table_rows
 from porter.syntax.expressions import evaluate
+from porter.tables.guards import PREFERRED_VERSIONS, TESTED_MACROS, Guard
 
 DEVICE_PASS = "__HIP_DEVICE_COMPILE__"
 
@@ -19,15 +19,6 @@ _DEFINED_IN = {
     "header": ("device", "host", "c++"),
     "never": (),
 }
-
-
-class Guard(NamedTuple):
-    """A row of `mappings/guards.tsv`."""
-
-    macro: str
-    defined: str
-    value: str
-    twin: str
 
 
 class Profile(NamedTuple):
@@ -52,13 +43,12 @@ class Profile(NamedTuple):
 
 @cache
 def guards() -> dict[str, Guard]:
-    return {row["macro"]: Guard(**row) for row in table_rows("guards")}
+    return {row.macro: row for row in TESTED_MACROS}
 
 
 @cache
-def _generations(axis: Axis) -> list[int]:
-    row = next(row for row in table_rows("generations") if row["axis"] == axis)
-    return [int(value) for value in row["values"].split()]
+def _generations(axis: Axis) -> tuple[int, ...]:
+    return next(row.values for row in PREFERRED_VERSIONS if row.axis == axis)
 
 
 @cache

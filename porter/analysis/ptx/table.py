@@ -1,10 +1,10 @@
-"""The PTX tables of `mappings/`, and finding the row for an instruction."""
+"""The PTX tables of `mappings/ptx/`, and finding the row for an instruction."""
 
 import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from porter.resources import table_rows
+from porter.tables.ptx import INSTRUCTIONS, MODIFIERS, REGISTERS, TYPES
 
 
 class Untranslatable(Exception):
@@ -33,7 +33,7 @@ class Slot(NamedTuple):
 
 
 class InstructionForm(NamedTuple):
-    """A row of `ptx-instructions.tsv`, whose opening comment explains the columns."""
+    """A row of `instructions.tsv`, whose opening comment explains the columns."""
 
     pattern: str
     slots: tuple[Slot, ...]
@@ -69,17 +69,14 @@ class SpecialRegister(NamedTuple):
 
 @cache
 def types() -> dict[str, PtxType]:
-    return {
-        row["type"]: PtxType(row["type"], int(row["bits"]), row["cpp"], row["format"])
-        for row in table_rows("ptx-types")
-    }
+    return {row.type: PtxType(row.type, row.bits, row.cpp, row.format) for row in TYPES}
 
 
 @cache
 def _sets() -> dict[str, dict[str, str]]:
     sets: dict[str, dict[str, str]] = {}
-    for row in table_rows("ptx-modifiers"):
-        sets.setdefault(row["set"], {}).update(dict.fromkeys(row["modifiers"].split(), row["cpp"]))
+    for row in MODIFIERS:
+        sets.setdefault(row.set, {}).update(dict.fromkeys(row.modifiers, row.cpp))
     return sets
 
 
@@ -95,19 +92,19 @@ def _slot(written: str) -> Slot:
 @cache
 def rows() -> list[InstructionForm]:
     parsed = []
-    for row in table_rows("ptx-instructions"):
-        result, _, sources = row["operands"].rpartition("<-")
+    for row in INSTRUCTIONS:
+        result, _, sources = row.operands.rpartition("<-")
         parsed.append(
             InstructionForm(
-                row["instruction"],
-                tuple(map(_slot, row["instruction"].split())),
-                tuple(tuple(_slot(choices).choices) for choices in row["types"].split()),
+                row.instruction,
+                tuple(map(_slot, row.instruction.split())),
+                tuple(tuple(_slot(choices).choices) for choices in row.types),
                 result.strip(),
                 tuple(sources.split()),
-                row["cpp"],
-                row["second"],
-                row["kind"],
-                row["advice"],
+                row.cpp,
+                row.second,
+                row.kind,
+                row.advice,
             )
         )
     return parsed
@@ -163,9 +160,9 @@ def _fill(row: InstructionForm, modifiers: list[str]) -> tuple[dict[str, str], l
 @cache
 def special_registers() -> dict[str, SpecialRegister]:
     return {
-        name: SpecialRegister(name, row["type"], row["cpp"], row["kind"], row["advice"])
-        for row in table_rows("ptx-registers")
-        for name in row["registers"].split()
+        name: SpecialRegister(name, row.type, row.cpp, row.kind, row.advice)
+        for row in REGISTERS
+        for name in row.registers
     }
 
 

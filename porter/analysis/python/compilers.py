@@ -1,4 +1,4 @@
-"""The calls that compile CUDA source, from `mappings/python_compilers.tsv`."""
+"""The calls that compile CUDA source, from `mappings/python/compilers.tsv`."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from porter.analysis.python.module import PythonModule, argument
-from porter.resources import table_rows
+from porter.tables.python import COMPILERS
 
 
 class Compilation(NamedTuple):
@@ -19,17 +19,16 @@ class Compilation(NamedTuple):
 
 
 def compilations(module: PythonModule) -> Iterator[Compilation]:
-    rows = table_rows("python_compilers")
     for call in module.find(cst.Call):
         name = module.qualified(call.func)
-        if row := next((r for r in rows if re.search(rf"(?:^|\.){r['call']}$", name)), None):
+        if row := next((r for r in COMPILERS if re.search(rf"(?:^|\.){r.call}$", name)), None):
             backend = argument(call, "backend", None)
-            is_rtc = row["compiler"] == "rtc" and not (backend and "nvcc" in module.code(backend))
-            parts = (_arguments(call, row[column]) for column in ("source", "body", "options"))
+            is_rtc = row.compiler == "rtc" and not (backend and "nvcc" in module.code(backend))
+            parts = (_arguments(call, listed) for listed in (row.source, row.body, row.options))
             yield Compilation(call, is_rtc, *parts)
 
 
-def _arguments(call: cst.Call, listed: str) -> list[cst.BaseExpression]:
-    places = (entry.partition(":") for entry in listed.split())
+def _arguments(call: cst.Call, listed: tuple[str, ...]) -> list[cst.BaseExpression]:
+    places = (entry.partition(":") for entry in listed)
     found = (argument(call, keyword, int(at) if at else None) for keyword, _, at in places)
     return [value for value in found if value]

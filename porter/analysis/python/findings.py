@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import cast
 
 import libcst as cst
 
@@ -13,8 +12,8 @@ from porter.analysis.python.kernel_syntax import items_of
 from porter.analysis.python.literals import STRINGS
 from porter.analysis.python.module import PythonModule
 from porter.analysis.python.options import is_for_one_platform
-from porter.model import Remark, Severity
-from porter.resources import table_rows
+from porter.model import Remark
+from porter.tables.python import PACKAGES
 from porter.unit import Unit
 
 _WARP_USE = re.compile(r"\b(?:shfl\w*|shuffle\w*|\w+_sync|warpsize|laneid|lane_idx|warp_\w+)\b")
@@ -29,7 +28,7 @@ _WHAT_IT_TAKES = {
 
 
 def packages(unit: Unit, module: PythonModule) -> Iterator[Remark]:
-    rows = {row["module"]: row for row in table_rows("python_packages")}
+    rows = {row.module: row for row in PACKAGES}
     used: list[tuple[str, cst.CSTNode]] = [(full, alias) for _, full, alias in module.imports]
     if "numba" in module.text:
         used += [(module.qualified(node), node) for node in module.find(cst.Attribute)]
@@ -40,10 +39,10 @@ def packages(unit: Unit, module: PythonModule) -> Iterator[Remark]:
         if not key or key in reported or _is_own(unit, key) or is_for_one_platform(module, node):
             continue
         reported.add(key)
-        severity = cast(Severity, rows[key]["severity"])
+        severity = rows[key].severity
         if severity == "error" and any(isinstance(n, cst.Try) for n in module.ancestors(node)):
             severity = "warning"  # the program can do without it
-        yield codes.PACKAGE.at(module.span(node), rows[key]["advice"], severity)
+        yield codes.PACKAGE.at(module.span(node), rows[key].advice, severity)
 
 
 def _is_own(unit: Unit, package: str) -> bool:

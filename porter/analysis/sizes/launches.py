@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from porter.analysis.sizes.shared_memory import SharedMemory, SharedUse
 from porter.model import Span
-from porter.resources import table_rows
 from porter.semantic.branches import is_excluded
 from porter.semantic.declarations import template_head
 from porter.semantic.layouts import split_list
@@ -17,6 +16,7 @@ from porter.semantic.statements import statement_brackets
 from porter.semantic.values import Evaluator
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
+from porter.tables.api import LAUNCH_CALLS
 from porter.unit import Unit
 
 _WRAPPING = re.compile(
@@ -56,9 +56,8 @@ class Sizes:
             )
             for launch in source.launches.whole
         ]
-        for row in table_rows("launch_calls"):
-            block, shared = int(row["block"]), int(row["shared_bytes"])
-            for at in source.occurrences(row["function"]):
+        for function, block, shared in LAUNCH_CALLS:
+            for at in source.occurrences(function):
                 call = source.call_at(at)
                 if call and len(call.arguments) > block and not _is_being_declared(source, at):
                     arguments = call.arguments

@@ -14,6 +14,7 @@ from porter.syntax.expressions import MaybeInt, integer
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
+from porter.tables.device import INDEX_NAMES
 from porter.unit import Unit
 
 if TYPE_CHECKING:
@@ -30,11 +31,6 @@ class Role(Flag):
     BLOCK_SIZE = auto()
 
 
-_ROLE_NAMES = (
-    (Role.LANE, re.compile(r"(?:my|thread|warp|get)?(?:lane(?:id|idx|index|no|num)?|lid32)")),
-    (Role.WARP, re.compile(r"(?:my|get|local|global)?(?:warp(?:id|idx|index|no|num)?|wid)")),
-    (Role.THREAD, re.compile(r"tid|thid|tidx|thread(?:id|idx|index|rank)?|lineartid")),
-)
 _LANE_OF = {("%", 32), ("&", 31)}
 _WARP_OF = {("/", 32), (">>", 5)}
 _IS_SET = re.compile(r"\s*=(?!=)")
@@ -44,7 +40,8 @@ _DEEPEST = 40
 @lru_cache(maxsize=4096)
 def role_of_name(name: str) -> Role:
     plain = name.replace("_", "").lower()
-    return next((role for role, pattern in _ROLE_NAMES if pattern.fullmatch(plain)), Role.NONE)
+    roles = (Role[row.role.upper()] for row in INDEX_NAMES if re.fullmatch(row.pattern, plain))
+    return next(roles, Role.NONE)
 
 
 class Body:

@@ -1,13 +1,12 @@
 """Where the warp intrinsics and `warpSize` mean the toolkit's, and not the project's own."""
 
 import re
-from functools import cache
 
 from porter.caches import per_source, per_unit
 from porter.model import Span
-from porter.resources import table_rows
 from porter.semantic.ownership import Declaration
 from porter.syntax.source import Source
+from porter.tables import names_in
 from porter.unit import Unit
 
 WARP_SIZE = "warpSize"
@@ -18,10 +17,9 @@ _DECLARATION = re.compile(r"\s*(?:(?:const|static|constexpr|unsigned)\s+)*[\w:]+
 _ROUND_OR_CURLY = re.compile(r"[(){};]")
 
 
-@cache
 def warp_names() -> frozenset[str]:
     """The intrinsics, and `warpSize`."""
-    return frozenset(row["cuda"] for row in table_rows("names/warp"))
+    return names_in("warp")
 
 
 def is_shuffle(name: str) -> bool:

@@ -1,1 +1,1 @@
-"""Device intrinsics that a row of mappings/names/intrinsics.tsv cannot port alone."""
+"""Device intrinsics that a row of mappings/device/names/intrinsics.tsv cannot port alone."""

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
 
 from porter.model import Change, Outcome, Span
-from porter.resources import table_rows
 from porter.rules import Stage, rule
 from porter.syntax.lexed import Call
 from porter.syntax.masking import words
+from porter.tables.device import OVERLOADS, Overload
 from porter.unit import Unit
 
 _SCALAR = r"(?:(?:unsigned|signed|long|short|int|char|float|double)\b\s*)+|u?int\d+_t|size_t|uint"
@@ -21,24 +19,9 @@ _STORAGE = frozenset("const volatile static extern __shared__ std".split())
 _LONGEST_SEARCH = 20_000
 
 
-class Overload(NamedTuple):
-    """A row of `mappings/device-overloads.tsv`."""
-
-    functions: frozenset[str]
-    types: frozenset[str]
-    headers: frozenset[str]
-    needs: frozenset[str]
-
-
-@cache
-def _overloads() -> list[Overload]:
-    rows = table_rows("device-overloads")
-    return [Overload(**{key: frozenset(cell.split()) for key, cell in r.items()}) for r in rows]
-
-
 @rule(stage=Stage.SURVEY)
 def missing_overloads(unit: Unit) -> Iterator[Outcome]:
-    for row in _overloads():
+    for row in OVERLOADS:
         if row.functions.isdisjoint(unit.source.names) or not _sees_types(unit, row):
             continue
         calls = unit.calls(row.functions)
@@ -109,5 +92,5 @@ def _type_of(unit: Unit, argument: Span) -> list[str] | None:
 
 def _known(unit: Unit, text: str) -> list[str] | None:
     names = [word for word in words(unit.files.expand(text)) if word not in _STORAGE]
-    is_listed = any(not row.types.isdisjoint(names) for row in _overloads())
+    is_listed = any(not row.types.isdisjoint(names) for row in OVERLOADS)
     return names if is_listed or re.fullmatch(_SCALAR, " ".join(names)) else None

@@ -1,26 +1,19 @@
 """Intrinsics that the project defines or overloads itself keep their names."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from porter.analysis.guards.profiles import guards
 from porter.model import Change, Claim, Outcome
-from porter.resources import MAPPINGS
 from porter.rules import rule
 from porter.semantic.ownership import Declaration
 from porter.syntax.masking import words
+from porter.tables import names_in
 from porter.unit import Unit
-
-
-@cache
-def _intrinsics() -> frozenset[str]:
-    lines = (MAPPINGS / "names/intrinsics.tsv").read_text("utf-8").splitlines()
-    return frozenset(line.partition("\t")[0] for line in lines if line[0] != "#") - {"cuda"}
 
 
 @rule()
 def own_definitions(unit: Unit) -> Iterator[Outcome]:
-    for name in sorted(unit.source.names & _intrinsics()):
+    for name in sorted(unit.source.names & names_in("intrinsic")):
         row = unit.tables.name(name)
         functions = [d for d in unit.ownership.declarations(name) if d.kind == "function"]
         uses = unit.uses(name) if functions else []

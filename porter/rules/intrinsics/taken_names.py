@@ -6,12 +6,12 @@ HIP's own headers call these, and count 64 lanes, so the project's cannot simply
 from collections.abc import Iterator
 
 from porter.model import Outcome, replace
-from porter.resources import table_rows
 from porter.rules import Stage, rule
 from porter.semantic.ownership import Declaration
+from porter.tables.device import TAKEN_NAMES
 from porter.unit import Unit
 
-_TAKEN = [row["name"] for row in table_rows("taken_names")]
+_TAKEN = [row.name for row in TAKEN_NAMES]
 
 
 @rule(*_TAKEN, languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)

@@ -1,4 +1,4 @@
-"""Calls whose overloads, default arguments or parameters differ, as `mappings/calls.tsv` says."""
+"""Calls whose overloads, default arguments or parameters differ, by `mappings/api/calls.tsv`."""
 
 import re
 from collections.abc import Iterator

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from porter.model import FindingKind, Outcome, Span
-from porter.resources import table_rows
 from porter.rules import rule
+from porter.tables.generated import MERGED_ENUMS, RENUMBERED_ENUMS
 from porter.unit import Unit
 
 ENUM_VALUE = FindingKind(
@@ -28,13 +28,12 @@ _STATUS = re.compile(r"(?i)error|status|result")
 
 @cache
 def _renumbered() -> dict[str, str]:
-    rows = table_rows("enums/renumbered")
-    return {row["type"]: row["example"] for row in rows if not _STATUS.search(row["type"])}
+    return {row.type: row.example for row in RENUMBERED_ENUMS if not _STATUS.search(row.type)}
 
 
 @cache
 def _merged() -> dict[str, str]:
-    return {row["cuda"]: row["merged_with"] for row in table_rows("enums/merged")}
+    return {row.cuda: row.merged_with for row in MERGED_ENUMS}
 
 
 @rule(*_renumbered())

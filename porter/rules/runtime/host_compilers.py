@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from porter.analysis.host_compilers import host_language
 from porter.model import Outcome
-from porter.resources import table_rows
 from porter.rules import Stage, rule
 from porter.rules.codes import NEEDS_HIPCC
 from porter.support import is_piece
+from porter.tables.api import HOST_COMPILERS
 from porter.unit import Unit
 
 
 @rule("include")
 def host_compilers(unit: Unit) -> Iterator[Outcome]:
-    rejected = {row["header"]: row["languages"].split() for row in table_rows("host_compilers")}
+    rejected = {row.header: row.languages for row in HOST_COMPILERS}
     for include in unit.source.includes:
         row = unit.tables.header(include.header)
         if not row or row.hip not in rejected or unit.project.resolve(unit.path, include):

@@ -5,10 +5,11 @@ from functools import cache
 
 from porter.analysis.variables import indirections, variable_before
 from porter.model import Outcome
-from porter.resources import table_rows
 from porter.rules import rule
 from porter.rules.rows import apply_row
 from porter.tables import Row
+from porter.tables.api import MEMBERS
+from porter.tables.generated import MISSING_MEMBERS
 from porter.unit import Unit
 
 
@@ -16,11 +17,11 @@ from porter.unit import Unit
 def _members() -> dict[str, dict[str, Row]]:
     """For each member's name, its row in each type that has it."""
     members: dict[str, dict[str, Row]] = {}
-    for row in (*table_rows("members-toolkit"), *table_rows("members")):
-        kind, member = row["type"], row["member"]
-        advice = row.get("advice", f"HIP's twin of {kind} has no such member. Remove the use.")
-        mapping = Row(member, row.get("hip", ""), "", row.get("status", "none"), advice)
-        members.setdefault(member, {})[kind] = mapping
+    for kind, member in MISSING_MEMBERS:
+        advice = f"HIP's twin of {kind} has no such member. Remove the use."
+        members.setdefault(member, {})[kind] = Row(member, "", "", "none", advice)
+    for kind, member, hip, status, advice in MEMBERS:
+        members.setdefault(member, {})[kind] = Row(member, hip, "", status, advice)
     return members
 
 

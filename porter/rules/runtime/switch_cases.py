@@ -7,10 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from porter.model import FindingKind, Outcome, Span, replace
-from porter.resources import table_rows
 from porter.rules import rule
 from porter.syntax.source import Source
 from porter.tables import Row
+from porter.tables.generated import ENUM_ALIASES
+from porter.targets import OLDEST_ROCM
 from porter.unit import Unit
 
 MERGED_CASE = FindingKind(
@@ -43,7 +44,7 @@ class Label(NamedTuple):
 
 @cache
 def _equal_values() -> dict[str, str]:
-    return {row["hip"]: row["equals"] for row in table_rows("enums/aliases")}
+    return {row.hip: row.equals for row in ENUM_ALIASES}
 
 
 @rule("switch")
@@ -98,7 +99,7 @@ def _check(unit: Unit, labels: list[Label]) -> Iterator[Outcome]:
         row = label.row
         if row.status in ("none", "newer"):
             yield _comment_out(source, label, "not in HIP" if not row.hip else "needs a newer ROCm")
-            message = f"`{row.cuda}` is not in ROCm 6.4, so its label is now a comment"
+            message = f"`{row.cuda}` is not in ROCm {OLDEST_ROCM}, so its label is now a comment"
             if row.status == "newer":
                 message += f"; restore it as `{row.hip}` when you build with a newer ROCm"
             yield DROPPED_CASE.at(label.at, message, "warning" if row.hip else "note")

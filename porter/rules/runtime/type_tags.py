@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import cache
 
 from porter.model import Outcome, Span, replace
-from porter.resources import table_rows
 from porter.rules import rule
+from porter.tables.generated import TYPE_TAGS
 from porter.unit import Unit
 
 
 @cache
 def _tags() -> dict[str, str]:
-    return {row["type"]: row["hip_tag"] for row in table_rows("type_tags")}
+    return {row.type: row.hip_tag for row in TYPE_TAGS}
 
 
 @rule(*_tags())

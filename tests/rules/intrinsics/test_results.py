@@ -9,8 +9,8 @@ import pytest
 
 from porter import support
 from porter.engine.file import port_embedded
-from porter.resources import table_rows
 from porter.settings import Settings
+from porter.tables import load_tables, names_in
 from tests.helpers import port, porter, write_tree
 from tests.hiprtc import assert_hiprtc_compiles
 from tests.rules.intrinsics.models import all_cases, lanes
@@ -80,11 +80,9 @@ def test_memory_and_atomics(ported, hip_sdk):
 
 def test_every_supplied_computation_is_run():
     names = set(re.findall(r"\w+", arithmetic_program() + (HERE / "memory.cu").read_text()))
-    rows = [row for row in table_rows("names/intrinsics") if row["needs"]]
+    rows = [row for row in map(load_tables().name, names_in("intrinsic")) if row.needs]
     only_compiled = ("__nv_atomic", "__cvta")
-    assert [
-        r for r in rows if r["cuda"] not in names and not r["cuda"].startswith(only_compiled)
-    ] == []
+    assert [r for r in rows if r.cuda not in names and not r.cuda.startswith(only_compiled)] == []
 
 
 @pytest.mark.parametrize("arch", ["gfx90a", "gfx942", "gfx1100"])
@@ -127,7 +125,9 @@ def test_a_host_compiler_can_include_the_headers(hip_sdk, tmp_path):
 
 def test_headers_pass_through_under_nvcc(nvcc, tmp_path):
     """This also shows that the cases are CUDA, with CUDA's signatures."""
-    rows = {row["cuda"]: row["hip"] for row in table_rows("names/intrinsics") if row["needs"]}
+    rows = {
+        row.cuda: row.hip for row in map(load_tables().name, names_in("intrinsic")) if row.needs
+    }
     text = re.sub(r"\w+", lambda word: rows.get(word[0], word[0]), arithmetic_program())
     text = f'#include "all.cpp"\n{text}'
     write_tree(headers(tmp_path, TOPICS), {"a.cu": text})

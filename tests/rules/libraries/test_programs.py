@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from porter import support
-from porter.resources import table_rows
+from porter.tables.names import name_tables
 from tests.helpers import port, porter, write_tree
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -54,7 +54,7 @@ def test_headers_link_from_several_units_under_users_macros(hip_sdk, tmp_path):
 def test_every_name_that_the_tables_promise_exists(hip_sdk, tmp_path):
     write_units(tmp_path, TOPICS)
     tables = ("cooperative_groups", "cub_warp", "libcudacxx")
-    names = {row["hip"] for table in tables for row in table_rows(f"names/{table}")}
+    names = {row.hip for table in name_tables() if table.path.stem in tables for row in table}
     names = {n for n in names if n.startswith("porter::") and "::thread_block::" not in n}
     probes = [f"using {name};" for name in sorted(names - {"porter::nvcuda"})]
     assert len(probes) > 60

@@ -9,7 +9,7 @@ from porter.analysis.builds.cmake import language
 from porter.analysis.builds.cmake.draft import Draft
 from porter.analysis.builds.cmake.scope import CMakeScope, assignment, project_facts
 from porter.analysis.builds.libraries import Library, find_library
-from porter.resources import table_rows
+from porter.tables.builds import CMAKE_NAMES
 
 _NAME = re.compile(r"(?<![\w/.:-])(?<!ENV\{)(?:CMAKE_CUDA|CUDA|cuda_std)\w+(?![\w/.])")
 _LIBRARY = re.compile(
@@ -23,14 +23,14 @@ _TESTS = ("if", "elseif", "while")
 
 class Name(NamedTuple):
     hip: str
-    kinds: list[str]
+    kinds: tuple[str, ...]
 
 
 @lru_cache(maxsize=1024)
 def find_name(name: str) -> Name | None:
-    for row in table_rows("builds/cmake"):
-        if match := re.fullmatch(row["cuda"], name):
-            return Name(match.expand(row["hip"]), row["kind"].split())
+    for row in CMAKE_NAMES:
+        if match := re.fullmatch(row.cuda, name):
+            return Name(match.expand(row.hip), row.kind)
     return None
 
 

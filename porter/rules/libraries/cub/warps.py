@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from porter.analysis.qualifiers import alias_defined_by, qualifier_of
 from porter.model import Change, FindingKind, Outcome, Span, insertion, replace
-from porter.resources import table_rows
 from porter.rules import Stage, rule
 from porter.rules.rows import apply_row
 from porter.semantic.ownership import Declaration
 from porter.syntax.source import Source
+from porter.tables import names_in
+from porter.tables.device import CUB_DEFAULTS
 from porter.unit import Unit
 
 CUB_WARP_SIZE = FindingKind(
@@ -22,7 +23,7 @@ CUB_WARP_SIZE = FindingKind(
     "#define REDUCER(...) cub::WarpReduce<__VA_ARGS__>",
 )
 
-_DEFAULTS = {row["name"]: row for row in table_rows("cub_defaults")}
+_DEFAULTS = {row.name: row for row in CUB_DEFAULTS}
 _TRANSPOSES = [
     f"BLOCK_{direction}_WARP_TRANSPOSE{sliced}"
     for direction in ("LOAD", "STORE")
@@ -40,7 +41,7 @@ def logical_warps(unit: Unit) -> Iterator[Outcome]:
             arguments = _template_arguments(source, at)
             if not arguments:
                 continue
-            missing = row["defaults"].split()[max(0, len(arguments) - int(row["required"])) :]
+            missing = row.defaults[max(0, len(arguments) - row.required) :]
             written = source.code[arguments[0].start : arguments[-1].end]
             if missing and ("..." in written or "__VA_ARGS__" in written):
                 yield CUB_WARP_SIZE.at(at, f"make sure that this `{name}` is given 32 threads")
@@ -85,7 +86,7 @@ def warp_striped_exchanges(unit: Unit) -> Iterator[Outcome]:
 
 
 def _stand_ins() -> list[str]:
-    keys = (row["cuda"] for row in table_rows("names/cub_warp"))
+    keys = sorted(names_in("cub_warp"))
     return [key.removeprefix("cub::") for key in keys if key.startswith("cub::")]
 
 

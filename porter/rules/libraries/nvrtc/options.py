@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from porter.model import FindingKind, Outcome, Span
-from porter.resources import table_rows
 from porter.rules import rule
+from porter.tables.api import NVRTC_OPTIONS
 from porter.unit import Unit
 
 NVRTC_OPTION = FindingKind(
@@ -27,8 +27,8 @@ def nvrtc_options(unit: Unit) -> Iterator[Outcome]:
     for match in _OPTION.finditer(source.text):
         if source.code[match.start()] != '"':
             continue
-        for row in table_rows("nvrtc_options"):
-            if re.fullmatch(row["pattern"], match[1]):
-                message = f"hipRTC does not accept `{match[1]}`. {row['advice']}"
+        for row in NVRTC_OPTIONS:
+            if re.fullmatch(row.pattern, match[1]):
+                message = f"hipRTC does not accept `{match[1]}`. {row.advice}"
                 yield NVRTC_OPTION.at(Span(*match.span(1)), message)
                 break

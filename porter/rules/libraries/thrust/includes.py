@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from porter.model import Change, Outcome, Span
-from porter.resources import table_rows
 from porter.rules import rule
+from porter.tables.generated import THRUST_HEADERS
 from porter.unit import Unit
 
 _USE = re.compile(r"\bthrust\s*::\s*(\w+)")
@@ -14,14 +14,12 @@ _USE = re.compile(r"\bthrust\s*::\s*(\w+)")
 
 @cache
 def _homes() -> dict[str, str]:
-    rows = table_rows("thrust_headers")
-    return {name: row["header"] for row in rows for name in row["declares"].split()}
+    return {name: row.header for row in THRUST_HEADERS for name in row.declares}
 
 
 @cache
 def _brought_by() -> dict[str, set[str]]:
-    rows = table_rows("thrust_headers")
-    return {f"thrust/{row['header']}": {row["header"], *row["brings"].split()} for row in rows}
+    return {f"thrust/{row.header}": {row.header, *row.brings} for row in THRUST_HEADERS}
 
 
 @rule("thrust")

@@ -1,0 +1,62 @@
+"""`mappings/api/`: how HIP's host interfaces differ from CUDA's, beyond their names."""
+
+from typing import NamedTuple
+
+from porter.tables.tsv import Words, built_in
+
+
+class CompilerError(NamedTuple):
+    pattern: str
+    advice: str
+
+
+class HeaderWords(NamedTuple):
+    header: str
+    words: Words
+
+
+class RejectedHeader(NamedTuple):
+    header: str
+    languages: Words
+
+
+class LaunchCall(NamedTuple):
+    function: str
+    block: int
+    shared_bytes: int
+
+
+class Member(NamedTuple):
+    type: str
+    member: str
+    hip: str
+    status: str
+    advice: str
+
+
+class NvrtcOption(NamedTuple):
+    pattern: str
+    advice: str
+
+
+class Prefix(NamedTuple):
+    library: str
+    starts: Words
+    pattern: str
+
+
+class TransitiveInclude(NamedTuple):
+    header: str
+    names: str
+    lost_by: str
+    kept_by: str
+
+
+COMPILER_ERRORS = built_in("api/compiler_errors", CompilerError)
+HEADER_WORDS = built_in("api/header_words", HeaderWords)
+HOST_COMPILERS = built_in("api/host_compilers", RejectedHeader)
+LAUNCH_CALLS = built_in("api/launch_calls", LaunchCall)
+MEMBERS = built_in("api/members", Member)
+NVRTC_OPTIONS = built_in("api/nvrtc_options", NvrtcOption)
+PREFIXES = built_in("api/prefixes", Prefix)
+TRANSITIVE_INCLUDES = built_in("api/transitive_includes", TransitiveInclude)
