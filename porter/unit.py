@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Protocol
 
 from porter.caches import UnitLifetime
 from porter.languages import C_FAMILY, Language
@@ -10,22 +10,12 @@ from porter.model import Change, Remark, Replacement, Span
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
 from porter.semantic.detection import detect
-from porter.semantic.ownership import Ownership
+from porter.semantic.model import Semantic
 from porter.settings import Settings
 from porter.syntax.lexed import Call
-from porter.syntax.masking import words
-from porter.syntax.outline import Function
 from porter.syntax.pragmas import Pragmas, find_pragmas
 from porter.syntax.source import Source
 from porter.tables import Tables
-
-Space = Literal["kernel", "device", "host-device", "host"]
-
-_SPACE_WORDS = frozenset({"__global__", "__device__", "__host__"})
-_PLAIN_WORDS = frozenset(
-    "void int float double bool char long short unsigned const static inline extern"
-    " template typename class struct size_t auto constexpr std __forceinline__ __inline__".split()
-)
 
 
 class NestedPort(Protocol):
@@ -64,12 +54,16 @@ class Unit(UnitLifetime):
         self.port_nested: Callable[[Unit], NestedPort] | None = None
         self.tables = project.tables
         self.files = VisibleFiles(source, project)
-        self.ownership = Ownership(self.files)
-        self._spaces: dict[tuple[str, Span], Space] = {}
+        self.semantic = Semantic(self.files)
 
     @cached_property
     def language(self) -> Language | None:
-        return detect(self.ownership)
+        return detect(self.semantic)
+
+    @property
+    def may_reach_nvcc(self) -> bool:
+        """False for plain C++ that no CUDA file includes."""
+        return self.language != "cpp" or self.files.compiled_by_nvcc
 
     @cached_property
     def pragmas(self) -> Pragmas:
@@ -106,48 +100,13 @@ class Unit(UnitLifetime):
         return [at for at in self.source.occurrences(name) if self.is_use(name, at)]
 
     def is_use(self, name: str, at: Span) -> bool:
-        return not self._claimed[at.start] and not self.ownership.is_own(name, at)
+        return not self._claimed[at.start] and not self.semantic.is_own(name, at)
 
     def calls(self, names: Iterable[str]) -> list[Call]:
         """The calls among the `uses` of the names, in order."""
         present = self.source.names.intersection(names)
         calls = (self.source.call_at(at) for name in present for at in self.uses(name))
         return sorted(call for call in calls if call)
-
-    def space(self, function: Function, source: Source | None = None) -> Space:
-        """Where a function (of this file or of `source`) runs, through qualifier macros too."""
-        source = source or self.source
-        key = (source.path, function.span)
-        if key not in self._spaces:
-            head = set(
-                words(
-                    source.code_without_directives[function.span.start : function.name_span.start]
-                )
-            )
-            found = self._qualifiers(head)
-            if "__global__" in found:
-                self._spaces[key] = "kernel"
-            elif "__device__" in found:
-                self._spaces[key] = "host-device" if "__host__" in found else "device"
-            else:
-                self._spaces[key] = "host"
-        return self._spaces[key]
-
-    def space_at(self, offset: int) -> Space | None:
-        """Where the code at `offset` runs; `None` in a macro, which may be used anywhere."""
-        if self.source.directive_at(offset):
-            return None
-        function = self.source.function_at(offset)
-        return self.space(function) if function else "host"
-
-    def _qualifiers(self, head: set[str]) -> set[str]:
-        pending = list(head)
-        for word in pending:
-            if word not in _PLAIN_WORDS and word not in _SPACE_WORDS:
-                fresh = {w for macro in self.files.macros(word) for w in words(macro.text)} - head
-                head |= fresh
-                pending += fresh
-        return head & _SPACE_WORDS
 
 
 def embedded_unit(
@@ -158,6 +117,6 @@ def embedded_unit(
     runtime_compiled: bool = False,
 ) -> Unit:
     """Code that stands alone. Its port pastes in whatever support code it needs."""
-    project = Project.of_texts({path: text}, tables)
     source = Source(path, text)
+    project = Project.of_source(source, tables)
     return Unit(source, project, settings, embedded=True, runtime_compiled=runtime_compiled)

@@ -1,9 +1,11 @@
 """A project's macro, such as `#define real float`, whose name a HIP header uses for its own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from porter.model import Change, insertion
+from porter.project.visible import MOST_INCLUDERS, seen_from
 from porter.syntax.directives import Include
+from porter.syntax.source import Source
 from porter.tables.api import HEADER_WORDS
 from porter.unit import Unit
 
@@ -14,7 +16,7 @@ def shield_from_macros(unit: Unit, include: Include, hip_header: str) -> Iterato
     used = {word for row in rows for word in row.words}
     if not used:
         return
-    names = sorted(used & _macros_before(unit, include))
+    names = sorted(_macros_before(unit, include, used))
     if not names:
         return
     before = "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in names)
@@ -27,24 +29,21 @@ def shield_from_macros(unit: Unit, include: Include, hip_header: str) -> Iterato
     )
 
 
-def _macros_before(unit: Unit, include: Include) -> set[str]:
+def _macros_before(unit: Unit, include: Include, wanted: set[str]) -> set[str]:
     """What this file and its earlier includes define, and its includers before they include."""
     source, project = unit.source, unit.project
-    names: set[str] = set()
     readers = [(source, include.span.start)]
-    for path in project.includers(unit.path)[:12]:
+    for path in project.includers(unit.path)[:MOST_INCLUDERS]:
         if reader := project.source(path):
-            own = (i for i in reader.includes if project.resolve(path, i) == unit.path)
-            readers += [(reader, i.span.start) for i in own]
-    pending: list[str] = []
+            readers += [(reader, i.span.start) for i in project.includes_of(path, unit.path)]
+    names: set[str] = set()
+    headers: list[str] = []
     for reader, end in readers:
-        names.update(name for name, found in reader.macros.items() if found[0].name_at < end)
-        earlier = (i for i in reader.includes if i.span.start < end)
-        pending += filter(None, (project.resolve(reader.path, i) for i in earlier))
-    seen = {unit.path}
-    for path in pending:
-        if path not in seen and (header := project.source(path)):
-            seen.add(path)
-            names.update(header.macros)
-            pending += project.included(path)
-    return names
+        names.update(n for n in wanted & reader.macros.keys() if reader.macros[n][0].name_at < end)
+        earlier = (project.resolve(reader.path, i) for i in reader.includes if i.span.start < end)
+        headers += [path for path in earlier if path and path != unit.path]
+    return names | (seen_from(project, headers) - unit.files.itself).listed(_macro_names, wanted)
+
+
+def _macro_names(source: Source) -> Set[str]:
+    return source.macros.keys()

@@ -15,7 +15,7 @@ from porter.limits import MAX_NESTING
 from porter.model import Change, Claim, Finding, Remark, Replacement, Span
 from porter.rules import all_rules
 from porter.semantic.detection import has_hip_marks
-from porter.semantic.optional_code import OptionalCode
+from porter.semantic.optional_code import OrdinaryBuild
 from porter.settings import Settings
 from porter.syntax.brackets import nesting_depth
 from porter.syntax.source import Source
@@ -137,7 +137,7 @@ def _is_ported(unit: Unit) -> bool:
 
 def _soften_optional(unit: Unit, remarks: list[Remark]) -> Iterator[Remark]:
     """An error in code that an ordinary build leaves out does not stop that build."""
-    optional = OptionalCode(unit.files)
+    optional = OrdinaryBuild(unit.files)
     for remark in remarks:
         is_judged = remark.severity == "error" and unit.language in C_FAMILY
         if is_judged and (condition := optional.condition_at(remark.at.start)):

@@ -11,8 +11,8 @@ from porter.languages import C_FAMILY
 from porter.model import Span
 from porter.semantic.branches import is_excluded
 from porter.semantic.layouts import split_list
-from porter.semantic.names import parameters_of
 from porter.semantic.places import Place
+from porter.semantic.signatures import parameters_of
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.unit import Unit, embedded_unit
@@ -102,14 +102,13 @@ def take_inventory(result: UnitPort) -> Inventory:
 def gpu_functions(unit: Unit) -> list[Function]:
     """Kernels and device functions, defined or only declared."""
     source = unit.source
-    if not any(
-        name in s.names for s in unit.files.visible for name in ("__global__", "__device__")
-    ):
+    if not unit.files.visible.holding("__global__", "__device__"):
         return []
     return [
         function
         for function in source.outline.functions
-        if unit.space(function) != "host" and not is_excluded(source, function.name_span.start)
+        if unit.semantic.space(function) != "host"
+        and not is_excluded(source, function.name_span.start)
     ]
 
 
@@ -120,7 +119,7 @@ def describe_function(sizes: Sizes, function: Function) -> GpuFunction:
     return GpuFunction(
         source.position(function.name_span.start)[0],
         function.name,
-        unit.space(function),
+        unit.semantic.space(function),
         tuple(parameter.name or None for parameter in parameters_of(source, function.parameters)),
         tuple(sizes.evaluator.integer(bound, place) for bound in _launch_bounds(sizes, function)),
         shared.static_bytes if function.body else None,
@@ -129,8 +128,12 @@ def describe_function(sizes: Sizes, function: Function) -> GpuFunction:
 
 
 def _launch_bounds(sizes: Sizes, function: Function) -> list[str]:
-    unit, expanded = sizes.unit, sizes.evaluator.macros.expand
-    if unit.space(function) != "kernel":
+    unit = sizes.unit
+
+    def expanded(code: str) -> str:
+        return unit.semantic.macros.expand(code, unit.source, function.span.start)
+
+    if unit.semantic.space(function) != "kernel":
         return []
     head = Source(
         "", unit.source.code_without_directives[function.span.start : function.name_span.start]
@@ -163,7 +166,7 @@ def _libraries(unit: Unit) -> Counter[str]:
     known = tables.name_set
     for name in (n for n in source.names if n in known or tables.unsupported(n)):
         row = tables.name(name) or tables.unsupported(name)
-        if row and not (unit.ownership.declarations(name) and not row.hip):
+        if row and not (unit.semantic.declarations(name) and not row.hip):
             uses[row.library] += len(source.occurrences(name))
     for namespace in source.names & {"cub", "thrust", "cooperative_groups"}:
         uses[namespace] += sum(

@@ -86,7 +86,9 @@ def _whole_files(
 ) -> Iterator[tuple[str, list[FileEdit]]]:
     this = [FileEdit(document, port.replacements, port.pieces)] if port.replacements else []
     headers = []
-    for source in document.unit.files.visible[1:] if document.is_cpp else ():
+    for source in (
+        document.unit.files.visible - document.unit.files.itself if document.is_cpp else ()
+    ):
         header = document.other(source.path)
         if header and not header.is_excluded and (ported := port_for(header, client)).replacements:
             headers.append(FileEdit(header, ported.replacements, ported.pieces))

@@ -9,7 +9,7 @@ from lsprotocol import types
 from porter.languages import C_FAMILY, language_of_path
 from porter.lsp.document import Document
 from porter.model import Span
-from porter.semantic.names import bindings
+from porter.project.file_sets import FileSet
 from porter.syntax.outline import Function
 
 _MOST_SYMBOLS = 1000
@@ -45,7 +45,7 @@ def symbols_in(document: Document, name: str | None = None) -> list[Symbol]:
     items = (item for item in document.python_items if item.name and name in (None, item.name))
     return [
         *(
-            Symbol(document, f.name, document.unit.space(f), f.span, f.name_span, f)
+            Symbol(document, f.name, document.unit.semantic.space(f), f.span, f.name_span, f)
             for f in functions
         ),
         *(Symbol(document, item.name, item.kind, item.span, item.name_span) for item in items),
@@ -111,11 +111,11 @@ def visible_symbols(document: Document, name: str) -> list[Symbol]:
     if not document.is_cpp:
         return symbols_in(document, name)
 
-    def find(path: str) -> list[Symbol]:
-        other = document.other(path)
-        return symbols_in(other, name) if other else []
+    def among(files: FileSet) -> list[Symbol]:
+        others = filter(None, map(document.other, files.holding(name).paths))
+        return [symbol for other in others for symbol in symbols_in(other, name)]
 
-    return document.unit.files.gather(name, lambda source: find(source.path))
+    return among(document.unit.files.visible) or among(document.unit.files.context)
 
 
 def meant_at(document: Document, at: Span, symbols: list[Symbol]) -> list[Symbol]:
@@ -131,8 +131,8 @@ def meant_at(document: Document, at: Span, symbols: list[Symbol]) -> list[Symbol
         qualifier = source.word_before(source.skip_space_back(at.start) - 2)
         inside = [s for s in symbols if s.function and s.function.scope[-1:] == (qualifier,)]
         return inside or symbols
-    found = bindings(document.unit.files, source, at.end, source.code_of(at))
-    return [] if any(meaning.reach or meaning.is_parameter for meaning in found) else symbols
+    found = document.unit.semantic.resolve(at)
+    return [] if any(binding.reach for binding in found) else symbols
 
 
 def _is_method(symbol: Symbol) -> bool:

@@ -9,7 +9,7 @@ from porter.lsp.document import Document
 from porter.lsp.navigation import meant_at, visible_symbols
 from porter.lsp.toolkit import known_at, last_words
 from porter.model import Span
-from porter.semantic.statements import words_in
+from porter.syntax.masking import words_in
 
 _TYPES = ["function", "keyword", "type", "enumMember", "variable", "decorator", "struct"]
 _MODIFIERS = ["declaration", "defaultLibrary", "kernel", "device", "wavefront", "layout"]

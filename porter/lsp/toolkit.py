@@ -62,7 +62,7 @@ def known_at(document: Document, at: Span) -> Known | None:
     if not found or found.is_hip:
         return found
     replaceable = bool(found.row and found.row.hip)
-    return None if document.unit.ownership.is_own(name, at, replaceable) else found
+    return None if document.unit.semantic.is_own(name, at, replaceable) else found
 
 
 def _look_up(tables: Tables, spellings: list[str]) -> Known | None:

@@ -5,18 +5,21 @@ import re
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from porter.caches import ProjectLifetime
-from porter.encoding import decode
+from porter.encoding import decode, legible
 from porter.languages import C_FAMILY, language_of_path
+from porter.project.reach import Reach
 from porter.syntax.directives import Include, header_name
 from porter.syntax.source import Source
 from porter.tables import Tables
 
 Reader = Callable[[str], bytes | None]
 
-# A source with all its views takes about 30 bytes a character.
-_CACHED_CHARACTERS = 6_000_000
+# A source with its views takes about 15 bytes a character. This holds the headers that the files of
+# a deep library all see, which would else be lexed again for each.
+_CACHED_CHARACTERS = 30_000_000
 # What is read to find includes is kept for the port, up to this much.
 _MOST_UNLEXED_BYTES = 32_000_000
 _INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}(["<])([^">\n]{0,300}[/\\]|)([^">\n/\\]+)[">]')
@@ -26,7 +29,13 @@ _HEADER_FOLDERS = ("", "include", "inc", "src")
 class Project(ProjectLifetime):
     """`read` gives a file's bytes, or `None`. Paths are relative, with forward slashes."""
 
-    def __init__(self, paths: Iterable[str], read: Reader, tables: Tables) -> None:
+    def __init__(
+        self,
+        paths: Iterable[str],
+        read: Reader,
+        tables: Tables,
+        cached_characters: int = _CACHED_CHARACTERS,
+    ) -> None:
         super().__init__()
         self.paths = frozenset(paths)
         # The files that are written. The others are only read for what they declare.
@@ -34,11 +43,19 @@ class Project(ProjectLifetime):
         self.read = read
         self.tables = tables
         self._sources: OrderedDict[str, Source | None] = OrderedDict()
-        self._cached = 0
+        self._cached, self._most_cached = 0, cached_characters
+        # A source that something still holds is never made twice, so sources compare by identity.
+        self._alive: WeakValueDictionary[str, Source] = WeakValueDictionary()
         self._unlexed: dict[str, bytes] = {}
         self._resolved: dict[tuple[str, str, bool], str | None] = {}
-        self._included: dict[str, list[str]] = {}
+        self._included: dict[str, dict[str, list[Include]]] = {}
         self._includers: dict[str, list[str]] = {}
+        self._numbers: dict[str, int] = {}
+        self._numbered: list[str] = []
+        self._ranks: dict[str, tuple[int, str]] = {}
+        # Each file with those that it includes, and with those that include it.
+        self.below, self.above = Reach(self.bit, self.included), Reach(self.bit, self.includers)
+        self.together = Reach(self.below.of, self.includers)
 
     @classmethod
     def of_texts(cls, texts: Mapping[str, str | bytes], tables: Tables) -> "Project":
@@ -49,23 +66,62 @@ class Project(ProjectLifetime):
         }
         return cls(files, files.get, tables)
 
+    @classmethod
+    def of_source(cls, source: Source, tables: Tables) -> "Project":
+        """A project of one text."""
+        project = cls.of_texts({source.path: legible(source.text)}, tables)
+        project._alive[source.path] = source
+        return project
+
     def source(self, path: str) -> Source | None:
         """The file's source; `None` if it is binary, too large or unreadable."""
         if path in self._sources:
             self._sources.move_to_end(path)
             return self._sources[path]
-        data = self._unlexed.pop(path, None) or self.read(path)
-        decoded = None if data is None else decode(data)
-        source = Source(path, *decoded) if decoded else None
-        self._cached += _weight(source)
-        while self._cached > _CACHED_CHARACTERS:
+        source = self._alive.get(path) or self._load(path)
+        self._cached += self._weight(source)
+        while self._cached > self._most_cached:
             self.forget(next(iter(self._sources)))
         self._sources[path] = source
         return source
 
+    def _load(self, path: str) -> Source | None:
+        data = self._unlexed.pop(path, None) or self.read(path)
+        decoded = None if data is None else decode(data)
+        if not decoded:
+            return None
+        source = self._alive[path] = Source(path, *decoded)
+        return source
+
+    def _weight(self, source: Source | None) -> int:
+        """Capped, so that a huge header is not read anew for each file that includes it."""
+        return min(len(source.text), self._most_cached // 3) if source else 0
+
     def forget(self, path: str) -> None:
         """Lets go of a source and its views. It is read again if it is asked for."""
-        self._cached -= _weight(self._sources.pop(path, None))
+        self._cached -= self._weight(self._sources.pop(path, None))
+
+    def bit(self, path: str) -> int:
+        """What stands for the file in a set of files, which is an integer."""
+        if path not in self._numbers:
+            self._numbers[path] = len(self._numbered)
+            self._numbered.append(path)
+        return 1 << self._numbers[path]
+
+    def paths_of(self, bits: int) -> list[str]:
+        """In an order that differs between processes; see `rank`."""
+        paths = []
+        while bits:
+            number = bits.bit_length() - 1
+            paths.append(self._numbered[number])
+            bits ^= 1 << number
+        return paths
+
+    def rank(self, path: str) -> tuple[int, str]:
+        """Sorts a file before those that it includes."""
+        if path not in self._ranks:
+            self._ranks[path] = -self.below.of(path).bit_count(), path
+        return self._ranks[path]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -110,10 +166,19 @@ class Project(ProjectLifetime):
 
     def included(self, path: str) -> list[str]:
         """The project's files that `path` includes directly."""
+        return list(self._includes_in(path))
+
+    def includes_of(self, path: str, header: str) -> list[Include]:
+        """The lines of `path` that include the project's file `header`."""
+        return self._includes_in(path).get(header, [])
+
+    def _includes_in(self, path: str) -> dict[str, list[Include]]:
         if path not in self._included:
-            source = self.source(path)
-            found = (self.resolve(path, include) for include in (source.includes if source else ()))
-            self._included[path] = list(dict.fromkeys(filter(None, found)))
+            source, found = self.source(path), dict[str, list[Include]]()
+            for include in source.includes if source else ():
+                if header := self.resolve(path, include):
+                    found.setdefault(header, []).append(include)
+            self._included[path] = found
         return self._included[path]
 
     def includers(self, path: str) -> list[str]:
@@ -121,7 +186,7 @@ class Project(ProjectLifetime):
         if path not in self._includers:
             folder = posixpath.dirname(path)
             likely = dict.fromkeys(self.mentions.get(path, ()))
-            found = [other for other in likely if path in self.included(other)]
+            found = [other for other in likely if self.includes_of(other, path)]
             self._includers[path] = sorted(found, key=lambda p: -_closeness(folder, p)[0])
         return self._includers[path]
 
@@ -140,11 +205,6 @@ class Project(ProjectLifetime):
                         if target := self._resolve_once(path, header, opener == b"<"):
                             found.setdefault(target, []).append(path)
         return found
-
-
-def _weight(source: Source | None) -> int:
-    """Capped, so that a huge header is not read anew for each file that includes it."""
-    return min(len(source.text), _CACHED_CHARACTERS // 3) if source else 0
 
 
 def is_standard_header(header: str) -> bool:

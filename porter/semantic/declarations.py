@@ -7,17 +7,20 @@ from typing import NamedTuple
 from porter.model import Span
 from porter.syntax.brackets import Brackets
 
-FUNDAMENTAL = frozenset("void bool char short int long float double signed unsigned".split())
+FUNDAMENTAL = frozenset(
+    "void bool char short int long float double signed unsigned __int128".split()
+)
 SPECIFIERS = frozenset(
     "const constexpr static extern inline volatile register mutable typedef typename friend"
     " struct class union enum __shared__ __device__ __constant__ __managed__ __restrict__"
     " __restrict __grid_constant__".split()
 )
 _NOT_A_DECLARATION = frozenset(
-    "return else do goto case new delete throw co_return namespace using operator sizeof".split()
+    "return else do goto case new delete throw co_return namespace using operator sizeof"
+    " and or not co_await co_yield".split()
 )
 _LONGEST_HEAD = 40
-_TOKEN = re.compile(r"\s*([A-Za-z_$][\w$]*|::|\.\.\.|\[\[|[*&<])")
+_TOKEN = re.compile(r"\s*([A-Za-z_$][\w$]*|::|\.\.\.|\[\[|[*&<]|(?<=extern)\s*\" *\")")
 _ATTRIBUTE = re.compile(r"\s*(alignas|__align__|__attribute__|__declspec)\s*(?=\()")
 _LABELS = re.compile(r"(?:\s*(?:case\b[^;:]*|\w+\s*):(?!:))*\s*")
 _RECORD_BODY = re.compile(r"\s*(?:final\s*)?(:(?!:)[^;{}()]*)?\{")
@@ -26,27 +29,33 @@ _EXPRESSION_TOKEN = re.compile(r"[,;(\[{<)\]}]")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
 _TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
 _ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
+_USING = re.compile(r"\s*using\s+(?:typename\s+)?([\w\s:]*::\s*(\w+))\s*;")
+_ARGUMENTS = re.compile(r"<[^<>]*>")
+_ACCESS = re.compile(r"\b(?:public|protected|private|virtual)\b")
 _RESERVED = FUNDAMENTAL | SPECIFIERS
 # Most parameters are this simple, and a project has tens of thousands.
 _PLAIN_PARAMETER = re.compile(
-    r"((?:const\s+)?+)(?!typename|class|struct|volatile)(\w++)\s*"
+    r"((?:const\s+)?+)(?!(?:typename|class|struct|enum|union|volatile)\b)(\w++)\s*"
     r"(?:(\*)\s*(?:__restrict__\s+)?)?(\w+)"
 )
 _TYPE_PARAMETER = re.compile(
     r"(?:template\s*<.*>\s*)?(?:typename|class)\b[\s.]*(\w*)\s*(=.*)?", re.S
 )
 _BRACKETED_NAME = re.compile(r"[^(=]*\(\s*([*&])(?:[^()]*\W)?(\w+)\s*\)\s*[(\[]")
-_TAGS = frozenset({"struct", "class", "union", "enum"})
+TAGS = frozenset({"struct", "class", "union", "enum"})
 
 
 class Record(NamedTuple):
-    """A struct, class, union or enum with its body. `base` is what follows its colon."""
+    """A struct, class, union or enum with its body. `base` is what follows its colon.
+
+    `specialisation` holds the template arguments after its name, with their angle brackets.
+    """
 
     keyword: str
     body: Span
     base: str
     attributes: tuple[str, ...]
-    specialised: bool
+    specialisation: str
 
 
 class Declaration(NamedTuple):
@@ -67,6 +76,11 @@ class Declaration(NamedTuple):
     attributes: tuple[str, ...] = ()
     record: Record | None = None
     template: Span | None = None
+    pointers: int = 0
+
+    @property
+    def depth(self) -> int:
+        return self.pointers + len(self.dimensions)
 
     @property
     def is_type(self) -> bool:
@@ -80,8 +94,24 @@ class Declaration(NamedTuple):
 def template_head(brackets: Brackets, start: int) -> Span | None:
     """The inside of the `template <...>` that stands at `start`."""
     match = _TEMPLATE_HEAD.match(brackets.code, start)
-    close = brackets.closing_angle(match.end() - 1) if match else None
-    return Span(match.end(), close) if match and close else None
+    end = brackets.template_head_end(match.end() - 1, len(brackets.code)) if match else None
+    return Span(match.end(), end - 1) if match and end else None
+
+
+def base_classes(record: Record) -> list[str]:
+    """As written."""
+    if record.keyword == "enum":
+        return []
+    code = _ACCESS.sub("", record.base)
+    return [code[a:b] for a, b in Brackets(code).split(Span(0, len(code)), declarations=True)]
+
+
+def without_arguments(written: str) -> str:
+    """A qualified name without spaces or template arguments."""
+    count = 1
+    while count:
+        written, count = _ARGUMENTS.subn("", written)
+    return "".join(word for word in written.split() if word not in SPECIFIERS)
 
 
 def after_labels(code: str, start: int) -> int:
@@ -97,6 +127,10 @@ def parse_statement(brackets: Brackets, start: int, limit: int) -> Iterator[Decl
     if alias := _ALIAS.match(brackets.code, start, limit):
         at = Span(*alias.span(1))
         yield Declaration(alias[1], at, alias[2].strip(), frozenset({"typedef"}), template=template)
+        return
+    if using := _USING.match(brackets.code, start, limit):
+        named = "".join(using[1].split())
+        yield Declaration(using[2], Span(*using.span(2)), named, frozenset({"using"}))
         return
     for declaration in _Reader(brackets, start, limit).declarations():
         yield declaration._replace(template=template) if template else declaration
@@ -114,19 +148,30 @@ def _parameter(brackets: Brackets, item: Span) -> Declaration:
     code = brackets.code
     if (match := _PLAIN_PARAMETER.fullmatch(code, *item)) and match[4] not in _RESERVED:
         specifiers = frozenset(match[1].split())
-        return Declaration(match[4], Span(*match.span(4)), match[2], specifiers, match[3] or "")
+        at, star = Span(*match.span(4)), match[3] or ""
+        return Declaration(match[4], at, match[2], specifiers, star, pointers=len(star))
     if match := _TYPE_PARAMETER.fullmatch(code, *item):
         at = Span(*match.span(1))
         return Declaration(match[1], at, "", frozenset({"typedef"}), initialiser=match[2] or "")
     if match := _BRACKETED_NAME.match(code, *item):
-        return Declaration(match[2], Span(*match.span(2)), indirection=match[1])
+        return _in_brackets(code, match)
     found = next(_Reader(brackets, *item).declarations(), None)
     if found:
         return found
     # A macro in the type, such as `VEC(float) x`, does not hide the name.
     if match := re.compile(r"[^=]*\)[\s*&]*(\w+)$").match(code, *item):
         return Declaration(match[1], Span(*match.span(1)))
-    return Declaration("", item)
+    written = code[item.start : item.end].partition("=")[0]
+    return Declaration("", item, written, indirection="&" if "&" in written else "")
+
+
+def _in_brackets(code: str, match: re.Match[str]) -> Declaration:
+    """`float (*rows)[4]` and `float (&row)[4]`; a pointer to a function has no type."""
+    name, at, sign = match[2], Span(*match.span(2)), match[1]
+    if match[0][-1] == "(":
+        return Declaration(name, at, indirection=sign)
+    written = match[0].partition("(")[0]
+    return Declaration(name, at, written, indirection=sign, pointers=1 + (sign == "*"))
 
 
 class _Reader:
@@ -142,7 +187,7 @@ class _Reader:
             if tokens:
                 name, at = tokens[0]
                 yield Declaration(name, at, specifiers=frozenset({"typedef"}), record=record)
-            tokens, type_text = self._head(), ""
+            tokens, type_text = self._head(), tokens[0][0] if tokens else ""
             if not tokens and self._peek() == ";":
                 yield Declaration("", record.body, "", frozenset(self.specifiers), record=record)
         while tokens:
@@ -172,6 +217,7 @@ class _Reader:
                 initialiser,
                 attributes,
                 record,
+                pointers=texts.count("*"),
             )
             if following != ",":
                 return
@@ -215,15 +261,18 @@ class _Reader:
                 if not close:
                     return []
                 text, end = self.code[start : close + 1], close + 1
+            elif text == "decltype":
+                self.at = end
+                text, end = text + (self._group() if self._peek() == "(" else ""), self.at
             self.at = end
             if text in SPECIFIERS:
                 self.specifiers.add(text)
-            else:
+            elif text[-1] != '"':
                 tokens.append((text, Span(start, end)))
         return []
 
     def _record(self, tokens: list[tuple[str, Span]]) -> Record | None:
-        tags = self.specifiers & _TAGS
+        tags = self.specifiers & TAGS
         match = _RECORD_BODY.match(self.code, self.at, self.limit) if tags else None
         if not match:
             return None
@@ -232,11 +281,12 @@ class _Reader:
         self._skip_attributes()
         # Other words before the name are macros, which may set an alignment.
         specialised = bool(tokens) and tokens[-1][0][0] == "<"
+        specialisation = tokens[-1][0] if specialised else ""
         attributes = (*self.attributes, *(text for text, _ in tokens[: -1 - specialised]))
         del tokens[: -1 - specialised]
         self.attributes = []
         keyword = "enum" if "enum" in tags else min(tags)
-        return Record(keyword, body, (match[1] or "")[1:].strip(), attributes, specialised)
+        return Record(keyword, body, (match[1] or "")[1:].strip(), attributes, specialisation)
 
     def _dimensions(self) -> tuple[str, ...]:
         dimensions = []

@@ -4,7 +4,7 @@ import re
 
 from porter.caches import per_source
 from porter.languages import HEAD_LENGTH, Language, is_shell_script, language_of_path
-from porter.semantic.ownership import Ownership
+from porter.semantic.model import Semantic
 from porter.syntax.directives import Include
 from porter.syntax.masking import blank, words
 from porter.syntax.source import Source
@@ -24,15 +24,15 @@ _MAY_MARK = re.compile("|".join((*_TOOLKIT_PREFIXES, "__")))
 _HIP_NAME = re.compile(r"hip(?:[A-Z]|blas|fft|rand|sparse|solver|rtc|cub$)")
 
 
-def detect(ownership: Ownership) -> Language | None:
+def detect(semantic: Semantic) -> Language | None:
     """A file with marks of both is CUDA, for its port is not finished."""
-    files = ownership.files
+    files = semantic.files
     source = files.source
     by_path = language_of_path(source.path)
     if by_path not in ("cuda", "cpp"):
         is_script = by_path != "make" and is_shell_script(source.path, source.text[:HEAD_LENGTH])
         return "shell" if is_script else by_path
-    if _has_cuda_marks(ownership):
+    if _has_cuda_marks(semantic):
         return "cuda"
     if has_hip_marks(source):
         return "hip"
@@ -40,8 +40,12 @@ def detect(ownership: Ownership) -> Language | None:
         return "cuda"
     if DEVICE_WORDS.isdisjoint(source.names) and not source.launches.whole:
         return "cpp"
-    suffixes = {language_of_path(path) for path in files.includers}
-    return "hip" if "hip" in suffixes and "cuda" not in suffixes else "cuda"
+    is_only_hips = files.includers.where_path(_has_hip_suffix) and not files.compiled_by_nvcc
+    return "hip" if is_only_hips else "cuda"
+
+
+def _has_hip_suffix(path: str) -> bool:
+    return language_of_path(path) == "hip"
 
 
 @per_source
@@ -57,8 +61,8 @@ def _shared_headers(source: Source) -> list[Include]:
     return [include for include in source.includes if not source.is_for_one_platform(include.span)]
 
 
-def _has_cuda_marks(ownership: Ownership) -> bool:
-    source, project = ownership.files.source, ownership.files.project
+def _has_cuda_marks(semantic: Semantic) -> bool:
+    source, project = semantic.files.source, semantic.files.project
     tables = project.tables
     for include in _shared_headers(source):
         row = tables.header(include.header)
@@ -70,7 +74,7 @@ def _has_cuda_marks(ownership: Ownership) -> bool:
         row = tables.name(name) or tables.unsupported(name)
         if row and row.hip != name and name.startswith(_TOOLKIT_PREFIXES):
             uses = source.occurrences(name)
-            if not all(ownership.is_own(name, at, bool(row.hip)) for at in uses):
+            if not all(semantic.is_own(name, at, bool(row.hip)) for at in uses):
                 return True
     return bool(
         re.search(r"\b(?:thrust\s*::\s*cuda|cub\s*::|cuda\s*##)", source.code)

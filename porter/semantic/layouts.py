@@ -1,25 +1,23 @@
 """The size and alignment of types, as the HIP compiler lays them out on 64-bit Linux."""
 
 import re
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import NamedTuple, Protocol
 
 from porter.model import Span
+from porter.semantic.bindings import Binding
 from porter.semantic.declarations import (
     FUNDAMENTAL,
     SPECIFIERS,
     Declaration,
     Record,
-    after_labels,
-    parse_statement,
 )
-from porter.semantic.names import Binding, parameters_of
+from porter.semantic.members import data_members
 from porter.semantic.places import Place, agreed, bind
-from porter.semantic.statements import statement_brackets
+from porter.semantic.signatures import parameters_of
 from porter.syntax.brackets import Brackets
-from porter.syntax.source import Source, holds_pattern
+from porter.syntax.source import holds_pattern
 from porter.tables.device import TYPE_SIZES
 
 
@@ -52,8 +50,6 @@ _NAMED_TYPE = re.compile(r"([\w$:\s]+)(?:<(.*)>)?", re.S)
 _ALIGNMENT = re.compile(
     r"(?:alignas|__align__|__attribute__\s*\(\s*\(\s*_*aligned_*)\s*\((.*)", re.S
 )
-_MEMBER_END = re.compile(r"[;({]")
-_TAKES_NO_ROOM = re.compile(r"(?:static|static_assert|typedef|using|friend|template)\b|;")
 
 
 @cache
@@ -162,14 +158,14 @@ def _record_layout(evaluator: Values, record: Record, place: Place) -> Layout | 
         return type_layout(evaluator, record.base or "int", place)
     if (
         record.base
-        or record.specialised
+        or record.specialisation
         or re.search(r"#|\bvirtual\b", source.code_of(record.body))
     ):
         return None
     if "pack" in source.names and holds_pattern(source, r"pragma\W+pack\b"):
         return None
     size, alignment = 0, 1
-    for member in _members(source, record):
+    for member in data_members(source, record):
         if not member or member.initialiser.startswith(":"):
             return None
         with evaluator.step():
@@ -180,38 +176,3 @@ def _record_layout(evaluator: Values, record: Record, place: Place) -> Layout | 
         size, alignment = max(size, offset + layout.size), max(alignment, layout.alignment)
     whole = _aligned(evaluator, Layout(size or 1, alignment), record.attributes, place)
     return whole and Layout(_round_up(whole.size, whole.alignment), whole.alignment)
-
-
-def _members(source: Source, record: Record) -> Iterator[Declaration | None]:
-    """The data members in order, with `None` for a statement that is not understood."""
-    brackets = statement_brackets(source)
-    code, at, limit = brackets.code, record.body.start + 1, record.body.end - 1
-    while (at := after_labels(code, at)) < limit:
-        start, (at, is_function) = at, _member_end(brackets, at, limit)
-        if _TAKES_NO_ROOM.match(code, start) or is_function:
-            continue
-        found = list(parse_statement(brackets, start, at))
-        if not found:
-            yield None
-        elif not found[0].is_type:
-            yield from (member for member in found if "static" not in member.specifiers)
-        else:
-            yield from (member for member in found[1:] if member.name)
-
-
-def _member_end(brackets: Brackets, start: int, limit: int) -> tuple[int, bool]:
-    """Where the member at `start` ends, and whether it is a function."""
-    code, at, is_function = brackets.code, start, False
-    while match := _MEMBER_END.search(code, at, limit):
-        if match[0] == ";":
-            return match.end(), is_function
-        at = (brackets.closing(match.start()) or limit) + 1
-        head = code[start : match.start()]
-        if match[0] == "(":
-            # Capitals before the bracket are a macro, which may declare members.
-            not_a_name = r"[=\[]|(?:alignas|__align__|__attribute__|decltype|\b[A-Z_\d]{3,})\s*$"
-            is_pointer = code[match.end() : at].lstrip().startswith("*")
-            is_function |= "operator" in head or not (is_pointer or re.search(not_a_name, head))
-        elif is_function and not code[at:limit].lstrip().startswith((",", "{")):
-            return at, True
-    return limit, is_function

@@ -1,33 +1,89 @@
-"""The macros whose definitions are beyond doubt, and the `#if` branches that they decide."""
+"""Which definition of a macro counts at a place, and the `#if` branches that this decides."""
 
-import re
+from bisect import bisect_left
+from typing import NamedTuple
 
-from porter.buildfiles.mentions import build_mentions
+from porter.buildfiles.facts import sets_macro
 from porter.caches import per_source
 from porter.project.visible import VisibleFiles
+from porter.semantic.branches import is_conditional, is_excluded
 from porter.semantic.names import MOST_NAMESAKES
 from porter.syntax.brackets import Brackets
+from porter.syntax.conditions import Assumptions
 from porter.syntax.directives import Macro
 from porter.syntax.expansion import expand
-from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
 from porter.syntax.source import Source
 
-_MOST_DEPTH = 8
+
+class MacroEvent(NamedTuple):
+    """A `#define`, or with no `macro` an `#undef`."""
+
+    source: Source
+    at: int
+    macro: Macro | None
 
 
-class SettledMacros:
+@per_source
+def events_in(source: Source, name: str) -> list[MacroEvent]:
+    """In order."""
+    found = [MacroEvent(source, macro.name_at, macro) for macro in source.macros.get(name, ())]
+    found += [MacroEvent(source, at, None) for at in _undefs(source).get(name, ())]
+    return sorted(found, key=lambda event: event.at)
+
+
+@per_source
+def _undefs(source: Source) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for name, span, rest in source.directives:
+        if name == "undef":
+            found.setdefault(source.code_of(rest).strip(), []).append(span.start)
+    return found
+
+
+class Macros(Assumptions):
+    """As assumptions, it knows the macros that are beyond doubt. A build may define any other."""
+
     def __init__(self, files: VisibleFiles) -> None:
+        super().__init__()
         self.files = files
-        self._definitions: dict[str, Macro | None] = {}
-        self._expansions: dict[str, str] = {}
-        self._depth = 0
+        self._settled: dict[str, Macro | None] = {}
 
-    def expand(self, code: str) -> str:
+    def definitions(self, name: str, source: Source, offset: int) -> list[MacroEvent]:
+        """Those that may be in force at a place. In a directive, that is all of them."""
+        if not self.files.macros(name):
+            return []
+        own = [] if source.directive_at(offset) else events_in(source, name)
+        if not own:
+            return self.files.gather(_definitions_in, name)
+        found = []
+        for event in reversed(own[: bisect_left(own, offset, key=lambda event: event.at)]):
+            if is_excluded(source, event.at, offset):
+                continue
+            if event.macro:
+                found.append(event)
+            if not is_conditional(source, event.at, offset):
+                if event.macro or not any(
+                    event.at < i.span.start < offset for i in source.includes
+                ):
+                    return found
+                break
+        others = (self.files.around - self.files.itself).gather(_definitions_in, name)
+        return found + [event for event in others if event.source is not source]
+
+    def expand(self, code: str, source: Source, offset: int) -> str:
         """A macro that is in doubt stays as its name."""
-        if code not in self._expansions:
-            self._expansions[code] = expand(code, self._definition)
-        return self._expansions[code]
+        if code.isdigit():
+            return code
+
+        def macro_named(name: str) -> Macro | None:
+            if not self.files.macros(name):
+                return None
+            if not events_in(source, name):
+                return self.macro(name)
+            return self._sole(name, self.definitions(name, source, offset))
+
+        return expand(code, macro_named)
 
     def each_expansion(self, name: str, arguments: str) -> list[str | None]:
         """A call by each definition, as when several headers have a `MAX` of their own.
@@ -43,58 +99,36 @@ class SettledMacros:
             for form in forms
         ]
 
-    def is_compiled(self, source: Source, offset: int, given: int = -1) -> bool | None:
-        """Whether the code at `offset` is kept if that at `given` is; `None` if that is open."""
-        verdict: bool | None = True
-        for conditional, branch in source.branches_at(offset):
-            if branch.body.start <= given < branch.body.end:
-                continue
-            for other in conditional[: conditional.index(branch) + 1]:
-                taken = self._is_true(other.condition)
-                if taken is None:
-                    verdict = None
-                elif taken != (other is branch):
-                    return False
-        return verdict
+    def macro(self, name: str) -> Macro | None:
+        if name not in self._settled:
+            self._settled[name] = None  # ends conditions that test what they define
+            self._settled[name] = self._sole(name, self.files.gather(_definitions_in, name))
+        return self._settled[name]
 
-    def _is_true(self, condition: str) -> bool | None:
-        """A build may define any macro, so `defined` is unknown."""
-        if "defined" in condition or self._depth >= _MOST_DEPTH:
+    def _sole(self, name: str, events: list[MacroEvent]) -> Macro | None:
+        if not events or self._is_set_by_build(name):
             return None
-        self._depth += 1
-        try:
-            value = evaluate(expand(condition, self._definition))
-        finally:
-            self._depth -= 1
-        return None if value is None else bool(value)
-
-    def _definition(self, name: str) -> Macro | None:
-        if name not in self._definitions:
-            self._definitions[name] = None  # ends conditions that test what they define
-            self._definitions[name] = self._settle(name)
-        return self._definitions[name]
-
-    def _settle(self, name: str) -> Macro | None:
-        macros = self.files.macros(name)
-        if not 0 < len(macros) <= MOST_NAMESAKES or self._is_set_by_build(name):
-            return None
-        if len(macros) > 1:
-            macros = [
-                macro
-                for source in self.files.gather(name, lambda s: [s] * (name in s.macros))
-                for macro in source.macros[name]
-                if self.is_compiled(source, macro.name_at) is not False
-            ]
-        forms = {(macro.parameters, "".join(macro.text.split())) for macro in macros}
-        return macros[0] if len(forms) == 1 else None
+        if len(_forms(events)) > 1:
+            events = [e for e in events if self.takes(e.source.branches_at(e.at)) is not False]
+        return events[0].macro if len(_forms(events)) == 1 else None
 
     def _is_set_by_build(self, name: str) -> bool:
         """Whether the definition is a default under `#ifndef`, which a build file overrides."""
         files = self.files
-        if not files.gather(name, lambda source: [name] * (name in _tested_macros(source))):
-            return False
-        setting = rf"(?:-D[ \t]*|(?i:compile_definitions)\s*\([^()]*\b){re.escape(name)}\b"
-        return build_mentions(files.project, files.source.path, setting)
+        is_tested = files.around.has_any(_tests_macro, name)
+        return is_tested and sets_macro(files.project, files.source.path, name)
+
+
+def _definitions_in(source: Source, name: str) -> list[MacroEvent]:
+    return [event for event in events_in(source, name) if event.macro]
+
+
+def _forms(events: list[MacroEvent]) -> set[object]:
+    return {(e.macro.parameters, "".join(e.macro.text.split())) for e in events if e.macro}
+
+
+def _tests_macro(source: Source, name: str) -> bool:
+    return name in _tested_macros(source)
 
 
 @per_source

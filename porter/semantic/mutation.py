@@ -5,11 +5,13 @@ import re
 from porter.caches import per_source
 from porter.languages import is_header
 from porter.model import Span
-from porter.project.visible import VisibleFiles
-from porter.semantic.declarations import FUNDAMENTAL
-from porter.semantic.names import Binding, functions_named, parameters_of
-from porter.semantic.statements import declaration_at, statement_start, words_in
+from porter.semantic.bindings import Binding
+from porter.semantic.declarations import FUNDAMENTAL, Declaration
+from porter.semantic.declarators import declarator_at
+from porter.semantic.macros import Macros
+from porter.semantic.signatures import parameters_of
 from porter.syntax.source import Source
+from porter.syntax.statements import statement_start
 
 _MEMBER = r"\s*(?:\.\s*[xyz]\b\s*)?"
 _ASSIGNED = re.compile(rf"{_MEMBER}(?:\)\s*)*(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--)")
@@ -26,7 +28,7 @@ _SPLIT_OPERATOR = re.compile(r"(?<=[-+*/%&|^<>]) (?=[-+=>])")
 _MOST_MACRO_DEPTH = 4
 
 
-def keeps_its_value(files: VisibleFiles, binding: Binding) -> bool:
+def keeps_its_value(macros: Macros, binding: Binding) -> bool:
     source, declaration = binding.source, binding.declaration
     if binding.is_member and declaration.specifiers.isdisjoint(("static", "constexpr")):
         return False
@@ -38,45 +40,40 @@ def keeps_its_value(files: VisibleFiles, binding: Binding) -> bool:
             return False
         reach = Span(declaration.at.end, len(source.code))
     name = declaration.name
-    if any(_may_change(files, source, at, 0) for at in words_in(source.code, name, reach)):
+    if any(_may_change(macros, source, at, 0) for at in source.occurrences_in(name, reach)):
         return False
-    return not any(_macro_changes(files, other, name) for other in files.visible)
-
-
-def _macro_changes(files: VisibleFiles, source: Source, name: str) -> bool:
-    """Whether a macro's body assigns to `name`, which is not one of its parameters."""
-    places = _in_macro_bodies(source, name) if name in source.names else []
-    return any(_may_change(files, source, at, 1) for at in places)
+    in_macros = macros.files.visible.gather(_in_macro_bodies, name)
+    return not any(_may_change(macros, home, at, 1) for home, at in in_macros)
 
 
 @per_source
-def _in_macro_bodies(source: Source, name: str) -> list[Span]:
+def _in_macro_bodies(source: Source, name: str) -> list[tuple[Source, Span]]:
+    """Where a macro's body names `name`, which is not one of its parameters."""
+    places = ((at, source.macro_at(at.start)) for at in source.occurrences(name))
     return [
-        at
-        for macros in source.macros.values()
-        for macro in macros
-        if name in macro.text and name not in (macro.parameters or ())
-        for at in words_in(source.code, name, macro.body)
+        (source, at)
+        for at, macro in places
+        if macro and macro.body.holds(at) and name not in (macro.parameters or ())
     ]
 
 
-def _may_change(files: VisibleFiles, source: Source, at: Span, depth: int) -> bool:
+def _may_change(macros: Macros, source: Source, at: Span, depth: int) -> bool:
     code = source.code
     before = code[max(0, at.start - 80) : at.start].rstrip()
     if before.endswith((".", "->")):
         return False
     if _ASSIGNED.match(code, at.end):
-        return depth > 0 or not declaration_at(source, at)
+        return depth > 0 or not declarator_at(source, at)
     if _EXPOSED.search(before[-24:]):
         return True
     if not before.endswith(tuple("(,={?:")) or not _STANDS_ALONE.match(code, at.end):
         return False
     if "&" in before and _BOUND_TO_REFERENCE.search(before):
         return True
-    return before.endswith(("(", ",")) and _callee_may_change(files, source, at, depth)
+    return before.endswith(("(", ",")) and _callee_may_change(macros, source, at, depth)
 
 
-def _callee_may_change(files: VisibleFiles, source: Source, at: Span, depth: int) -> bool:
+def _callee_may_change(macros: Macros, source: Source, at: Span, depth: int) -> bool:
     """For a variable that is a whole argument, which a reference parameter could change."""
     opener = statement_start(source.brackets, at.start) - 1
     if source.code[opener : opener + 1] != "(" or source.follows(opener, ">>>"):
@@ -88,29 +85,26 @@ def _callee_may_change(files: VisibleFiles, source: Source, at: Span, depth: int
     if not callee and source.follows(end, "]"):
         return True
     call = source.call_at(Span(end - len(callee), end))
-    if call and files.macros(callee):
-        expansion = Source("", _SPLIT_OPERATOR.sub("", files.expand(source.code_of(call.span))))
+    if call and macros.files.macros(callee):
+        expansion = Source(
+            "", _SPLIT_OPERATOR.sub("", macros.expand(source.code_of(call.span), source, at.start))
+        )
         if depth >= _MOST_MACRO_DEPTH or callee in expansion.names:
             return True
         places = expansion.occurrences(source.code_of(at))
-        return any(_may_change(files, expansion, place, depth + 1) for place in places)
+        return any(_may_change(macros, expansion, place, depth + 1) for place in places)
     if callee in FUNDAMENTAL or _TAKES_VALUES.fullmatch(callee):
         return False
     declared_type = source.code[max(0, end - len(callee) - 80) : end - len(callee)]
     if re.search(r"\b(?:dim3|int|size_t|vector\s*<[^;]*>)\s*$", declared_type):
         return False
     position = sum(argument.end <= at.start for argument in call.arguments) if call else 0
-    overloads = files.gather(callee, lambda other: _by_reference(other, callee, position))
-    return not overloads or any(overloads)
+    overloads = macros.files.gather(_parameter_lists, callee)
+    taken = (each[position : position + 1] or each[-1:] for each in overloads)
+    return not overloads or any(
+        p.indirection == "&" and not p.is_constant for t in taken for p in t
+    )
 
 
-@per_source
-def _by_reference(source: Source, name: str, position: int) -> list[bool]:
-    """Whether functions called `name` can change that argument: one answer, or both."""
-    found = set()
-    for function in functions_named(source, name):
-        parameters = parameters_of(source, function.parameters)
-        for taken in parameters[position : position + 1] or parameters[-1:]:
-            written = taken.indirection if taken.name else source.code_of(taken.at)
-            found.add("&" in written and not taken.is_constant)
-    return list(found)
+def _parameter_lists(source: Source, name: str) -> list[list[Declaration]]:
+    return [parameters_of(source, f.parameters) for f in source.functions_by_name.get(name, ())]

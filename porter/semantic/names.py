@@ -1,182 +1,367 @@
 """Which declarations a name may mean at some place, by C++'s rules of scope."""
 
 import re
-from bisect import bisect_left
-from itertools import islice
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from porter.caches import per_source
 from porter.model import Span
+from porter.project.file_sets import FileSet
 from porter.project.visible import VisibleFiles
-from porter.semantic.branches import is_conditional, is_excluded
-from porter.semantic.declarations import Declaration, after_labels, parse_parameters, template_head
-from porter.semantic.statements import (
-    declaration_at,
-    reach_of,
-    statement_brackets,
-    statement_start,
-    words_in,
+from porter.semantic.bindings import (
+    Binding,
+    Home,
+    Kind,
+    binding_at,
+    bindings_in,
+    home_at,
+    macro_bodies,
+    nonlocals_in,
+    parameter,
+    template_parameter,
 )
+from porter.semantic.branches import is_conditional, is_excluded
+from porter.semantic.declarations import Declaration, base_classes, without_arguments
+from porter.semantic.declarators import block_around
+from porter.semantic.signatures import parameters_of, signature_of
+from porter.syntax.directives import Macro
+from porter.syntax.intervals import Intervals
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 
-# Past this many declarations of one name, it is unknown: that keeps the work linear.
+Kinds = frozenset[Kind]
+ANYTHING: Kinds = frozenset({"variable", "type", "function", "prototype", "namespace", "using"})
+TYPES: Kinds = frozenset({"type", "namespace", "using"})
+
+# Past this many definitions of one name, or uses of one macro, its meaning is unknown.
 MOST_NAMESAKES = 32
-_MOST_LOCALS = 200
+_USING_DIRECTIVE = re.compile(r"\s+namespace\s+([\w:\s]+);")
 
 
-class Binding(NamedTuple):
-    """`reach` is the code that can change a variable; `None` if code anywhere can."""
+class _Query(NamedTuple):
+    name: str
+    source: Source
+    offset: int
+    kinds: Kinds
+    files: FileSet
+
+
+class _Directive(NamedTuple):
+    """A `using namespace`. One in a function has a `reach`."""
 
     source: Source
-    declaration: Declaration
-    reach: Span | None = None
-    is_parameter: bool = False
-    is_member: bool = False
+    offset: int
+    namespace: str
+    reach: Span | None
 
 
-def bindings(files: VisibleFiles, source: Source, offset: int, written: str) -> list[Binding]:
-    """There are several where `#if` branches or namespaces leave the choice open."""
-    *qualifiers, name = (part.strip() for part in written.split("::"))
-    if source.macro_at(offset):
-        return _in_macro(files, source, offset, qualifiers, name)
-    function = source.function_at(offset)
-    if not qualifiers:
-        if function and (found := _locals(source, function, offset, name)):
-            return found
-        if parameter := _template_parameter(source, function, offset, name):
-            return [Binding(source, parameter, is_parameter=True)]
-    return _outside_functions(files, _enclosing_names(source, function, offset), qualifiers, name)
+class Names:
+    """Macros are not looked up here. No binding means the toolkit's, or a header's out of sight."""
 
+    def __init__(self, files: VisibleFiles) -> None:
+        self.files = files
+        self._named_scopes: dict[tuple[str, Source, int], list[Home]] = {}
+        self._bases: dict[Home, list[Home]] = {}
+        self._nominated: dict[Home, list[tuple[_Directive, Home]]] = {}
+        self._pending: set[tuple[Source, int]] = set()
 
-def _in_macro(
-    files: VisibleFiles, source: Source, offset: int, qualifiers: list[str], name: str
-) -> list[Binding]:
-    """A macro's names are looked up where it is used, so any local variable may be the one."""
-    macro = source.macro_at(offset)
-    if macro and re.search(rf"\w[\s*&]+{re.escape(name)}\s*[=({{;]", macro.text):
-        return []
-    if any(_is_ever_local(other, name) for other in files.mentioning(name)):
-        return []
-    return _outside_functions(files, (), qualifiers, name)
+    def lookup(
+        self, written: str, source: Source, offset: int, kinds: Kinds = ANYTHING
+    ) -> list[Binding]:
+        """There are several for overloads, and where `#if` branches leave the choice open.
 
+        A name that starts at `offset` is not yet declared there.
+        """
+        source = self.files.project.source(source.path) or source
+        qualifier, colons, name = "".join(written.split()).rpartition("::")
+        if not colons and (macro := source.macro_at(offset)):
+            return self._in_macro(macro, name, source, offset, kinds)
+        found = [] if colons else _locals(source, offset, name, kinds)
+        for files in [] if found else self._files_declaring(name):
+            query = _Query(name, source, offset, kinds, files)
+            if not colons:
+                found = self._unqualified(query)
+            else:
+                scopes = self.scopes_named(qualifier, source, offset) if qualifier else [()]
+                found = [b for scope in scopes for b in self._inside(query, scope, set())]
+            if found:
+                break
+        return self._through_usings(found, kinds)
 
-@per_source
-def _is_ever_local(source: Source, name: str) -> bool:
-    for at in source.occurrences(name):
-        function = source.function_at(at.start)
-        if function and _locals(source, function, at.end, name):
-            return True
-        if _template_parameter(source, function, at.end, name):
-            return True
-    return False
+    def scopes_named(self, written: str, source: Source, offset: int) -> list[Home]:
+        """The project's namespaces or classes that `written` names, through aliases."""
+        key = (written, source, offset)
+        if key not in self._named_scopes:
+            self._named_scopes[key] = []  # ends aliases of each other
+            found = self.lookup(written, source, offset, TYPES)
+            homes = [home for binding in found for home in self._scopes_of(binding)]
+            for macro in [] if found else self.files.macros(written):
+                homes += self.scopes_named(macro.text, source, offset)
+            self._named_scopes[key] = list(dict.fromkeys(homes))
+        return self._named_scopes[key]
 
+    def namespace_aliases(self, written: str, source: Source, offset: int) -> Iterator[str]:
+        """`written`, and each name that it is an alias of, in turn."""
+        pending = [(written, source, offset)]
+        for name, home, at in pending:
+            yield name.removeprefix("::")
+            aliases = (b for b in self.lookup(name, home, at, TYPES) if b.kind == "namespace")
+            found = [(b.declaration.type, b.source, b.at.start) for b in aliases]
+            found += [(macro.text.strip(), home, at) for macro in self.files.macros(name)]
+            pending += [each for each in found if each[0] and each not in pending]
 
-def _locals(source: Source, function: Function, offset: int, name: str) -> list[Binding]:
-    found = []
-    declared = _declared_in(source, function.body, name) if function.body else []
-    count = bisect_left(declared, offset, key=lambda binding: binding.declaration.at.start)
-    for index in islice(range(count - 1, -1, -1), _MOST_LOCALS):
-        binding = declared[index]
-        at = binding.declaration.at.start
-        if binding.reach and offset <= binding.reach.end and not is_excluded(source, at, offset):
-            found.append(binding)
-            if not is_conditional(source, at, offset):
+    def imports(self, source: Source, offset: int) -> Iterator[str]:
+        """The namespaces that `using namespace` brings in at a place, with what they stand for."""
+        directives = _local_directives(source).around(offset)
+        for scope in self._scopes_around(source, offset):
+            directives += self.files.around.gather_under(_directives, "using", scope)
+        for directive in directives:
+            if directive.source is not source or _precedes(directive.offset, source, offset):
+                yield from self.namespace_aliases(
+                    directive.namespace, directive.source, directive.offset
+                )
+
+    def _scopes_of(self, binding: Binding) -> list[Home]:
+        declaration, record = binding.declaration, binding.declaration.record
+        if record and record.keyword == "enum":
+            return [(*binding.home, declaration.name), binding.home]
+        if record:
+            return [home_at(binding.source, record.body.start)]
+        if binding.kind == "namespace" and not declaration.type:
+            return [(*binding.home, declaration.name)]
+        named = without_arguments(declaration.type)
+        return self.scopes_named(named, binding.source, binding.at.start) if named else []
+
+    def _files_declaring(self, name: str) -> Iterator[FileSet]:
+        """Only where the visible files say nothing does a header look at its context."""
+        files = self.files
+        if files.visible.has_any(nonlocals_in, name):
+            yield files.visible
+        if files.context.has_any(nonlocals_in, name):
+            yield files.around
+
+    def _unqualified(self, query: _Query) -> list[Binding]:
+        for scope in self._scopes_around(query.source, query.offset):
+            found = self._inside(query, scope, set())
+            if not scope:
+                for directive in _local_directives(query.source).around(query.offset):
+                    for home in self._nominated_by(directive):
+                        found += self._inside(query, home, set())
+            if found:
                 return found
-    if count > _MOST_LOCALS:
-        return [Binding(source, Declaration(name, Span(offset, offset)))]
-    if name in source.code_without_directives[function.parameters.start : function.parameters.end]:
-        parameters = parameters_of(source, function.parameters)
-        found += [Binding(source, p, is_parameter=True) for p in parameters if p.name == name]
+        return []
+
+    def _scopes_around(self, source: Source, offset: int) -> list[Home]:
+        """Innermost first."""
+        home, function = home_at(source, offset), source.function_at(offset)
+        if function and offset >= function.name_span.start:
+            owners = signature_of(source, function).owners
+            if owners:
+                named = self.scopes_named("::".join(owners), source, function.span.start)
+                home = named[0] if named else (*home, *owners)
+        return [home[:depth] for depth in range(len(home), -1, -1)]
+
+    def _inside(self, query: _Query, scope: Home, seen: set[Home]) -> list[Binding]:
+        """In the scope itself, or else in its base classes or the namespaces that it uses."""
+        pending = [scope]
+        found: list[Binding] = []
+        for current in pending:
+            if current in seen:
+                continue
+            seen.add(current)
+            if own := _declared_in(query, current):
+                found += own
+                continue
+            pending += self._bases_of(current)
+            pending += [
+                home
+                for directive, home in self._nominated_in(current)
+                if directive.source is not query.source
+                or _precedes(directive.offset, query.source, query.offset)
+            ]
+        return found
+
+    def _bases_of(self, scope: Home) -> list[Home]:
+        if scope and scope not in self._bases:
+            self._bases[scope] = []  # ends classes that derive from each other
+            self._bases[scope] = [
+                home
+                for found in self.files.around.gather_under(_classes_in, scope[-1], scope[:-1])
+                if found.declaration.record
+                for base in base_classes(found.declaration.record)
+                for home in self.scopes_named(without_arguments(base), found.source, found.at.start)
+            ]
+        return self._bases.get(scope, [])
+
+    def _nominated_in(self, scope: Home) -> list[tuple[_Directive, Home]]:
+        if scope not in self._nominated:
+            self._nominated[scope] = []  # each directive's own name is looked up without them
+            directives = self.files.around.gather_under(_directives, "using", scope)
+            # One directive for each namespace will do, but for their order in the file itself.
+            distinct = {(d.namespace, d.source is self.files.source): d for d in directives[::-1]}
+            for directive in reversed(distinct.values()):
+                self._nominated[scope] += [(directive, h) for h in self._nominated_by(directive)]
+        return self._nominated[scope]
+
+    def _nominated_by(self, directive: _Directive) -> list[Home]:
+        return self.scopes_named(directive.namespace, directive.source, directive.offset)
+
+    def _through_usings(self, found: list[Binding], kinds: Kinds) -> list[Binding]:
+        result = []
+        for binding in found:
+            key = (binding.source, binding.at.start)
+            if binding.kind != "using":
+                result.append(binding)
+            elif key not in self._pending:
+                self._pending.add(key)
+                result += self.lookup(binding.declaration.type, *key, kinds)
+                self._pending.remove(key)
+        return result
+
+    def _in_macro(
+        self, macro: Macro, name: str, source: Source, offset: int, kinds: Kinds
+    ) -> list[Binding]:
+        """What the macro does not declare is looked up where it is used."""
+        if name in (macro.parameters or ()):
+            return [parameter(source, Declaration(name, Span(offset, offset)), macro.body.end)]
+        if found := _locals(macro_bodies(source), offset, name, kinds):
+            return found
+        if not self.files.mentioning(name).where(_has_inner_binding, name):
+            return self.lookup(f"::{name}", source, offset, kinds)
+        uses = self.files.mentioning(macro.name).gather(_uses_of_macro, macro.name)
+        key = (source, macro.name_at)
+        if len(uses) > MOST_NAMESAKES or key in self._pending:
+            return [unknown(source, name, offset)]
+        self._pending.add(key)
+        each = [self.lookup(name, home, at, kinds) for home, at in uses]
+        self._pending.remove(key)
+        if not uses:
+            each = [_locals(source, offset, name, kinds) or [unknown(source, name, offset)]]
+        found = list(dict.fromkeys(binding for bindings in each for binding in bindings))
+        return found if all(each) or not found else [*found, unknown(source, name, offset)]
+
+
+def unknown(source: Source, name: str, offset: int) -> Binding:
+    """Stands for a meaning that could not be worked out: it has no type, no value and no place."""
+    return Binding(source, Declaration(name, Span(offset, offset)), "variable")
+
+
+def _locals(source: Source, offset: int, name: str, kinds: Kinds) -> list[Binding]:
+    """The variables of the blocks around `offset`, then parameters of functions and templates."""
+    function = source.function_at(offset)
+    found: list[Binding] = []
+    if not function or (function.body and function.body.start < offset):
+        for binding in reversed(_reaches(source, function, name).around(offset)):
+            if binding.kind in kinds and not is_excluded(source, binding.at.start, offset):
+                found.append(binding)
+                if not is_conditional(source, binding.at.start, offset):
+                    return found
+    if function and "variable" in kinds and source.occurrences_in(name, function.parameters):
+        found += [
+            parameter(source, each, function.span.end)
+            for each in parameters_of(source, function.parameters)
+            if each.name == name and each.at.start < offset
+        ]
+    if not found and (given := template_parameter(source, offset, name)):
+        return [given] if given.kind in kinds and given.at.start < offset else []
     return found
 
 
 @per_source
-def parameters_of(source: Source, inside: Span) -> list[Declaration]:
-    return parse_parameters(statement_brackets(source), inside)
-
-
-def functions_named(source: Source, name: str) -> list[Function]:
-    return source.functions_by_name.get(name, [])
-
-
-@per_source
-def definitions_in(source: Source, name: str) -> list[tuple[Source, Function]]:
-    return [(source, function) for function in functions_named(source, name) if function.body]
-
-
-@per_source
-def _declared_in(source: Source, body: Span, name: str) -> list[Binding]:
-    found = (
-        declaration_at(source, at) for at in words_in(source.code_without_directives, name, body)
+def _reaches(source: Source, function: Function | None, name: str) -> Intervals[Binding]:
+    """The locals of a function's body, or those of the lambdas outside functions."""
+    if function and function.body:
+        places = source.occurrences_in(name, function.body)
+    else:
+        places = [at for at in source.occurrences(name) if not source.function_at(at.start)]
+    found = (binding_at(source, at) for at in places if not source.directive_at(at.start))
+    return Intervals(
+        (Span(binding.at.start + 1, binding.reach.end + 1), binding)
+        for binding in found
+        if binding and binding.reach
     )
-    return [
-        Binding(source, declaration, Span(declaration.at.end, reach_of(source, declaration, body)))
-        for declaration in found
-        if declaration
+
+
+def _declared_in(query: _Query, scope: Home) -> list[Binding]:
+    name, source, offset, kinds, files = query
+    found = [
+        binding
+        for binding in files.gather_under(nonlocals_in, name, scope)
+        if binding.kind in kinds and _is_visible(binding, source, offset)
     ]
+    if len(found) > 1 and found[0].is_member:
+        # Specialisations of a class share its name, but not its members.
+        around = source.regions_at(offset)
+        own = [b for b in found if b.source is source and _region_of(b) in around]
+        return own or found
+    return found
 
 
-def _template_parameter(
-    source: Source, function: Function | None, offset: int, name: str
-) -> Declaration | None:
-    if "template" not in source.names:
-        return None
-    brackets = statement_brackets(source)
-    classes = [region for region in source.regions_at(offset) if region.kind != "namespace"]
-    starts = [function.span.start if function else statement_start(brackets, offset)]
-    starts += [statement_start(brackets, region.body.start) for region in reversed(classes)]
-    for start in starts:
-        while head := template_head(brackets, after_labels(brackets.code, start)):
-            for parameter in parameters_of(source, head):
-                if parameter.name == name:
-                    return parameter
-            start = head.end + 1
-    return None
+def _region_of(binding: Binding) -> object:
+    return next(reversed(binding.source.regions_at(binding.at.start)), None)
 
 
-def _enclosing_names(source: Source, function: Function | None, offset: int) -> tuple[str, ...]:
-    if not function:
-        return tuple(region.name for region in source.regions_at(offset) if region.name)
-    head = source.code_without_directives[function.span.start : function.name_span.start].rstrip()
-    owners = re.search(r"(?:\w+\s*(?:<[^<>]*>\s*)?::\s*)+$", head[-200:] * head.endswith("::"))
-    return (
-        *function.scope,
-        *re.findall(r"(\w+)\s*(?:<[^<>]*>\s*)?::", owners[0] if owners else ""),
-    )
+def _is_visible(binding: Binding, source: Source, offset: int) -> bool:
+    at = binding.at.start
+    if binding.source is not source:
+        return not is_excluded(binding.source, at)
+    if at == offset or is_excluded(source, at, offset):
+        return False
+    return binding.is_member or bool(binding.declaration.record) or _precedes(at, source, offset)
 
 
-def _outside_functions(
-    files: VisibleFiles, around: tuple[str, ...], qualifiers: list[str], name: str
-) -> list[Binding]:
-    found = files.gather(name, lambda source: _globals(source, name))
-    if len(found) > MOST_NAMESAKES:
-        return []
-    if qualifiers:
-        wanted = tuple(filter(None, qualifiers))
-        return [m for home, m in found if (home[-len(wanted) :] if wanted else home) == wanted]
-    enclosing = [(home, binding) for home, binding in found if home == around[: len(home)]]
-    depth = max((len(home) for home, _ in enclosing), default=0)
-    nearest = [binding for home, binding in enclosing if len(home) == depth]
-    if not around or not nearest or not nearest[0].is_member:
-        # A base class or a using-directive may bring in another of that name.
-        others = (m for home, m in found if home != around[: len(home)])
-        nearest += [m for m in others if (around if m.is_member else not nearest)]
-    return nearest
+def _precedes(declared: int, source: Source, offset: int) -> bool:
+    return declared < offset or bool(source.directive_at(offset))
 
 
-@per_source
-def _globals(source: Source, name: str) -> list[tuple[tuple[str, ...], Binding]]:
-    """The declarations outside functions, each with the namespaces and classes around it."""
+def _classes_in(source: Source, name: str) -> Mapping[Home, list[Binding]]:
+    """Those that have base classes."""
+    return {
+        home: derived
+        for home, found in nonlocals_in(source, name).items()
+        if (derived := [b for b in found if b.declaration.record and b.declaration.record.base])
+    }
+
+
+def _has_inner_binding(source: Source, name: str) -> bool:
+    """Whether what `name` means depends on where a macro with it is used."""
+    found = bindings_in(source, name)
+    return any(b.home or (b.reach and b.source is source) for b in found)
+
+
+def _uses_of_macro(source: Source, name: str) -> list[tuple[Source, int]]:
     found = []
     for at in source.occurrences(name):
-        function = source.function_at(at.start)
-        if function and (function.body or function.name_span != at):
-            continue
-        declaration = declaration_at(source, at)
-        if declaration and not is_excluded(source, at.start):
-            regions = source.regions_at(at.start)
-            is_member = bool(regions) and regions[-1].kind not in ("namespace", "extern")
-            home = tuple(region.name for region in regions if region.name or is_member)
-            found.append((home, Binding(source, declaration, is_member=is_member)))
+        macro = source.macro_at(at.start)
+        if not source.directive_at(at.start) or (macro and macro.body.holds(at)):
+            found.append((source, at.start))
+    return found
+
+
+@per_source
+def _all_directives(source: Source) -> list[_Directive]:
+    found = []
+    for at in source.occurrences("using"):
+        if match := _USING_DIRECTIVE.match(source.code_without_directives, at.end):
+            function = source.function_at(at.start)
+            body = function.body if function else None
+            reach = Span(at.start, block_around(source, at.start, body).end) if body else None
+            found.append(_Directive(source, at.start, "".join(match[1].split()), reach))
+    return found
+
+
+@per_source
+def _local_directives(source: Source) -> Intervals[_Directive]:
+    return Intervals(
+        (Span(d.offset + 1, d.reach.end), d) for d in _all_directives(source) if d.reach
+    )
+
+
+@per_source
+def _directives(source: Source, keyword: str) -> Mapping[Home, list[_Directive]]:
+    """Those outside functions, by the scope that holds them."""
+    found: dict[Home, list[_Directive]] = {}
+    for directive in _all_directives(source):
+        if not directive.reach:
+            found.setdefault(home_at(source, directive.offset), []).append(directive)
     return found

@@ -1,71 +1,59 @@
 """Code that an ordinary Linux build leaves out, where a fault does not stop the port."""
 
 import re
+from functools import cached_property
 
-from porter.buildfiles.mentions import build_mentions
-from porter.project.visible import VisibleFiles
-from porter.syntax.directives import Branch
-from porter.syntax.expressions import MaybeInt, evaluate
+from porter.buildfiles.facts import mentions_macro
+from porter.project.visible import MOST_INCLUDERS, VisibleFiles
+from porter.syntax.conditions import Assumptions
 
 _OTHER_SYSTEMS = re.compile(r"_*(?:WIN32|WIN64|WINDOWS|MSC_VER|APPLE|QNX\w*|ANDROID|CYGWIN)_*")
 # The compiler, the system or a toolkit may define these.
 _PREDEFINED = re.compile(
     r"_\w*|(?:CU|NV|HIP|THRUST|NCCL)\w*_(?:VERSION|VER_\w+|MAJOR|H_*)|linux|unix"
 )
-_MOST_INCLUDERS = 12
 
 
-class OptionalCode:
+class OrdinaryBuild(Assumptions):
+    """A macro that no source, build file, compiler or toolkit can define is undefined."""
+
     def __init__(self, files: VisibleFiles) -> None:
+        super().__init__()
         self.files = files
-        self._values: dict[str, MaybeInt] = {}
-        self._by_branch: dict[Branch, str | None] = {}
-        self._whole_file: str | bool | None = False
+
+    def is_defined(self, name: str) -> bool | None:
+        files = self.files
+        if files.macros(name):
+            return None
+        if _OTHER_SYSTEMS.fullmatch(name):
+            return False
+        if _PREDEFINED.fullmatch(name) or files.project.tables.name(name):
+            return None
+        return None if mentions_macro(files.project, files.source.path, name) else False
 
     def condition_at(self, offset: int) -> str | None:
-        """The directive that keeps the code at `offset` out of an ordinary build, if one does."""
-        if isinstance(self._whole_file, bool):
-            self._whole_file = self._condition_of_includes()
-        return self._own_condition(offset) or self._whole_file
+        """The directive that keeps the code at `offset` out of the build, if one does."""
+        return self._own_condition(offset) or self._condition_of_includes
 
     def _own_condition(self, offset: int) -> str | None:
         source = self.files.source
         for conditional, branch in source.branches_at(offset):
-            if branch not in self._by_branch:
-                earlier = conditional[: conditional.index(branch)]
-                taken = next((b for b in earlier if evaluate(b.condition, self._value)), None)
-                is_off = taken or evaluate(branch.condition, self._value) == 0
+            if self.takes([(conditional, branch)]) is False:
+                last = self.possible(conditional)[-1]
+                taken = last if last and last.body.start < branch.body.start else None
                 written = " ".join(source.code_of((taken or branch).directive.span).split())
-                shown = f"the `#else` of `{written}`" if taken else f"`{written}`"
-                self._by_branch[branch] = shown if is_off else None
-            if self._by_branch[branch]:
-                return self._by_branch[branch]
+                return f"the `#else` of `{written}`" if taken else f"`{written}`"
         return None
 
+    @cached_property
     def _condition_of_includes(self) -> str | None:
         project, path = self.files.project, self.files.source.path
         includers = project.includers(path)
+        if len(includers) > MOST_INCLUDERS:
+            return None
         conditions = [
-            OptionalCode(VisibleFiles(source, project))._own_condition(include.span.start)
-            for includer in (includers if len(includers) <= _MOST_INCLUDERS else ())
-            if (source := project.source(includer))
-            for include in source.includes
-            if project.resolve(includer, include) == path
+            OrdinaryBuild(VisibleFiles(source, project))._own_condition(include.span.start)
+            for source in filter(None, map(project.source, includers))
+            for include in project.includes_of(source.path, path)
         ]
         return conditions[0] if conditions and all(conditions) else None
-
-    def _value(self, term: str) -> MaybeInt:
-        if term not in self._values:
-            self._values[term] = 0 if self._is_undefined(term) else None
-        return self._values[term]
-
-    def _is_undefined(self, term: str) -> bool:
-        name = term.removeprefix("defined(").removesuffix(")")
-        files = self.files
-        if not name.isidentifier() or files.macros(name):
-            return False
-        if _OTHER_SYSTEMS.fullmatch(name):
-            return True
-        if _PREDEFINED.fullmatch(name) or files.project.tables.name(name):
-            return False
-        return not build_mentions(files.project, files.source.path, rf"(?:\b|-D){name}\b")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
+from porter.semantic.bindings import Binding
 from porter.semantic.declarations import Declaration
-from porter.semantic.names import Binding
 from porter.syntax.source import Source
 
 T = TypeVar("T")

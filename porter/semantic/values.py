@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from porter.project.visible import VisibleFiles
+from porter.semantic.bindings import Binding
 from porter.semantic.declarations import Declaration
 from porter.semantic.layouts import Layout, declared_layout, split_list, type_layout
-from porter.semantic.macros import SettledMacros
+from porter.semantic.macros import Macros
 from porter.semantic.mutation import keeps_its_value
-from porter.semantic.names import Binding, bindings, definitions_in, parameters_of
+from porter.semantic.names import MOST_NAMESAKES, Names
 from porter.semantic.places import Place, agreed, bind
+from porter.semantic.signatures import parameters_of
 from porter.syntax.brackets import Brackets
 from porter.syntax.expressions import evaluate
 from porter.syntax.masking import words
@@ -22,6 +23,7 @@ T = TypeVar("T")
 Dimensions = tuple[int | None, int | None, int | None]
 
 _UNKNOWN: Dimensions = (None, None, None)
+_WORD = 1 << 32
 _MOST_STEPS = 3000
 _MOST_DEPTH = 40
 _LONGEST_EXPRESSION = 4000
@@ -35,17 +37,20 @@ class _TooHard(Exception):
 
 
 class Evaluator:
-    """Works out sizes among the files that one scope sees."""
+    """With `constants_only`, it knows no more than a compiler does in a constant expression."""
 
-    def __init__(self, files: VisibleFiles) -> None:
-        self.files = files
+    def __init__(self, names: Names, macros: Macros, constants_only: bool) -> None:
+        self.names, self.macros, self.files = names, macros, names.files
+        self._constants_only = constants_only
         self._steps = self._depth = 0
-        self.macros = SettledMacros(files)
         self._results: dict[object, Any] = {}
+
+    def signed(self, code: str, place: Place) -> int | None:
+        return self._bounded(lambda: self.value(code, place))
 
     def integer(self, code: str, place: Place) -> int | None:
         """A count or a size: never negative."""
-        value = self._bounded(lambda: self.value(code, place))
+        value = self.signed(code, place)
         return value if value is not None and value >= 0 else None
 
     def dimensions(self, code: str, place: Place) -> Dimensions:
@@ -83,7 +88,7 @@ class Evaluator:
         macro = place.source.macro_at(place.offset)
         if macro and not set(macro.parameters or ()).isdisjoint(words(code)):
             raise _TooHard
-        return self.macros.expand(code)
+        return self.macros.expand(code, place.source, place.offset)
 
     def _once(self, work: Callable[[Binding, Place], T], binding: Binding, place: Place) -> T:
         """What a declaration gives is the same at every use, unless template arguments differ."""
@@ -96,9 +101,10 @@ class Evaluator:
 
     def bindings(self, name: str, place: Place) -> list[Binding]:
         # A macro that is still there after expansion has more than one possible definition.
-        if self.files.macros(name.strip()):
+        if self.macros.definitions(name.strip(), place.source, place.offset):
             return []
-        return bindings(self.files, place.source, place.offset, name)
+        found = self.names.lookup(name, place.source, place.offset)
+        return found if len(found) <= MOST_NAMESAKES else []
 
     def value(self, code: str, place: Place) -> int | None:
         return evaluate(self.expand(code.strip(), place), lambda term: self._term(term, place))
@@ -121,6 +127,8 @@ class Evaluator:
             return None
         arguments = split_list(inside)
         if name.removeprefix("std::") in ("min", "max") and len(arguments) == 2:
+            if self._constants_only and not name.startswith("std::"):
+                return None
             first, second = (self.value(argument, place) for argument in arguments)
             if first is None or second is None or min(first, second) < 0:
                 return None
@@ -129,9 +137,11 @@ class Evaluator:
             with self.step():
                 forms = self.macros.each_expansion(name, inside)
                 return agreed(self.value(form, place) if form else None for form in forms)
-        found = self.files.gather(name, lambda source: definitions_in(source, name))
+        found = ((binding.source, binding.function) for binding in self.bindings(name, place))
         return agreed(
-            self._result(source, function, arguments, place) for source, function in found
+            self._result(source, function, arguments, place) if function else None
+            for source, function in found
+            if not function or function.body
         )
 
     def _result(
@@ -142,7 +152,7 @@ class Evaluator:
         head = source.code_without_directives[
             function.span.start : function.name_span.start
         ].split()
-        if not body or not head:
+        if not body or not head or (self._constants_only and "constexpr" not in head):
             return None
         parameters = parameters_of(source, function.parameters)
         inside = bind(Place(source, body.start(1)), parameters, [(a, place) for a in arguments])
@@ -150,20 +160,28 @@ class Evaluator:
             return self._typed(self.value(body[1], inside), head[-1], inside)
 
     def _typed(self, value: int | None, type_name: str, place: Place) -> int | None:
-        """`value`, if the type is an integer type that holds it unchanged."""
+        """`value`, if the type is an integer type that holds it, or its 32 bits, unchanged."""
         if value is None or type_name == "auto":
             return value
         layout: Layout | None = type_layout(self, type_name, place)
-        return value if layout and layout.holds(value) else None
+        if not layout or layout.holds(value):
+            return value if layout else None
+        # Masks are written so: `unsigned all = ~0u`, `int all = 0xffffffff`.
+        others = (value + _WORD, value - _WORD) if -_WORD // 2 <= value < _WORD else ()
+        return next(filter(layout.holds, others), None) if layout.size == 4 else None
 
     def _is_fixed(self, binding: Binding) -> bool:
         declaration = binding.declaration
         if declaration.is_type or declaration.indirection or declaration.dimensions:
             return False
-        return keeps_its_value(self.files, binding)
+        if self._constants_only and not declaration.is_constant:
+            return False
+        return keeps_its_value(self.macros, binding)
 
     def _variable(self, binding: Binding, place: Place) -> int | None:
         declaration = binding.declaration
+        if self._constants_only and not (declaration.is_constant or binding.is_parameter):
+            return None
         home = place.moved(binding.source, declaration.at.start)
         with self.step():
             if binding.is_parameter:

@@ -16,6 +16,7 @@ _LONGEST_TEMPLATE = 2000
 _LIST_TOKEN = re.compile(r"[,(\[{<]")
 _ANGLE_TOKEN = re.compile(r"->|<<|[<>]=(?!=)|&&(?!\s*[,>])|\|\||[<>(\[{)\]};?]")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,)>;*&]|::|<\s*<\s*<|\.\.\.|$)")
+_HEAD_BRACKET = re.compile(r"[<>();]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 _STEPS = bytes.maketrans(b"([{)]}", b"\x01\x01\x01\xff\xff\xff")
 
@@ -84,6 +85,21 @@ class Brackets:
                     return match.start() if depth == 0 else None
             elif token not in ("->", "<<") or depth == 0:
                 break
+        return None
+
+    def template_head_end(self, angle: int, limit: int) -> int | None:
+        """Just past the `template <...>` that opens at `angle`, where `<` is never an operator."""
+        depth = parentheses = 0
+        for match in _HEAD_BRACKET.finditer(self.code, angle, limit):
+            sign = match[0]
+            if sign == ";":
+                break
+            if sign in "()":
+                parentheses += 1 if sign == "(" else -1
+            elif not parentheses:
+                depth += 1 if sign == "<" else -1
+            if not depth:
+                return match.end()
         return None
 
     def opening_angle(self, offset: int) -> int | None:

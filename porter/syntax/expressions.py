@@ -8,7 +8,7 @@ MaybeInt = int | None
 # Gets a name (`N`, `ns::N`, `block.x`) or a whole call (`defined(X)`, `sizeof(T)`), as written.
 Lookup = Callable[[str], MaybeInt]
 
-TOKEN = re.compile(r"\.?\d[\w.']*|[\w$]+|::|->|##|\.\.\.|<<|>>|[<>=!]=|&&|\|\||\S")
+TOKEN = re.compile(r"\.?\d(?:[eEpP][-+]|[\w.'])*|[\w$]+|::|->|##|\.\.\.|<<|>>|[<>=!]=|&&|\|\||\S")
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d*)([uUlLzZ]*)")
 _MOST_TOKENS = 2000
 _MOST_DEPTH = 60

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from porter.model import Span
 from porter.syntax.lexed import Lexed
+from porter.syntax.operands import operand_before
 
 _OPEN = re.compile(r"<\s*<\s*<")
 _CONFIGURATION_TOKEN = re.compile(r"[(\[{)\]};]|<\s*<\s*<|>(?:\s*>){2,}")
-_NOT_A_KERNEL = frozenset({"else", "do", "return", "if", "for", "while", "define"})
 _LONGEST_CONFIGURATION = 20_000
 
 
@@ -71,7 +71,7 @@ def find_launches(source: Lexed) -> Launches:
             launches.unclosed.append(opener)
             continue
         configuration = source.brackets.split(Span(opener.end, closer.start))
-        kernel = _kernel(source, region.start, opener.start)
+        kernel = operand_before(source, opener.start)
         arguments = source.parenthesised(closer.end)
         if arguments and arguments.end >= region.end:
             arguments = None
@@ -100,42 +100,3 @@ def _closes_templates(source: Lexed, at: int, limit: int) -> bool:
         follows = _CONFIGURATION_TOKEN.search(source.code, at, limit)
         return bool(follows and follows[0][0] == ">")
     return bool(re.compile(r"\s*(?:::|,|\{)").match(source.code, at, limit))
-
-
-def _kernel(source: Lexed, floor: int, opener: int) -> Span | None:
-    """Walks back over a postfix expression: names, `::`, `.`, `->`, `##` and brackets."""
-    code, brackets = source.code, source.brackets
-    end = at = source.skip_space_back(opener)
-    start = None
-    while at > floor and not (floor == 0 and source.directive_at(at - 1)):
-        char = code[at - 1]
-        if char in ")]>":
-            opening = brackets.opening_angle(at - 1) if char == ">" else brackets.opening(at - 1)
-            if opening is None or opening < floor:
-                break
-            at = source.skip_space_back(opening)
-            if char == ")":
-                # `if (x) (*kernel)<<<`: a group after another group or a keyword is the start.
-                if source.word_before(opening) in _NOT_A_KERNEL - {"else", "do", "return"} and (
-                    at > floor
-                ):
-                    break
-                start = opening
-                if code[at - 1 : at] == ")":
-                    break
-            continue
-        word = source.word_before(at)
-        if not word or word in _NOT_A_KERNEL:
-            break
-        start = at - len(word)
-        at = source.skip_space_back(start)
-        if source.word_before(at) == "template":
-            at = source.skip_space_back(at - len("template"))
-        joint = next((j for j in ("::", "->", "##", ".") if code.endswith(j, floor, at)), None)
-        if not joint:
-            break
-        start = at - len(joint)
-        at = source.skip_space_back(start)
-        if joint == "::" and code[at - 1 : at] == ")":
-            break
-    return None if start is None else Span(start, end)

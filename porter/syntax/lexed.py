@@ -16,6 +16,7 @@ from porter.syntax.directives import Conditional, Directive, Include, Macro
 
 _WORD_CHARACTERS = frozenset(masking.WORD_CHARACTERS)
 _SPACE = re.compile(r"\s*")
+_BEFORE_NAMES = frozenset("return namespace using typename typedef const else case new".split())
 _UTF8 = Encoding()
 # An index of all words costs about as much as this many searches for one.
 _MOST_SEARCHES = 150
@@ -144,6 +145,24 @@ class Lexed(SourceLifetime):
         """Whether the code from `offset` on starts with one of `tokens`."""
         return self.code.startswith(tokens, self.skip_space(offset))
 
+    def is_member(self, name: Span) -> bool:
+        """Whether `.` or `->` stands before the name."""
+        end = self.skip_space_back(name.start)
+        return self.code.endswith((".", "->"), 0, end) and not self.code.endswith("..", 0, end)
+
+    def qualifier_of(self, name: Span) -> str:
+        """The namespace or class just before the name; empty for `name` and for `::name`."""
+        if not self.follows(name.start, "::"):
+            return ""
+        colons = self.skip_space_back(name.start) - 2
+        end = self.skip_space_back(colons)
+        if self.code[end - 1 : end] == ">" and end == colons:
+            end = self.brackets.opening_angle(end - 1) or end
+        word = self.word_before(end)
+        # In `void f(const ::cub::X&)` and `__device__ ::cub::X`, a space parts the word from `::`.
+        is_detached = self.code[colons - 1 : colons].isspace() and colons + 2 == name.start
+        return "" if word in _BEFORE_NAMES or is_detached else word
+
     @cached_property
     def brackets(self) -> Brackets:
         return Brackets(self.code)
@@ -153,6 +172,11 @@ class Lexed(SourceLifetime):
         start = self.skip_space(offset)
         end = self.brackets.closing(start) if self.code.startswith("(", start) else None
         return Span(start + 1, end) if end else None
+
+    def template_arguments(self, name: Span) -> list[Span]:
+        start = self.skip_space(name.end)
+        end = self.brackets.closing_angle(start) if self.code.startswith("<", start) else None
+        return self.brackets.split(Span(start + 1, end), declarations=True) if end else []
 
     def call_at(self, name: Span) -> Call | None:
         """The call (or declarator) whose function is `name`, template arguments allowed."""
@@ -196,4 +220,8 @@ class Lexed(SourceLifetime):
         directive = self.directive_at(offset)
         if not directive or directive.name != "define":
             return None
-        return next(iter(directives.find_macros(self.code, [directive]).values()), [None])[0]
+        return self._macros_by_end.get(directive.rest.end)
+
+    @cached_property
+    def _macros_by_end(self) -> dict[int, Macro]:
+        return {macro.body.end: macro for found in self.macros.values() for macro in found}

@@ -3,7 +3,9 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+
+from porter.model import Span
 
 WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 
@@ -27,6 +29,7 @@ _NOT_CODE = re.compile(
 )
 _HALF_BACKSLASH = re.compile(r'\\"(?<=[\udc80-\udcff]..)')
 _DIRECTIVE_NAME = re.compile(r"#[ \t]*\w+[ \t]*")
+_WORD = re.compile(r"[\w$]+", re.ASCII)
 _WORDS_ONLY = {c: c if chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(128)}
 
 
@@ -73,6 +76,11 @@ def words(code: str) -> list[str]:
     return code.translate(_WORDS_ONLY).split()
 
 
+def word_spans(code: str, span: Span) -> list[Span]:
+    """Where each of the `words` in `span` stands."""
+    return [Span(*match.span()) for match in _WORD.finditer(code, *span)]
+
+
 def run_start(code: str, end: int, characters: str) -> int:
     """Where the run of `characters` that stops at `end` starts."""
     while end > 0 and code[end - 1] in characters:
@@ -84,7 +92,7 @@ def run_start(code: str, end: int, characters: str) -> int:
 def word_starts(code: str) -> Mapping[str, Sequence[int]]:
     """Where each of the `words` stands."""
     starts: dict[str, array[int]] = defaultdict(lambda: array("I"))
-    for match in re.finditer(r"[\w$]+", code, re.ASCII):
+    for match in _WORD.finditer(code):
         starts[match[0]].append(match.start())
     return starts
 
@@ -98,3 +106,14 @@ def blank(code: str, spans: "list[tuple[int, int]]") -> str:
             parts += [code[done:start], " " * (end - start)]
             done = end
     return "".join(parts) + code[done:]
+
+
+def words_in(code: str, name: str, span: Span) -> Iterator[Span]:
+    """Where `name` stands as a whole word inside `span`."""
+    start = code.find(name, *span)
+    while start >= 0:
+        end = start + len(name)
+        edges = f"{code[start - 1 : start]}{code[end : end + 1]}"
+        if not any(char.isalnum() or char in "_$" for char in edges):
+            yield Span(start, end)
+        start = code.find(name, end, span.end)

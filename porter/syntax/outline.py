@@ -21,7 +21,6 @@ _AFTER_PARAMETERS = re.compile(r"(?<!:):(?!:)|->|=")
 _STARTS_DECLARATION = re.compile(r"\b(?:public|private|protected|operator|template)\b")
 _REGION_WORD = re.compile(r"namespace|struct|class|union|extern")
 _LABEL = re.compile(r"(?:public|private|protected)\s*:\s*")
-_HEAD_BRACKET = re.compile(r"[<>()]")
 _NAME_CHARACTERS = f"{WORD_CHARACTERS}~"
 _LONGEST_NAME = 200
 _LONGEST_HEAD = 4000
@@ -47,6 +46,11 @@ class Region(NamedTuple):
     kind: str
     name: str
     body: Span
+    start: int
+
+    @property
+    def is_class(self) -> bool:
+        return self.kind not in ("namespace", "extern")
 
 
 class Outline(NamedTuple):
@@ -96,7 +100,8 @@ def _region(brackets: Brackets, start: int, brace: int) -> Region | None:
         return None
     title = re.sub(r"\w+\s*\(.*\)|\bfinal\b", "", re.split(r"<|(?<!:):(?!:)", match[2] or "")[0])
     end = brackets.closing(brace) or len(brackets.code) - 1
-    return Region(match[1] or "extern", "".join(title.split()[-1:]), Span(brace, end + 1))
+    name = "".join(re.sub(r"\s*::\s*", "::", title).split()[-1:])
+    return Region(match[1] or "extern", name, Span(brace, end + 1), start)
 
 
 def _without_template_heads(brackets: Brackets, start: int, end: int) -> str:
@@ -104,24 +109,11 @@ def _without_template_heads(brackets: Brackets, start: int, end: int) -> str:
     while keyword >= 0:
         outer = brackets.code.rfind("template", start, keyword)
         angle = brackets.code.find("<", keyword, end)
-        close = _template_head_end(brackets.code, angle, end) if angle >= 0 else None
+        close = brackets.template_head_end(angle, end) if angle >= 0 else None
         if close and (outer < 0 or brackets.code[start:keyword].rstrip()[-1:] not in ("<", ",")):
             return brackets.code[close:end]
         keyword = outer
     return brackets.code[start:end]
-
-
-def _template_head_end(code: str, angle: int, end: int) -> int | None:
-    depth = parentheses = 0
-    for match in _HEAD_BRACKET.finditer(code, angle, end):
-        sign = match[0]
-        if sign in "()":
-            parentheses += 1 if sign == "(" else -1
-        elif not parentheses:
-            depth += 1 if sign == "<" else -1
-        if not depth:
-            return match.end()
-    return None
 
 
 def _declarator(brackets: Brackets, start: int, groups: list[Span]) -> tuple[Span, Span] | None:

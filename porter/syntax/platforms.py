@@ -3,8 +3,9 @@
 import re
 
 from porter.model import Span
+from porter.syntax.conditions import Assumptions
 from porter.syntax.directives import Branch, Conditional
-from porter.syntax.expressions import MaybeInt, evaluate
+from porter.syntax.expressions import MaybeInt
 
 # The compiler or HIP's headers define these on AMD; the project's build defines the switches.
 _AMD = (
@@ -28,10 +29,10 @@ def one_platform_branches(conditionals: list[Conditional]) -> list[tuple[Branch,
     for conditional in filter(mentions_hip, conditionals):
         if _is_device_pass_test(conditional):
             continue
-        on_amd, on_nvidia = _reachable(conditional, True), _reachable(conditional, False)
-        for branch, amd, nvidia in zip(conditional, on_amd, on_nvidia, strict=True):
-            if amd != nvidia:
-                found.append((branch, "amd" if amd else "nvidia"))
+        on_amd, on_nvidia = (set(_OnPlatform(amd).possible(conditional)) for amd in (True, False))
+        for branch in conditional:
+            if (branch in on_amd) != (branch in on_nvidia):
+                found.append((branch, "amd" if branch in on_amd else "nvidia"))
     return found
 
 
@@ -53,18 +54,18 @@ def _is_device_pass_test(conditional: Conditional) -> bool:
     )
 
 
-def _reachable(conditional: Conditional, amd: bool) -> list[bool]:
-    def lookup(term: str) -> MaybeInt:
-        name = term.removeprefix("defined(").removesuffix(")")
-        if re.fullmatch(f"{_AMD}|{HIP_SWITCH}", name):
-            return int(amd)
-        if re.fullmatch(f"{_NVIDIA}|{_HIP_ON_NVIDIA}", name):
-            return 0 if amd else None
-        return 0 if name == "__HIP_DEVICE_COMPILE__" and not amd else None
+class _OnPlatform(Assumptions):
+    def __init__(self, is_amd: bool) -> None:
+        super().__init__()
+        self.is_amd = is_amd
 
-    reachable, taken = [], False
-    for branch in conditional:
-        value = evaluate(branch.condition, lookup)
-        reachable.append(not taken and value != 0)
-        taken = taken or bool(value)
-    return reachable
+    def is_defined(self, name: str) -> bool | None:
+        if re.fullmatch(f"{_AMD}|{HIP_SWITCH}", name):
+            return self.is_amd
+        if re.fullmatch(f"{_NVIDIA}|{_HIP_ON_NVIDIA}", name):
+            return False if self.is_amd else None
+        return False if name == "__HIP_DEVICE_COMPILE__" and not self.is_amd else None
+
+    def number(self, name: str) -> MaybeInt:
+        is_defined = self.is_defined(name)
+        return None if is_defined is None else int(is_defined)

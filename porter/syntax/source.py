@@ -16,6 +16,9 @@ from porter.syntax.lexed import Lexed
 from porter.syntax.outline import Function, Outline, Region, find_outline
 from porter.syntax.platforms import one_platform_spans
 
+_STATEMENT_END = re.compile(r"[;{}]")
+_LONGEST_STATEMENT = 1000
+
 
 class Source(Lexed):
     """A file with its launches, functions, classes and branches."""
@@ -94,8 +97,25 @@ class Source(Lexed):
         return code.count("{") == code.count("}") and code.count("(") == code.count(")")
 
     @cached_property
+    def statement_brackets(self) -> Brackets:
+        return Brackets(self.code_without_directives)
+
+    def statement_at(self, offset: int) -> Span:
+        """The code between the nearest `;` or braces, within one directive or outside all."""
+        directive = self.directive_at(offset)
+        code = self.code if directive else self.code_without_directives
+        first, last = directive.rest if directive else (0, len(code))
+        first, last = (
+            max(first, offset - _LONGEST_STATEMENT),
+            min(last, offset + _LONGEST_STATEMENT),
+        )
+        start = max(first - 1, *[code.rfind(mark, first, offset) for mark in ";{}"]) + 1
+        end = _STATEMENT_END.search(code, offset, last)
+        return Span(start, end.start() if end else last)
+
+    @cached_property
     def outline(self) -> Outline:
-        return find_outline(Brackets(self.code_without_directives))
+        return find_outline(self.statement_brackets)
 
     def function_at(self, offset: int) -> Function | None:
         functions = self.outline.functions

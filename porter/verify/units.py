@@ -10,7 +10,7 @@ from porter.project.discover import Tree
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
 from porter.semantic.detection import DEVICE_WORDS, detect
-from porter.semantic.ownership import Ownership
+from porter.semantic.model import Semantic
 from porter.syntax.source import Source
 from porter.verify.build_files import options_from_build_files
 from porter.verify.database import find_database, read_database
@@ -58,18 +58,18 @@ def find_units(tree: Tree, project: Project, database: Path | None) -> list[Comp
 
 def _is_only_included(files: VisibleFiles, tree: Tree) -> bool:
     """Files that include each other, and a file that was named alone, are still compiled."""
-    included = {source.path for source in files.visible}
-    return len(tree.selected) > 1 and any(path not in included for path in files.includers)
+    return len(tree.selected) > 1 and bool(files.includers - files.visible)
 
 
 def _dialect(files: VisibleFiles) -> Dialect:
     path = files.source.path
     if path.endswith(".c") and DEVICE_WORDS.isdisjoint(files.source.names):
         return "hip" if files.source.launches.whole else "c"
-    for source in files.visible:
-        if detect(Ownership(VisibleFiles(source, files.project))) != "cpp":
-            return "hip"
-    return "c++"
+    return "c++" if files.visible.all_pass(_is_plain_cpp, files.project) else "hip"
+
+
+def _is_plain_cpp(source: Source, project: Project) -> bool:
+    return detect(Semantic(VisibleFiles(source, project))) == "cpp"
 
 
 def _include_folders(files: VisibleFiles, root: Path) -> Iterator[Option]:

@@ -22,7 +22,7 @@ def shared(body, before=""):
     ("before", "body", "expected"),
     [
         ("", "k<<<1, 96>>>();", 96),
-        ("#define M(a) (a + a)\n#undef M\n#define M(a) (2 * a)", "k<<<1, M(16)>>>();", 32),
+        ("#define M(a) (a + a)\n#undef M\n#define M(a) (a * a)", "k<<<1, M(16)>>>();", 256),
         ("", "enum { S = 3 * sizeof(half) }; k<<<1, S>>>();", 6),
         ("#define BIG 0\n#if BIG\n#define B 96\n#else\n#define B 32\n#endif", "k<<<1, B>>>();", 32),
         ("#define B (1 << 7)", "k<<<n, B / 2>>>();", 64),
@@ -71,7 +71,7 @@ def test_threads(before, body, expected):
     ("before", "body"),
     [
         ("", "k<<<1, n>>>();"),
-        ("#define M(a) (a + a)\n#undef M\n#define M(a) (a * a)", "k<<<1, M(16)>>>();"),
+        ("#if X\n#define M(a) (a + a)\n#else\n#define M(a) (a * a)\n#endif", "k<<<1, M(16)>>>();"),
         ("#define B 96\n#if B > 64\n#undef B\n#define B 64\n#endif", "k<<<1, B>>>();"),
         ("#if BIG\n#define B 96\n#else\n#define B 32\n#endif", "k<<<1, B>>>();"),
         ("const int n = 64;", "k<<<1, n>>>();"),

@@ -1,22 +1,20 @@
-from porter.project import index as module
 from porter.project.index import Project
 from porter.tables import load_tables
 
 
-def counting_project(texts):
+def counting_project(texts, **options):
     reads = []
 
     def read(path):
         reads.append(path)
         return texts[path]
 
-    return Project(texts, read, load_tables()), reads
+    return Project(texts, read, load_tables(), **options), reads
 
 
-def test_a_header_in_constant_use_is_read_once_however_large(monkeypatch):
-    monkeypatch.setattr(module, "_CACHED_CHARACTERS", 90)
+def test_a_header_in_constant_use_is_read_once_however_large():
     units = {f"{number}.cu": b"x" * 20 for number in range(20)}
-    project, reads = counting_project({**units, "huge.h": b"x" * 500})
+    project, reads = counting_project({**units, "huge.h": b"x" * 500}, cached_characters=90)
     for path in units:
         project.source(path)
         project.source("huge.h")

@@ -4,16 +4,12 @@ import pytest
 
 from tests.helpers import port
 
-not_yet = pytest.mark.xfail(strict=True, reason="the rule reads declarations for itself")
 
-
-@not_yet
 def test_a_short_list_is_filled_through_a_chain_of_aliases():
     text = port("typedef float4 A; typedef A B;\nA a{1.f}; B b{1.f};\n").text
     assert "A a{1.f, 0, 0, 0}; B b{1.f, 0, 0, 0};" in text
 
 
-@not_yet
 def test_a_parameter_hides_a_full_mask():
     text = port(
         "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif\n"
@@ -25,13 +21,11 @@ def test_a_parameter_hides_a_full_mask():
     assert "__ballot(w)" in text
 
 
-@not_yet
 def test_a_variable_of_a_closed_block_says_nothing_about_the_outer_one():
     text = port("struct P { float a, b; };\nvoid f() { P v; { float4 v; } v = {1}; }\n").text
     assert "v = {1};" in text
 
 
-@not_yet
 @pytest.mark.parametrize(
     "code",
     [
@@ -43,12 +37,10 @@ def test_a_device_address_is_known_through_aliases_and_auto(code):
     assert "static_cast<char*>(p) + 4" in port(f"#include <cuda.h>\n{code}\n").text
 
 
-@not_yet
 def test_a_parameter_hides_a_constant_so_the_list_narrows():
     assert "language.h" in port("const int n = 4;\nvoid f(int n) { dim3 g{n, 1}; }\n").text
 
 
-@not_yet
 def test_a_local_ends_with_its_block():
     text = port("void f(void* p) { { int cudaFree = 3; } cudaFree(p); }\n").text
     assert "{ int cudaFree = 3; } hipFree(p);" in text

@@ -41,7 +41,7 @@ def test_programs_of_one_tree_do_not_see_each_other():
         "b/k.h": "",
         "b/main.cu": '#define N 8\n#include "k.h"',
     }
-    assert unit(files).files.evaluate("M + N") == 12
+    assert unit(files).semantic.value_at("M + N", 0) == 12
 
 
 def test_macros_expand_as_text_and_loops_end():
@@ -49,8 +49,8 @@ def test_macros_expand_as_text_and_loops_end():
         "#define SUM 1 + 2\n#define TWICE(x) (2 * (x))\n#define A B B\n#define B A A\n"
         "const int p = q, q = p;\n#if X\n#define EITHER 1\n#else\n#define EITHER 2\n#endif\n"
     )
-    evaluate = unit({"a.cu": text}).files.evaluate
-    assert [evaluate(e) for e in ("SUM * 3", "TWICE(SUM)", "A", "p", "EITHER")] == [
+    value_at = unit({"a.cu": text}).semantic.value_at
+    assert [value_at(e, len(text)) for e in ("SUM * 3", "TWICE(SUM)", "A", "p", "EITHER")] == [
         7,
         6,
         None,

@@ -1,277 +1,168 @@
-"""Choosing the architecture and toolkit that a program's guards are answered as.
+"""The answer of each guard of a file.
 
-Guards depend on each other in ways that no reading shows (one lays out a tile, another reads it),
-so all the files that are compiled together get one answer. A single chain departs from it only
-where that answer would stop the build or leave the program without a function.
+It is the program's base, unless that would stop the build or leave the program without a function.
 """
 
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from porter.analysis.guards.conditions import Conditions
-from porter.analysis.guards.obstacles import Obstacles, functions_by_name
-from porter.analysis.guards.profiles import AXES, Axis, Profile, guards, preferred
-from porter.caches import per_project
+from porter.analysis.guards.base import base_of, program_of
+from porter.analysis.guards.chains import Answer, Chain, chains_in, innermost
+from porter.analysis.guards.conditions import conditions_of
+from porter.analysis.guards.profiles import AXES, Profile, preferred
+from porter.caches import per_source, per_unit
 from porter.model import Span
-from porter.project.index import Project
-from porter.project.visible import VisibleFiles
-from porter.syntax.directives import Branch, Conditional
+from porter.syntax.directives import Branch
 from porter.syntax.source import Source
-
-_MOST_FILES = 200
-
-
-class Answer(NamedTuple):
-    """The profiles by which one chain is read in HIP's device pass and in its host pass."""
-
-    device: Profile
-    host: Profile
-
-    @classmethod
-    def of(cls, profile: Profile) -> "Answer":
-        return cls(profile, profile.in_pass("host"))
+from porter.unit import Unit
 
 
-class Chain:
-    def __init__(self, branches: Conditional, obstacles: Obstacles) -> None:
-        self.branches, self.obstacles = branches, obstacles
-        self.conditions, self.source = obstacles.conditions, obstacles.source
-        self.span = Span(branches[0].directive.span.start, branches[-1].body.end)
-        self.roots = self.conditions.roots(" ".join(branch.condition for branch in branches))
-        self.answer = Answer.of(preferred())
-        self.parent: tuple[Chain, Branch] | None = None
-        self._taken: dict[Profile, list[Branch | None]] = {}
-        self._gaps: dict[Branch | None, bool] = {}
+class _Place(NamedTuple):
+    """Where a name is used or defined, and the innermost guard around that."""
 
-    def taken(self, profile: Profile) -> list[Branch | None]:
-        if profile not in self._taken:
-            self._taken[profile] = self.conditions.possible(self.branches, profile)
-        return self._taken[profile]
+    at: Span
+    chain: Chain | None
 
-    def varies(self, axis: Axis, around: Profile) -> bool:
-        first, *others = around.along(axis)
-        return any(self.taken(other) != self.taken(first) for other in others)
 
-    def obstacle(self, profile: Profile) -> str:
-        return next(filter(None, map(self.obstacles.in_branch, self.taken(profile))), "")
+class _Round:
+    """One round of answers, each worked out when it is asked for."""
 
-    def has_gap(self, profile: Profile) -> bool:
-        """Whether the chain would stop the build, clash with HIP or empty a function."""
-        return all(map(self._is_gap, self.taken(profile)))
+    def __init__(self, decide: Callable[[Chain], Answer]) -> None:
+        self._decide = decide
+        self._answers: dict[Chain, Answer] = {}
+        self._live: dict[Chain, set[Branch | None]] = {}
 
-    def _is_gap(self, branch: Branch | None) -> bool:
-        if branch not in self._gaps:
-            obstacles = self.obstacles
-            self._gaps[branch] = bool(
-                obstacles.refuses(branch)
-                or (obstacles.is_polyfill(branch) and branch not in self.taken(preferred()))
-                or obstacles.empties(self.branches, branch)
-            )
-        return self._gaps[branch]
+    def answer(self, chain: Chain) -> Answer:
+        if chain not in self._answers:
+            self._answers[chain] = self._decide(chain)
+        return self._answers[chain]
 
-    def cost(self, profile: Profile) -> int:
-        """An error that names its cause is better than a gap, which may compile."""
-        return 2 if self.has_gap(profile) else int(bool(self.obstacle(profile)))
+    def live(self, chain: Chain) -> set[Branch | None]:
+        """The branches that are compiled."""
+        if chain not in self._live:
+            is_reached = not chain.parent or chain.parent[1] in self.live(chain.parent[0])
+            self._live[chain] = chain.compiled(self.answer(chain)) if is_reached else set()
+        return self._live[chain]
 
-    def live(self) -> list[Branch]:
-        if self.parent and self.parent[1] not in self.parent[0].live():
-            return []
-        profiles = [*self.answer]
-        is_nvcc_only = self.source.path.lower().endswith((".cu", ".cuh"))
-        if not is_nvcc_only and any(guards()[root].defined == "nvcc" for root in self.roots):
-            profiles.append(self.answer.host.in_pass("c++"))
-        return [b for b in self.branches if any(b in self.taken(p) for p in profiles)]
-
-    def is_live(self, at: Span) -> bool:
-        return any(branch.body.holds(at) for branch in self.live())
-
-    def is_reached(self, profile: Profile) -> bool:
-        if not self.parent:
+    def is_live(self, place: _Place) -> bool:
+        at, chain = place
+        if not chain:
             return True
-        outer, branch = self.parent
-        return branch in outer.taken(profile) and outer.is_reached(profile)
+        branch = chain.branch_at(at.start)
+        return branch.body.holds(at) and branch in self.live(chain)
 
 
 class Plan:
-    """`base` answers every guard that has no reason to depart from it."""
+    """`base` answers every guard that has no reason to depart from it.
 
-    def __init__(self, scopes: list[VisibleFiles]) -> None:
-        self.conditions = {files.source.path: Conditions(files) for files in scopes}
-        self.chains = {path: _chains(conditions) for path, conditions in self.conditions.items()}
-        self._all = [chain for chains in self.chains.values() for chain in chains]
-        self.base = preferred()
-        for axis in AXES:
-            self.base = self._best_along(axis)
-        for chain in self._all:
-            chain.answer = Answer.of(self.base)
-        for chain in self._all:
-            self._close_gap(chain)
-        for chain in self._all:
-            self._keep_definitions(chain)
-            self._settle_host_pass(chain)
+    Other files' guards are looked at only where they use or define what one of these defines.
+    """
 
-    def _best_along(self, axis: Axis) -> Profile:
-        profiles = self.base.along(axis)
-        if not any(chain.obstacle(self.base) for chain in self._all):
-            return self.base
-        voters = [
-            chain
-            for chain in self._all
-            if any(chain.cost(p) == 0 or not chain.is_reached(p) for p in profiles)
-        ]
-
-        def total(profile: Profile) -> tuple[int, int]:
-            costs = [chain.cost(profile) for chain in voters if chain.is_reached(profile)]
-            return costs.count(1), costs.count(2)
-
-        return min(profiles, key=total)
+    def __init__(self, unit: Unit) -> None:
+        self.project, self._program = unit.project, program_of(unit.files)
+        self.conditions = conditions_of(unit.project, unit.path)
+        self.chains = chains_in(unit.source, unit.project)
+        self.base = base_of(self._program)
+        self._by_base = _Round(lambda _: Answer.of(self.base))
+        self._without_gaps = _Round(self._close_gap)
+        self._final = _Round(lambda chain: self._settle_host_pass(chain, self._keep_names(chain)))
+        self.answer, self.live = self._final.answer, self._final.live
+        self._places: dict[tuple[object, str], list[_Place]] = {}
 
     def _alternatives(self) -> list[Profile]:
-        return [profile for axis in reversed(AXES) for profile in self.base.along(axis)] + [
-            preferred()
-        ]
+        return [*(p for axis in reversed(AXES) for p in self.base.along(axis)), preferred()]
 
-    def _close_gap(self, chain: Chain) -> None:
+    def _close_gap(self, chain: Chain) -> Answer:
+        answer = Answer.of(self.base)
         if chain.has_gap(self.base) and not self._is_unused_helper(chain):
             best = min(self._alternatives(), key=chain.cost)
             if not chain.has_gap(best):
-                chain.answer = Answer.of(best)
-        if chain.obstacle(chain.answer.device) and chain.source.function_at(chain.span.start):
+                answer = Answer.of(best)
+        if chain.obstacle(answer.device) and chain.source.function_at(chain.span.start):
             # `#ifdef __CUDA_ARCH__` often has plain C++ on its other side.
             plain = self.base.in_pass("c++")
             if all(map(chain.obstacles.is_portable, chain.taken(plain))) and not chain.cost(plain):
-                chain.answer = Answer(plain, plain)
+                answer = Answer(plain, plain)
+        return answer
 
     def _is_unused_helper(self, chain: Chain) -> bool:
         """Whether the chain is in a function that only dead branches call."""
         function = chain.source.function_at(chain.span.start)
-        uses = [live for _, live in self._uses(function.name)] if function else []
-        return bool(uses) and not any(uses)
+        uses = self._found(_uses, function.name) if function else []
+        return bool(uses) and not any(map(self._by_base.is_live, uses))
 
-    def _uses(self, name: str) -> Iterator[tuple[bool, bool]]:
-        """For each use of a function or macro: whether a guard holds it, and whether it is live."""
-        for path, conditions in self.conditions.items():
-            source = conditions.source
-            for at in source.occurrences(name):
-                if _is_use(source, name, at):
-                    around = self._innermost(path, at)
-                    yield bool(around), not around or around.is_live(at)
-
-    def _innermost(self, path: str, at: Span) -> Chain | None:
-        chains = self.chains[path]
-        after = bisect_right(chains, at.start, key=lambda chain: chain.span.start)
-        chain = chains[after - 1] if after else None
-        while chain and not chain.span.holds(at):
-            chain = chain.parent[0] if chain.parent else None
-        return chain
-
-    def _defined(self, chain: Chain, profile: Profile) -> set[str]:
-        return {name for b in chain.taken(profile) for name in chain.obstacles.defined_in(b)}
-
-    def _keep_definitions(self, chain: Chain) -> None:
+    def _keep_names(self, chain: Chain) -> Answer:
         """Takes the branch that defines what live code uses and nothing else supplies."""
+        answer = self._without_gaps.answer(chain)
         names = {name for branch in chain.branches for name in chain.obstacles.defined_in(branch)}
         wanted = {
             name
-            for name in names - self._defined(chain, chain.answer.device)
+            for name in names - chain.defined(answer.device)
             if not chain.obstacles.is_supplied(name)
-            and any(live for _, live in self._uses(name))
+            and any(self._is_live(use, chain) for use in self._found(_uses, name))
             and not self._is_defined_elsewhere(name, chain)
         }
-        fitting = (p for p in self._alternatives() if wanted <= self._defined(chain, p))
-        if wanted and (best := min(fitting, key=chain.cost, default=None)):
-            chain.answer = Answer.of(best)
+        fitting = (p for p in self._alternatives() if wanted <= chain.defined(p))
+        best = min(fitting, key=chain.cost, default=None) if wanted else None
+        return Answer.of(best) if best else answer
 
     def _is_defined_elsewhere(self, name: str, chain: Chain) -> bool:
-        for path, conditions in self.conditions.items():
-            for at in _definitions(conditions.source, name):
-                around = self._innermost(path, at)
-                is_inside = path == chain.source.path and chain.span.holds(at)
-                if not is_inside and (not around or around.is_live(at)):
-                    return True
-        return False
+        return any(
+            self._is_live(place, chain)
+            for place in self._found(_definitions, name)
+            if not (
+                place.chain and place.chain.source is chain.source and chain.span.holds(place.at)
+            )
+        )
 
-    def _settle_host_pass(self, chain: Chain) -> None:
+    def _is_live(self, place: _Place, asker: Chain) -> bool:
+        """Chains decide in order, so that two never both step in to define one name."""
+        has_decided = place.chain and place.chain.precedes(asker)
+        return (self._final if has_decided else self._without_gaps).is_live(place)
+
+    def _settle_host_pass(self, chain: Chain, answer: Answer) -> Answer:
         """clang compiles device code in the host pass too, so that side must also build."""
-        device, host = chain.answer
+        device, host = answer
         if chain.taken(device) == chain.taken(host) or not chain.varies("arch", device):
-            return
+            return answer
         obstacles = chain.obstacles
-        absent = self._defined(chain, device) - self._defined(chain, host)
+        absent = chain.defined(device) - chain.defined(host)
         if (
             chain.obstacle(host)
             or any(obstacles.refuses(b) or obstacles.is_polyfill(b) for b in chain.taken(host))
-            or any(not guarded for name in absent for guarded, _ in self._uses(name))
+            or any(not use.chain for name in absent for use in self._found(_uses, name))
         ):
-            chain.answer = Answer(device, device)
+            return Answer(device, device)
+        return answer
+
+    def _found(self, find: Callable[[Source, str], list[Span]], name: str) -> list[_Place]:
+        """In the whole program, in the order in which chains decide."""
+        if (find, name) not in self._places:
+            holders = sorted(self._program.holding(name).where(find, name), key=lambda s: s.path)
+            self._places[find, name] = [
+                _Place(at, innermost(chains_in(source, self.project), at))
+                for source in holders
+                for at in find(source, name)
+            ]
+        return self._places[find, name]
 
 
+@per_unit
+def plan_for(unit: Unit) -> Plan:
+    return Plan(unit)
+
+
+@per_source
 def _definitions(source: Source, name: str) -> list[Span]:
-    if name not in source.names:
-        return []
     macros = [Span(m.name_at, m.name_at + len(name)) for m in source.macros.get(name, [])]
-    return macros + [function.name_span for function in functions_by_name(source).get(name, [])]
+    functions = [f.name_span for f in source.functions_by_name.get(name, []) if f.body]
+    return sorted(macros + functions)
 
 
-def _is_use(source: Source, name: str, at: Span) -> bool:
-    directive = source.directive_at(at.start)
-    if directive and directive.name != "define":
-        return False
-    function = source.function_at(at.start)
-    return at not in _definitions(source, name) and not (function and function.name_span == at)
-
-
-def _chains(conditions: Conditions) -> list[Chain]:
-    obstacles = Obstacles(conditions)
-    chains = [Chain(branches, obstacles) for branches in conditions.chains]
-    around: list[Chain] = []
-    for chain in chains:
-        while around and not around[-1].span.holds(chain.span):
-            around.pop()
-        if around:
-            holders = (b for b in around[-1].branches if b.body.start <= chain.span.start)
-            chain.parent = around[-1], [*holders][-1]
-        around.append(chain)
-    return chains
-
-
-def has_guards(source: Source) -> bool:
-    return not source.names.isdisjoint(guards())
-
-
-def plan_for(files: VisibleFiles) -> Plan:
-    """The plan of the files that are compiled with this one, or with a guard that it sees."""
-    project, first = files.project, files.source
-    scopes = {first.path: files}
-    pending = [files] if _may_choose(files) else []
-    for current in pending:
-        for source in (*current.visible, *current.context):
-            if source.path not in scopes and len(scopes) < _MOST_FILES:
-                scopes[source.path] = VisibleFiles(source, project)
-                if _has_choices(source):
-                    pending.append(scopes[source.path])
-    return _plan_of(project, tuple(sorted(scopes)))
-
-
-@per_project
-def _plan_of(project: Project, paths: tuple[str, ...]) -> Plan:
-    return Plan([VisibleFiles(source, project) for source in map(project.source, paths) if source])
-
-
-def _may_choose(files: VisibleFiles) -> bool:
-    """Other files matter only to guards that have a value."""
-    roots = files.source.names.intersection(guards())
-    conditions = Conditions(files)
-    roots = roots.union(*(conditions.roots(b.condition) for c in conditions.chains for b in c))
-    return any(guards()[root].value for root in roots)
-
-
-def _has_choices(source: Source) -> bool:
-    """Whether the file does more with a guard macro than ask if it is defined."""
-    return any(
-        source.word_before(at.start - source.follows(at.start, "("))
-        not in ("defined", "ifdef", "ifndef")
-        for name in source.names.intersection(guards())
-        for at in source.occurrences(name)
-    )
+@per_source
+def _uses(source: Source, name: str) -> list[Span]:
+    """Those of a function or a macro."""
+    named = {f.name_span for f in source.functions_by_name.get(name, [])}
+    named.update(_definitions(source, name))
+    places = ((at, source.directive_at(at.start)) for at in source.occurrences(name))
+    return [at for at, line in places if at not in named and (not line or line.name == "define")]

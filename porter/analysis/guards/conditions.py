@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from porter.analysis.guards.profiles import Profile, guards, value_of
-from porter.caches import per_source
+from porter.caches import per_project, per_source
 from porter.model import Span
+from porter.project.index import Project
 from porter.project.visible import VisibleFiles
-from porter.semantic.ownership import Ownership
+from porter.semantic.macros import events_in
+from porter.syntax.conditions import Assumptions
 from porter.syntax.directives import Branch, Conditional, Macro
-from porter.syntax.expansion import expand
-from porter.syntax.expressions import MaybeInt, evaluate, integer
+from porter.syntax.expressions import MaybeInt, integer
 from porter.syntax.intervals import Intervals
 from porter.syntax.masking import words
 from porter.syntax.platforms import mentions_hip
@@ -20,7 +21,6 @@ from porter.syntax.source import Source
 # Tells a reader, and a later port, why a branch still holds CUDA.
 NOT_TAKEN = "/* porter: not taken on AMD */"
 
-_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _DEFAULT = re.compile(r"!\s*defined[\s(]*(\w+)[\s)]*")
 _MOST_DEPTH = 20
 
@@ -42,20 +42,9 @@ def marked_branches(source: Source) -> list[Span]:
 
 
 @per_source
-def _undefs(source: Source) -> dict[str, list[int]]:
-    found: dict[str, list[int]] = {}
-    for name, span, rest in source.directives:
-        if name == "undef":
-            found.setdefault(source.code_of(rest).strip(), []).append(span.start)
-    return found
-
-
-@per_source
 def _events(source: Source, name: str) -> list[_Event]:
-    found: list[tuple[int, Macro | None]] = [(m.name_at, m) for m in source.macros.get(name, [])]
-    found += [(at, None) for at in _undefs(source).get(name, [])]
     events = []
-    for at, macro in sorted(found, key=lambda event: event[0]):
+    for _, at, macro in events_in(source, name):
         around = list(source.branches_at(at))
         # A default (`#ifndef X`, `#define X`) counts as the definition.
         around = [(chain, branch) for chain, branch in around if not _is_default(branch, name)]
@@ -74,9 +63,9 @@ class Conditions:
 
     def __init__(self, files: VisibleFiles) -> None:
         self.files, self.source = files, files.source
-        self.ownership = Ownership(files)
+        self._under: dict[Profile, _UnderProfile] = {}
         self._roots: dict[str, frozenset[str]] = {}
-        self._values: dict[tuple[str, Profile], MaybeInt] = {}
+        self._events: dict[str, list[_Event]] = {}
         self._depth = 0
 
     @cached_property
@@ -98,16 +87,16 @@ class Conditions:
         if name not in guards():
             return False
         # Editors are often told `#define __CUDA_ARCH__` under a test that no compiler passes.
-        events = self._definitions(name)
+        events = self.events(name)
         if guards()[name].defined in ("device", "nvcc"):
             return not any(mentions_hip(chain) for e in events for chain, _ in e.around)
         return not events
 
     def roots(self, code: str) -> frozenset[str]:
         """The guard macros that the code's value rests on."""
-        return frozenset().union(*(self._roots_of(word) for word in words(code)))
+        return frozenset().union(*(self.roots_of(word) for word in words(code)))
 
-    def _roots_of(self, name: str) -> frozenset[str]:
+    def roots_of(self, name: str) -> frozenset[str]:
         if name[0].isdigit() or name == "defined":
             return frozenset()
         if name not in self._roots:
@@ -119,71 +108,62 @@ class Conditions:
         return self._roots[name]
 
     def _inputs(self, name: str) -> list[str]:
-        events = self._definitions(name)
+        events = self.events(name)
         chains = (chain for event in events for chain, _ in event.around if not mentions_hip(chain))
         bodies = [event.macro.text for event in events if event.macro]
         return bodies + [branch.condition for chain in chains for branch in chain]
 
-    def _definitions(self, name: str) -> list[_Event]:
-        return self.files.gather(name, lambda source: _events(source, name))
+    def events(self, name: str) -> list[_Event]:
+        if name not in self._events:
+            self._events[name] = self.files.gather(_events, name)
+        return self._events[name]
 
-    def possible(self, chain: Conditional, profile: Profile) -> list[Branch | None]:
-        """The branches that may be taken, and `None` if it may be that none is."""
-        found: list[Branch | None] = []
-        for branch in chain:
-            value = self.value(branch.condition, profile)
-            if value != 0:
-                found.append(branch)
-            if value:
-                return found
-        return [*found, None]
+    def under(self, profile: Profile) -> Assumptions:
+        if profile not in self._under:
+            self._under[profile] = _UnderProfile(self, profile)
+        return self._under[profile]
 
-    def value(self, condition: str, profile: Profile) -> MaybeInt:
-        key = (condition, profile)
-        if key not in self._values:
-            self._values[key] = None  # ends macros that rest on each other
-            if self._depth < _MOST_DEPTH:
-                self._depth += 1
-                self._values[key] = self._evaluate(condition, profile)
-                self._depth -= 1
-        return self._values[key]
 
-    def _evaluate(self, condition: str, profile: Profile) -> MaybeInt:
-        def answered(code: str) -> str:
-            return _DEFINED.sub(lambda m: self._is_defined(m[1] or m[2], profile), code)
+class _UnderProfile(Assumptions):
+    """The guard macros as for one architecture and toolkit, and the macros that rest on them."""
 
-        def macro_named(name: str) -> Macro | None:
-            macro = None if self.is_guard(name) else self._macro(name, profile)
-            return macro._replace(text=answered(macro.text)) if macro else None
+    def __init__(self, conditions: Conditions, profile: Profile) -> None:
+        super().__init__()
+        self.conditions, self.profile = conditions, profile
 
-        def lookup(name: str) -> MaybeInt:
-            if self.is_guard(name):
-                return value_of(name, profile) or 0
-            return 0 if self._is_defined(name, profile) == "0" else None
+    def is_defined(self, name: str) -> bool | None:
+        if self.conditions.is_guard(name):
+            return value_of(name, self.profile) is not None
+        if not self.conditions.roots_of(name):
+            return None
+        states = {macro is not None for macro in self._candidates(name)}
+        return states.pop() if len(states) == 1 else None
 
-        return evaluate(expand(answered(condition), macro_named), lookup)
-
-    def _is_defined(self, name: str, profile: Profile) -> str:
-        if self.is_guard(name):
-            return "0" if value_of(name, profile) is None else "1"
-        states = {macro is not None for macro in self._candidates(name, profile)}
-        return str(int(states.pop())) if len(states) == 1 and self._roots_of(name) else "unknown"
-
-    def _macro(self, name: str, profile: Profile) -> Macro | None:
-        candidates = self._candidates(name, profile)
+    def macro(self, name: str) -> Macro | None:
+        if self.conditions.is_guard(name):
+            return None
+        candidates = self._candidates(name)
         forms = {macro and (macro.parameters, macro.text.strip()) for macro in candidates}
         macro = candidates[0] if len(forms) == 1 else None
-        is_switch = macro and not self._roots_of(name) and integer(macro.text.strip()) in (0, 1)
-        return None if is_switch else macro
+        is_switch = macro and integer(macro.text.strip()) in (0, 1)
+        return None if is_switch and not self.conditions.roots_of(name) else macro
 
-    def _candidates(self, name: str, profile: Profile) -> list[Macro | None]:
+    def number(self, name: str) -> MaybeInt:
+        if self.conditions.is_guard(name):
+            return value_of(name, self.profile) or 0
+        return super().number(name)
+
+    def _candidates(self, name: str) -> list[Macro | None]:
         """What the macro may be after all of its definitions; `None` stands for undefined."""
-        events = self._definitions(name)
         candidates: list[Macro | None] = [None]
-        for macro, around in events:
-            options = [(branch, self.possible(chain, profile)) for chain, branch in around]
-            if all(possible == [branch] for branch, possible in options):
+        for macro, around in self.conditions.events(name):
+            if verdict := self.takes(around):
                 candidates = [macro]
-            elif all(branch in possible for branch, possible in options):
+            elif verdict is None:
                 candidates.append(macro)
         return candidates
+
+
+@per_project
+def conditions_of(project: Project, path: str) -> Conditions:
+    return Conditions(VisibleFiles(project.source(path) or Source(path, ""), project))

@@ -3,13 +3,16 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from porter.analysis import ptx
-from porter.analysis.guards.conditions import Conditions
-from porter.caches import per_source
+from porter.analysis.guards.conditions import Conditions, conditions_of
+from porter.caches import per_project, per_source
 from porter.model import Span
+from porter.project.index import Project
+from porter.semantic.bindings import bindings_in
+from porter.semantic.macros import Macros
 from porter.syntax.directives import Branch, Conditional
 from porter.syntax.masking import blank, words
 from porter.syntax.outline import Function
@@ -59,15 +62,6 @@ def _work(code: str, body: Span, without: list[Span]) -> _Work:
 
 
 @per_source
-def functions_by_name(source: Source) -> dict[str, list[Function]]:
-    found: dict[str, list[Function]] = {}
-    for function in source.outline.functions:
-        if function.body:
-            found.setdefault(function.name, []).append(function)
-    return found
-
-
-@per_source
 def _definitions_in_order(source: Source) -> list[tuple[int, str]]:
     """Where each macro, and each function with a plain name, is defined."""
     found = [(f.name_span.start, f.name) for f in source.outline.functions if f.body]
@@ -79,7 +73,8 @@ class Obstacles:
     def __init__(self, conditions: Conditions) -> None:
         self.conditions, self.files, self.source = conditions, conditions.files, conditions.source
         self._in_branch: dict[Span, str] = {}
-        self._behind: dict[str, str] = {}
+        self._behind: dict[tuple[str, int], str] = {}
+        self._macros = Macros(self.files)
         self._work: dict[Span, _Work] = {}
 
     def in_branch(self, branch: Branch | None) -> str:
@@ -99,16 +94,20 @@ class Obstacles:
                 at = chain[-1].body.end
         yield Span(at, max(at, branch.body.end))
 
-    def _scan(self, span: Span, source: Source | None = None, depth: int = 0) -> Iterator[str]:
-        source = source or self.source
-        code, project = source.code_of(span), self.files.project
+    def _scan(self, span: Span, depth: int = 0) -> Iterator[str]:
+        source, project = self.source, self.files.project
+        code = source.code_of(span)
         names = dict.fromkeys(word for word in words(code) if not word[0].isdigit())
         if not names.keys().isdisjoint(ptx.ASM_WORDS):
             yield from _untranslatable_ptx(source, span)
-        for include in source.includes if "include" in names else ():
-            row = project.tables.header(include.header) if span.holds(include.span) else None
-            if row and row.status == "none" and not project.resolve(source.path, include):
-                yield f"<{include.header}>"
+        if "include" in names:
+            first, last = (
+                bisect_left(source.includes, at, key=lambda i: i.span.start) for at in span
+            )
+            for include in source.includes[first:last]:
+                row = project.tables.header(include.header)
+                if row and row.status == "none" and not project.resolve(source.path, include):
+                    yield f"<{include.header}>"
         for qualified in _QUALIFIED.findall(code) if "::" in code else ():
             parts = qualified.split("::")
             starts = ("::".join(parts[:count]) for count in range(len(parts), 0, -1))
@@ -117,18 +116,37 @@ class Obstacles:
             if "wmma" in parts or (row and row.status in ("none", "newer")):
                 yield f"`{qualified}`"
         for name in names:
-            if found := self._behind_name(name, depth):
-                yield found
+            if (name, depth) not in self._behind:
+                self._behind[name, depth] = self._behind_name(name, depth)
+            if self._behind[name, depth]:
+                yield self._behind[name, depth]
 
     def _behind_name(self, name: str, depth: int) -> str:
-        if self.lacks(name) and not self.conditions.ownership.declarations(name):
+        """The name itself, or what every one of the project's definitions of it uses."""
+        files = self.files
+        if self.lacks(name) and not files.gather(bindings_in, name):
             return "" if self.conditions.is_guard(name) else f"`{name}`"
-        if name not in self._behind and depth < _MOST_DEPTH:
-            self._behind[name] = ""
-            bodies = self._definitions.get(name, [])
-            found = [next(self._scan(body, home, depth + 1), "") for home, body in bodies]
-            self._behind[name] = found[0] if found and all(found) else ""
-        return self._behind.get(name, "")
+        if depth >= _MOST_DEPTH:
+            return ""
+        # A macro's body may name what only the files that use it can see.
+        definers = (files.around if depth else files.visible).listing(_defined_names, name)
+        arguments = (files.project, name, depth + 1)
+        if not definers or not definers.all_pass(_behind_definitions, *arguments):
+            return ""
+        return _behind_definitions(next(iter(definers)), *arguments)
+
+    def in_definitions(self, name: str, depth: int) -> str:
+        """What the file's first macro or function of that name uses, if each uses something."""
+        found = []
+        bodies = [macro.body for macro in self.source.macros.get(name, ())]
+        bodies += [f.body for f in self.source.functions_by_name.get(name, ()) if f.body]
+        for body in bodies:
+            code = self.source.code_of(body)
+            has_fallback = "#el" in code.replace(" ", "") and not _stop().search(code)
+            found.append("" if has_fallback else next(self._scan(body, depth), ""))
+            if not found[-1]:
+                return ""
+        return found[0]
 
     def lacks(self, name: str) -> bool:
         tables = self.files.project.tables
@@ -139,22 +157,6 @@ class Obstacles:
         """Whether HIP or a support header has a function of this name."""
         known = self.files.project.tables.name(name) or _BUILT_IN.fullmatch(name)
         return bool(known) and not self.lacks(name)
-
-    @cached_property
-    def _definitions(self) -> dict[str, list[tuple[Source, Span]]]:
-        """The project's macros and functions, but for those that have a fallback inside."""
-        found: dict[str, list[tuple[Source, Span]]] = {}
-        for source in self.files.visible:
-            for name, macros in source.macros.items():
-                found.setdefault(name, []).extend((source, macro.body) for macro in macros)
-            for name, functions in functions_by_name(source).items():
-                for body in (function.body for function in functions if function.body):
-                    code = source.code_of(body)
-                    has_fallback = "#el" in code.replace(" ", "") and not _stop().search(code)
-                    found.setdefault(name, []).append(
-                        (source, Span(0, 0) if has_fallback else body)
-                    )
-        return found
 
     def defined_in(self, branch: Branch | None) -> set[str]:
         """The functions and macros that the branch defines."""
@@ -181,8 +183,10 @@ class Obstacles:
         function = source.function_at(whole.start)
         if not function or not function.body or not function.body.holds(whole):
             return None
-        head = self.files.expand(
-            source.code_without_directives[function.span.start : function.name_span.start]
+        head = self._macros.expand(
+            source.code_without_directives[function.span.start : function.name_span.start],
+            source,
+            whole.start,
         )
         if not re.search(r"(?i)global|device|kernel", head) or all(map(self._is_idle, chain)):
             return None
@@ -231,6 +235,20 @@ class Obstacles:
         called = set(re.findall(r"(\w+)\s*(?:<[^;(]*>\s*)?\(", code))
         keywords = r"if|for|while|switch|return|sizeof|\w+_cast|__builtin_\w+|u?int\w*|float|double"
         return ";" in code and all(re.fullmatch(keywords, name) for name in called)
+
+
+@per_project
+def obstacles_of(project: Project, path: str) -> Obstacles:
+    return Obstacles(conditions_of(project, path))
+
+
+def _defined_names(source: Source) -> set[str]:
+    return {name for _, name in _definitions_in_order(source)}
+
+
+def _behind_definitions(source: Source, project: Project, name: str, depth: int) -> str:
+    """Each definition is judged once, by what its own file sees."""
+    return obstacles_of(project, source.path).in_definitions(name, depth)
 
 
 def _untranslatable_ptx(source: Source, span: Span) -> Iterator[str]:

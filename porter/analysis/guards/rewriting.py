@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from porter.analysis.guards.choice import Answer
+from porter.analysis.guards.chains import Answer
 from porter.analysis.guards.conditions import Conditions
 from porter.analysis.guards.profiles import DEVICE_PASS, Pass, Profile, guards, value_of
 from porter.model import Edit, Span
+from porter.syntax.conditions import DEFINED
 from porter.syntax.directives import Branch
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
-_DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*\w+\s*\)|\w+)")
 _LOGIC = re.compile(r"&&|\|\||[()?]")
 _MOST_DEPTH = 20
 # For each, the kind of guard macro that is the first to be missing there.
@@ -49,7 +49,7 @@ class Rewriter:
         as_in_cuda = [profile.compiler_pass for profile in self.answer] == ["device", "host"]
         if self.departs and (not as_in_cuda or self._is_indirect(code)):
             return False
-        return not any(map(self._is_guard, _WORD.findall(_DEFINED.sub("", code))))
+        return not any(map(self._is_guard, _WORD.findall(DEFINED.sub("", code))))
 
     def _is_indirect(self, code: str) -> bool:
         return any(self.conditions.roots(w) and not self._is_guard(w) for w in _WORD.findall(code))
@@ -96,7 +96,7 @@ class Rewriter:
 
     def _constant(self, code: str) -> str:
         """What stands for a test whose value is known in both passes; else empty."""
-        values = [self.conditions.value(code, profile) for profile in self.answer]
+        values = [self.conditions.under(profile).value(code) for profile in self.answer]
         if None in values:
             return ""
         device, host = map(bool, values)
@@ -113,7 +113,7 @@ class Rewriter:
             return ""
         rows = [guards()[name] for name in sorted(self.conditions.roots(code))]
         for compiler_pass, defined in _OTHER_BUILDS.items():
-            other = self.conditions.value(code, self.answer.host.in_pass(compiler_pass))
+            other = self.conditions.under(self.answer.host.in_pass(compiler_pass)).value(code)
             if other is not None and bool(other) != value:
                 return next((row.twin for row in rows if row.defined == defined), "")
         return ""

@@ -1,5 +1,8 @@
 """PTX: inline `asm` statements translated to C++, and listings from `nvcc -ptx`."""
 
+from bisect import bisect_left
+
+from porter.caches import per_source
 from porter.model import Span
 from porter.syntax.source import Source
 
@@ -10,6 +13,12 @@ def untranslatable(source: Source, span: Span) -> list[Span]:
     """The inline PTX statements in `span` that have no translation."""
     if "asm" not in source.code_of(span):
         return []
+    found = _untranslatable(source)
+    return found[bisect_left(found, (span.start,)) : bisect_left(found, (span.end,))]
+
+
+@per_source
+def _untranslatable(source: Source) -> list[Span]:
     from porter.analysis.ptx.plan import plan
 
-    return [site.asm.span for site in plan(source) if site.problem and span.holds(site.asm.span)]
+    return sorted(site.asm.span for site in plan(source) if site.problem)

@@ -70,7 +70,7 @@ def plan(
     groups = _groups(source, list(asms))
     carries_escape = any(_carry_uses(asm) for group in groups for asm in group.asms) and (
         _carries_escape(
-            [*_chains(source, groups), *(c for s in neighbours() for c in _chains_of(s))]
+            [*_chains(source, groups), *(c for s in neighbours() for c in carry_chains_in(s))]
         )
     )
     return [
@@ -141,7 +141,7 @@ def _chains(source: Source, groups: list[_Group]) -> Iterator[_Chain]:
 
 
 @per_source
-def _chains_of(source: Source) -> list[_Chain]:
+def carry_chains_in(source: Source) -> list[_Chain]:
     if not re.search(r"\.cc\b|addc|subc|madc", source.text):
         return []
     return list(_chains(source, _groups(source, asms_of(source))))

@@ -10,10 +10,9 @@ from porter.model import Span
 from porter.semantic.branches import is_excluded
 from porter.semantic.declarations import template_head
 from porter.semantic.layouts import split_list
-from porter.semantic.names import MOST_NAMESAKES, definitions_in, parameters_of
+from porter.semantic.names import MOST_NAMESAKES
 from porter.semantic.places import Place, bind
-from porter.semantic.statements import statement_brackets
-from porter.semantic.values import Evaluator
+from porter.semantic.signatures import definitions_in, parameters_of
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.tables.api import LAUNCH_CALLS
@@ -40,7 +39,7 @@ class Sizes:
 
     def __init__(self, unit: Unit) -> None:
         self.unit, self.source = unit, unit.source
-        self.evaluator = Evaluator(unit.files)
+        self.evaluator = unit.semantic.sizes
         self.shared = SharedMemory(unit, self.evaluator)
 
     @cached_property
@@ -113,15 +112,17 @@ class Sizes:
         return SharedUse(min((use.least for use in uses), default=0), complete=False)
 
     def kernels_named(self, name: str) -> list[tuple[Source, Function]]:
-        found = self.unit.files.gather(name, lambda source: definitions_in(source, name))
+        found = self.unit.files.gather(definitions_in, name)
         if len(found) > MOST_NAMESAKES:
             return []
-        return [(source, f) for source, f in found if self.unit.space(f, source) == "kernel"]
+        return [
+            (source, f) for source, f in found if self.unit.semantic.space(f, source) == "kernel"
+        ]
 
 
 def _instance(source: Source, function: Function, given: list[tuple[str, Place]]) -> Place:
     place = Place(source, function.name_span.start)
-    head = template_head(statement_brackets(source), function.span.start)
+    head = template_head(source.statement_brackets, function.span.start)
     if not head:
         return place
     parameters = parameters_of(source, head)

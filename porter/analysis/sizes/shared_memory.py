@@ -9,14 +9,14 @@ from porter.caches import per_source
 from porter.model import Span
 from porter.semantic.branches import is_excluded
 from porter.semantic.declarations import Declaration, parse_statement
-from porter.semantic.names import definitions_in
 from porter.semantic.places import Place
-from porter.semantic.statements import statement_brackets, statement_start, words_in
+from porter.semantic.signatures import definitions_in
 from porter.semantic.values import Evaluator
 from porter.syntax.directives import Macro
-from porter.syntax.masking import words
+from porter.syntax.masking import words, words_in
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
+from porter.syntax.statements import statement_start
 from porter.unit import Unit
 
 KEYWORD = "__shared__"
@@ -57,7 +57,7 @@ def shared_variables(source: Source) -> list[SharedVariable]:
     for at in source.occurrences(KEYWORD):
         if source.directive_at(at.start) or is_excluded(source, at.start):
             continue
-        brackets = statement_brackets(source)
+        brackets = source.statement_brackets
         start = statement_start(brackets, at.start)
         statement = parse_statement(brackets, start, len(brackets.code))
         declared = [d for d in statement if d.name and KEYWORD in d.specifiers]
@@ -124,8 +124,11 @@ class SharedMemory:
             before = source.code_without_directives[anchor : variable.at.start]
             if before.count("{") - before.count("}") > 1 and re.search(r"if\s+constexpr", before):
                 return None
-        return self.evaluator.macros.is_compiled(
-            source, variable.at.start, anchor if function else -1
+        around = source.branches_at(variable.at.start)
+        return self.evaluator.macros.takes(
+            (chain, branch)
+            for chain, branch in around
+            if not (function and branch.body.holds(function.name_span))
         )
 
     @cached_property
@@ -157,7 +160,7 @@ class SharedMemory:
                 if any(source.macro_at(at.start) for at in source.occurrences(KEYWORD)):
                     return True
                 owners = _by_function(source)
-                if any(not f or self.unit.space(f, source) != "kernel" for f in owners):
+                if any(not f or self.unit.semantic.space(f, source) != "kernel" for f in owners):
                     return True
         return False
 
@@ -203,7 +206,9 @@ class SharedMemory:
             if name in source.names:
                 found += definitions_in(source, name)
                 found += [(source, f) for f in _operators(source) if f.scope[-1:] == (name,)]
-        return [(s, f) for s, f in found if self.unit.space(f, s) in ("device", "host-device")]
+        return [
+            (s, f) for s, f in found if self.unit.semantic.space(f, s) in ("device", "host-device")
+        ]
 
     @cached_property
     def _at_file_scope(self) -> dict[str, list[SharedVariable]]:

@@ -74,7 +74,7 @@ class Body:
         """Lambdas make device code of parts of a host function, so its words count too."""
         if not self.function or not self.names.isdisjoint(("threadIdx", "__device__")):
             return False
-        return self.unit.space(self.function) == "host"
+        return self.unit.semantic.space(self.function) == "host"
 
     @cached_property
     def root(self) -> "Node":
@@ -100,7 +100,7 @@ class Body:
             return integer(re.sub(r"\.0?f?$", "", code))
         if "threadIdx" in code or len(code) > 80 or not re.search(r"[A-Z]|warp|^[\d\W]+$", code):
             return None
-        return self.unit.files.evaluate(re.sub(r"\bwarpSize\b", "32", code))
+        return self.unit.semantic.value_at(re.sub(r"\bwarpSize\b", "32", code), node.start_byte)
 
     def role(self, node: "Node", depth: int = 0) -> Role:
         node = nodes.bare(node)

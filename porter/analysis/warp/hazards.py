@@ -118,7 +118,7 @@ def _names_every_lane(body: Body, at: Span) -> bool:
     call = body.source.call_at(at)
     if not call or not call.arguments:
         return bool(call)
-    return is_full_mask(body.unit, body.source.code_of(call.arguments[0]))
+    return is_full_mask(body.unit, call.arguments[0])
 
 
 def _splits_lanes(body: Body, test: "Node") -> bool:
@@ -168,10 +168,7 @@ def _takes_lock(body: Body, loop: "Node") -> bool:
             continue
         if source.follows(at.start, ";", "{", "}") or _moves_on(body, loop, call.arguments[0]):
             continue
-        values = [source.code_of(argument) for argument in call.arguments[1:]]
-        is_constant = (
-            v in ("true", "false") or body.unit.files.evaluate(v) is not None for v in values
-        )
+        is_constant = (body.unit.semantic.value_of(v) is not None for v in call.arguments[1:])
         if all(is_constant) or _WAITING.fullmatch(nodes.compact(nodes.child(loop, "body"))):
             return True
     return False

@@ -54,11 +54,20 @@ def warp_constants(unit: Unit) -> dict[str, int]:
     for name in filter(names_warp_size, unit.source.names):
         if name == WARP_SIZE and WARP_SIZE in builtin_uses(unit).values():
             continue
-        values = {unit.files.evaluate(macro.text) for macro in unit.files.macros(name)}
-        values = values or {unit.files.constant(name)}
+        values = _values_of(unit, name)
         if len(values) == 1 and (value := values.pop()) in (5, 16, 31, 32):
             found[name] = value
     return found
+
+
+def _values_of(unit: Unit, name: str) -> set[int | None]:
+    """Those of the macros of that name, or else of the constants in any scope."""
+    semantic = unit.semantic
+    if macros := unit.files.macros(name):
+        return {semantic.value_at(macro.text, len(unit.source.text)) for macro in macros}
+    declared = semantic.declarations(name)
+    constants = (b for b in declared if b.declaration.is_constant and b.declaration.initialiser)
+    return {semantic.value_declared(binding) for binding in constants}
 
 
 def literal_sites(body: Body, uses_warps: bool) -> Iterator[tuple[Span, str]]:

@@ -108,7 +108,7 @@ def _arrays(body: Body) -> Iterator[tuple[str, bool]]:
     shared = {match[1] for match in _SHARED.finditer(body.code)}
     volatile = set()
     if "volatile" in body.names:
-        is_kernel = body.unit.space(body.function) == "kernel"
+        is_kernel = body.unit.semantic.space(body.function) == "kernel"
         for at in body.find(VOLATILE, 1):
             name = body.source.code_of(at)
             if body.function.parameters.holds(at):

@@ -23,8 +23,8 @@ _WIDE_SHUFFLE = re.compile(
 @per_unit
 def wavefront_setting(unit: Unit) -> str | None:
     """The name by which an AMD-only branch that the file can see spans a 64-lane wavefront."""
-    sources = (*unit.files.visible, *unit.files.context)
-    return next(filter(None, map(_setting_in, sources)), None)
+    files = unit.files.visible.where(_setting_in) or unit.files.context.where(_setting_in)
+    return next(map(_setting_in, files), None)
 
 
 @per_source

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 from porter.analysis.warp import host, literals, lockstep
 from porter.analysis.warp.body import Body, bodies_at, body_at
 from porter.analysis.warp.builtins import WARP_SIZE, builtin_uses, gives_lane_mask, warp_names
+from porter.caches import per_source
 from porter.model import Span
 from porter.syntax import nodes
-from porter.syntax.masking import words
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 Kind = Literal[
@@ -97,7 +98,7 @@ def _tile_sites(unit: Unit) -> Iterator[Site]:
             else:
                 call = source.call_at(at)
                 size = source.code_of(call.arguments[-1]) if call and call.arguments else ""
-            if size and unit.files.evaluate(size.strip()) == 32:
+            if size and unit.semantic.value_at(size, at.start) == 32:
                 yield Site(at, "tile", "makes a group of one 32-thread warp")
 
 
@@ -114,12 +115,11 @@ def _warp_macros(unit: Unit) -> set[str]:
     """The visible macros that hold an intrinsic or `warpSize`, and that the file uses."""
     if unit.language == "hip":
         return set()
-    names = warp_names()
-    return {
-        name
-        for source in unit.files.visible
-        if not names.isdisjoint(source.names)
-        for name in unit.source.names.intersection(source.macros)
-        if name not in names or not any(name == used for used in builtin_uses(unit).values())
-        if any(not names.isdisjoint(words(macro.text)) for macro in source.macros[name])
-    }
+    found = unit.files.visible.holding(*warp_names()).listed(_macros_with_warps, unit.source.names)
+    return found - set(builtin_uses(unit).values())
+
+
+@per_source
+def _macros_with_warps(source: Source) -> set[str]:
+    places = (at for name in source.names & warp_names() for at in source.occurrences(name))
+    return {m.name for at in places if (m := source.macro_at(at.start)) and m.body.holds(at)}

@@ -1,7 +1,7 @@
 """The project's device functions and macros that stand for a barrier, a lock or a poll."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from porter.caches import per_source
 from porter.model import Span
@@ -40,7 +40,7 @@ def barrier_helpers(unit: Unit) -> frozenset[str]:
     """Those that the file names, and that lead to a block barrier."""
     found = fresh = frozenset(BARRIERS)
     for _ in range(_DEEPEST_CALL):
-        sources = (s for s in unit.files.visible if not fresh.isdisjoint(s.names))
+        sources = unit.files.visible.holding(*fresh)
         fresh = frozenset(name for source in sources for name in _users(source, fresh)) - found
         found |= fresh
     return found.intersection(unit.source.names).difference(BARRIERS)
@@ -58,16 +58,21 @@ def _single_steps(source: Source) -> dict[str, str]:
     return steps
 
 
-def _steps_that(unit: Unit, test: Callable[[str], object]) -> frozenset[str]:
-    steps = (step for source in unit.files.visible for step in _single_steps(source).items())
-    return frozenset(name for name, code in steps if name in unit.source.names and test(code))
+@per_source
+def _locks(source: Source) -> set[str]:
+    return {name for name, code in _single_steps(source).items() if _ATTEMPT.search(code)}
+
+
+@per_source
+def _polls(source: Source) -> set[str]:
+    return {name for name, code in _single_steps(source).items() if POLL.search(code)}
 
 
 def lock_helpers(unit: Unit) -> frozenset[str]:
     """Those that try once to swap a constant in."""
-    return _steps_that(unit, _ATTEMPT.search)
+    return frozenset(unit.files.visible.listed(_locks, unit.source.names))
 
 
 def poll_helpers(unit: Unit) -> frozenset[str]:
     """Those that read, once, what another thread writes."""
-    return _steps_that(unit, POLL.search)
+    return frozenset(unit.files.visible.listed(_polls, unit.source.names))

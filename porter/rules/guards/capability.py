@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from porter.caches import per_source
+from porter.analysis.warp.host import PROPERTIES
 from porter.model import FindingKind, Outcome, Span
 from porter.rules import Stage, rule
+from porter.syntax.masking import words
+from porter.syntax.operands import call_around, owner_of
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -21,7 +23,8 @@ CAPABILITY_TEST = FindingKind(
     "if (prop.major >= 8) useTensorCores();",
 )
 
-_PROPERTIES = r"cudaDeviceProp|hipDeviceProp_t|getDeviceProperties|getCurrentDeviceProperties"
+# PyTorch's, whose declarations are out of sight.
+_GIVE_PROPERTIES = frozenset({"getDeviceProperties", "getCurrentDeviceProperties"})
 _ATTRIBUTES = (
     "cudaDevAttrComputeCapabilityMajor",
     "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR",
@@ -31,8 +34,6 @@ _VERSIONS = ("cudaDriverGetVersion", "cudaRuntimeGetVersion", "cuDriverGetVersio
 _COMPARISON = re.compile(r"(?<![<>-])(?:[<>]=?|[=!]=)(?![<>])")
 _BOUNDARY = re.compile(r"[;{},]|&&|\|\|")
 _ASSIGNED = re.compile(r"(\w+)\s*=(?!=)[^=]*$")
-_OWNER = re.compile(r"(\w+)\s*(?:\[[^\]]*\]|\(\s*\))?\s*(?:\.|->)\s*$")
-_GIVEN_PROPERTIES = re.compile(rf"\s*=[^;]{{0,80}}(?:{_PROPERTIES})")
 _REACH = 160
 
 
@@ -48,42 +49,31 @@ def capability_tests(unit: Unit) -> Iterator[Outcome]:
             " compute capability; check that it picks the code that you want",
         )
     for at in _tests(source, _results_of(unit, _VERSIONS)):
-        if re.search(r"\b\d{4,5}\b", "".join(_around(source, at))):
+        if any(w.isdigit() and len(w) in (4, 5) for w in words(" ".join(_around(source, at)))):
             yield CAPABILITY_TEST.at(
                 at, "HIP's versions are numbers such as 60400000; compare with one of those"
             )
 
 
 def _is_property(unit: Unit, at: Span) -> bool:
-    owner = _OWNER.search(unit.source.code, max(0, at.start - _REACH), at.start)
+    source, semantic = unit.source, unit.semantic
+    owner = owner_of(source, at)
     if not owner or not unit.is_free(at.start):
         return False
-    if re.fullmatch(_PROPERTIES, owner[1]):
+    if any(each.base.is_one_of(PROPERTIES) for each in semantic.types_of(owner)):
         return True
-    sources = unit.files.mentioning(owner[1])
-    return any(_holds_properties(source, owner[1]) for source in sources)
-
-
-@per_source
-def _holds_properties(source: Source, name: str) -> bool:
-    typed = re.compile(rf"(?:{_PROPERTIES})\b(?:\s*const\b)?[\s*&>]*(?:\w+\s*,[\s*]*)*{name}$")
-    return any(
-        _GIVEN_PROPERTIES.match(source.code, end)
-        or typed.search(source.code, max(0, start - 2 * _REACH), end)
-        for start, end in source.occurrences(name)
-    )
+    origins = [source.code_of(owner), *(b.declaration.initialiser for b in semantic.resolve(owner))]
+    return not _GIVE_PROPERTIES.isdisjoint(words(" ".join(origins)))
 
 
 def _results_of(unit: Unit, queries: tuple[str, ...]) -> list[Span]:
     """Later uses of the variables that the queries fill."""
     source, found = unit.source, []
     for at in (at for query in queries for at in unit.uses(query)):
-        before, after = (
-            source.code[max(0, at.start - _REACH) : at.start],
-            source.code[at.end : at.end + 80],
-        )
-        filled = re.match(r"\s*\(\s*&\s*(\w+)", after) or re.search(r"&\s*(\w+)\s*,\s*$", before)
-        found += _later_uses(source, filled[1], at) if filled else []
+        call = source.call_at(at) or call_around(source, at.start)
+        filled = source.code_of(call.arguments[0]) if call and call.arguments else ""
+        if filled.startswith("&") and (name := filled[1:].strip()).isidentifier():
+            found += _later_uses(source, name, at)
     return found
 
 
@@ -105,7 +95,7 @@ def _tests(source: Source, values: list[Span]) -> list[Span]:
     for at in pending:
         before, after = _around(source, at)
         text = re.sub(r"\w+_cast\s*<[^<>]*>", "", f"{before} {after}")
-        if _COMPARISON.search(text) or re.search(r"\bswitch\s*\(", before):
+        if _COMPARISON.search(text) or "switch" in words(before):
             by_line.setdefault(source.position(at.start)[0], at)
         elif assigned := _ASSIGNED.search(before):
             key = (assigned[1], source.function_at(at.start))

@@ -37,8 +37,7 @@ def platform_switch(unit: Unit) -> Iterator[Outcome]:
             header and switch in _switches(header) for header in headers
         ):
             continue
-        tests = (_switches(other).get(switch) for other in files.mentioning(switch))
-        if not any(test and test.hides_cuda for test in tests):
+        if not files.around.has_any(_hides_cuda_behind, switch):
             continue
         around = next(source.branches_at(first_test.start), None)
         line = source.line_at(around[0][0].directive.span.start if around else first_test.start)
@@ -53,6 +52,11 @@ def platform_switch(unit: Unit) -> Iterator[Outcome]:
             f"porter left the branches under `{switch}` as they are, and defined it for AMD; check"
             " that the project's HIP branches are up to date",
         )
+
+
+def _hides_cuda_behind(source: Source, switch: str) -> bool:
+    test = _switches(source).get(switch)
+    return bool(test and test.hides_cuda)
 
 
 class _Switch(NamedTuple):

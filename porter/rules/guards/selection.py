@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from porter.analysis.guards.choice import Answer, Chain, Plan, has_guards, plan_for
-from porter.analysis.guards.conditions import NOT_TAKEN, Conditions, marked_branches
+from porter.analysis.guards.chains import Answer, Chain, chains_in
+from porter.analysis.guards.choice import Plan, plan_for
+from porter.analysis.guards.conditions import NOT_TAKEN, marked_branches
 from porter.analysis.guards.profiles import AXES, Axis, guards, preferred
 from porter.analysis.guards.rewriting import Rewriter
 from porter.languages import language_of_path
 from porter.model import Change, Claim, Edit, FindingKind, Outcome, Remark, Span, insertion, replace
-from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
 from porter.syntax.directives import Branch
+from porter.syntax.intervals import Intervals
 from porter.syntax.masking import words
 from porter.syntax.platforms import mentions_hip
 from porter.unit import Unit
@@ -47,16 +48,16 @@ _RUNNING_VERSION = re.compile(
 
 @rule(languages=("cuda", "hip"), stage=Stage.BRANCHES)
 def select_branches(unit: Unit) -> Iterator[Outcome]:
-    source, files = unit.source, unit.files
+    source = unit.source
     yield from (Claim(body, frozen=True) for body in marked_branches(source))
     tests = [chain for chain in source.conditionals if chain[0] != source.include_guard]
     for branches in filter(mentions_hip, tests):
         yield from (Claim(_without_headers(unit, branch)) for branch in branches)
-    if not has_guards(source) and not (tests and _rests_on_guards(files)):
+    if source.names.isdisjoint(guards()) and not (tests and _rests_on_guards(unit)):
         return
-    plan = plan_for(files)
+    plan = plan_for(unit)
     handled = bytearray(len(source.text) + 1)
-    for chain in plan.chains[unit.path]:
+    for chain in plan.chains:
         if not handled[chain.span.start] and not unit.is_frozen(chain.span.start):
             for outcome in _port_chain(chain, plan, unit.language == "hip"):
                 if isinstance(outcome, Claim):
@@ -67,10 +68,9 @@ def select_branches(unit: Unit) -> Iterator[Outcome]:
         yield from _other_uses(unit, plan, handled)
 
 
-def _rests_on_guards(files: VisibleFiles) -> bool:
+def _rests_on_guards(unit: Unit) -> bool:
     """Whether the file tests a macro that another file derives from a guard."""
-    sources = (*files.visible, *files.context)
-    return any(map(has_guards, sources)) and bool(Conditions(files).chains)
+    return bool(unit.files.mentioning(*guards()) and chains_in(unit.source, unit.project))
 
 
 def _without_headers(unit: Unit, branch: Branch) -> Span:
@@ -86,9 +86,9 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
         if language_of_path(source.path) == "hip":
             yield from _unanswered(chain)
         return
-    rewriter = Rewriter(chain.conditions, chain.answer, plan.base)
+    rewriter = Rewriter(chain.conditions, plan.answer(chain), plan.base)
     edits = [edit for branch in chain.branches for edit in rewriter.branch(branch)]
-    live = chain.live()
+    live = plan.live(chain)
     dead = [branch for branch in chain.branches if branch not in live]
     marks = [
         insertion(source.skip_space_back(branch.directive.rest.end), f" {NOT_TAKEN}")
@@ -104,7 +104,7 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
             yield _choice(chain, axis, plan)
             break
     else:
-        if chain.answer != Answer.of(plan.base):
+        if plan.answer(chain) != Answer.of(plan.base):
             yield _choice(chain, "arch", plan)
     yield from (Claim(branch.body, frozen=True) for branch in dead)
 
@@ -125,7 +125,7 @@ def _unanswered(chain: Chain) -> Iterator[Remark]:
 
 
 def _choice(chain: Chain, axis: Axis, plan: Plan) -> Remark:
-    source, profile = chain.source, chain.answer.device
+    source, profile = chain.source, plan.answer(chain).device
     first = chain.branches[0].directive
     taken = chain.taken(profile)
     lines = [str(source.position(b.directive.span.start)[0]) for b in taken if b]
@@ -145,18 +145,18 @@ def _choice(chain: Chain, axis: Axis, plan: Plan) -> Remark:
 
 def _other_uses(unit: Unit, plan: Plan, handled: bytearray) -> Iterator[Outcome]:
     """Guard macros in the project's own macros, and in ordinary code."""
-    source, conditions = unit.source, plan.conditions[unit.path]
+    source, conditions = unit.source, plan.conditions
     rewriter = Rewriter(conditions, Answer.of(plan.base), plan.base)
-    marked = marked_branches(source)
+    marked = Intervals((body, body) for body in marked_branches(source))
     for name in sorted(source.names.intersection(guards())):
         guard = guards()[name]
         for at in source.occurrences(name) if guard.twin and conditions.is_guard(name) else ():
             directive = source.directive_at(at.start)
             if (
                 handled[at.start]
-                or any(body.holds(at) for body in marked)
+                or marked.around(at.start)
                 or (directive and directive.name.startswith(("if", "elif", "error", "warning")))
-                or (not directive and conditions.ownership.is_own(name, at, replaceable=False))
+                or (not directive and unit.semantic.is_own(name, at, replaceable=False))
             ):
                 continue
             if guard.twin == "HIP_VERSION" and _is_compared_with_running_version(unit, at):

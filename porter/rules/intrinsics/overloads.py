@@ -1,22 +1,13 @@
 """Overloads that CUDA has and HIP lacks, included only where a call may need them."""
 
-import re
 from collections.abc import Iterator
 
-from porter.model import Change, Outcome, Span
+from porter.model import Change, Outcome
 from porter.rules import Stage, rule
+from porter.semantic.types import Type
 from porter.syntax.lexed import Call
-from porter.syntax.masking import words
 from porter.tables.device import OVERLOADS, Overload
 from porter.unit import Unit
-
-_SCALAR = r"(?:(?:unsigned|signed|long|short|int|char|float|double)\b\s*)+|u?int\d+_t|size_t|uint"
-_CAST = re.compile(r"[\s(]*(?:\w+_cast\s*<([^<>]*)>|\(([\w\s:]+\*+)\s*\))")
-_PLACE = re.compile(r"[\s(&*]*([A-Za-z_]\w*)\s*(?:\[[^\]]*\]\s*)*(?:$|[-+&|^)](?!>))")
-_COMPONENT = re.compile(r"&.*(?:\.|->)\s*[xyzw]\s*\)?", re.DOTALL)
-_QUALIFIERS = r"(?:[\s*&]|\b(?:const|volatile|__restrict__|__restrict)\b)*+"
-_STORAGE = frozenset("const volatile static extern __shared__ std".split())
-_LONGEST_SEARCH = 20_000
 
 
 @rule(stage=Stage.SURVEY)
@@ -35,13 +26,12 @@ def missing_overloads(unit: Unit) -> Iterator[Outcome]:
 
 def _sees_types(unit: Unit, row: Overload) -> bool:
     """A template may be given the type by any file that is compiled with this one."""
-    sources = (*unit.files.visible, *unit.files.context)
+    files = unit.files.around
     names = {name.rpartition("+")[2] for name in row.types}
-    if names and all(names.isdisjoint(source.names) for source in sources):
+    if names and not files.holding(*names):
         return False
-    included = (include.header for source in sources for include in source.includes)
-    is_named = any(name[0] == "_" and name in s.names for name in row.types for s in sources)
-    return not row.headers or is_named or not row.headers.isdisjoint(included)
+    is_named = files.holding(*(name for name in row.types if name[0] == "_"))
+    return not row.headers or bool(is_named or files.including(*row.headers))
 
 
 def _may_need(unit: Unit, row: Overload, call: Call) -> bool:
@@ -54,43 +44,18 @@ def _may_need(unit: Unit, row: Overload, call: Call) -> bool:
             return False
         if (
             row.types
-            and unit.space(function) == "host"
+            and unit.semantic.space(function) == "host"
             and "__device__" not in source.code_of(function.span)
         ):
             return False
     if not row.types:
-        return not unit.ownership.declarations(source.code_of(call.name))
-    written = _type_of(unit, call.arguments[0])
-    if written is None:
-        return "?" in row.types
-    return _spelling(written) in row.types
+        return not unit.semantic.declarations(source.code_of(call.name))
+    names = {_name_in_table(each) for each in unit.semantic.types_of(call.arguments[0])}
+    return not row.types.isdisjoint(names)
 
 
-def _spelling(names: list[str]) -> str:
-    """A type as the table writes it: `unsigned long long int` is `unsigned+long+long`."""
-    return "+".join(name for name in names if name not in ("int", "signed")) or "int"
-
-
-def _type_of(unit: Unit, argument: Span) -> list[str] | None:
-    """The words of the argument's type, if a cast or a nearby declaration shows a known one."""
-    source = unit.source
-    code = source.code_of(argument).strip()
-    if cast := _CAST.match(code):
-        return _known(unit, cast[1] or cast[2])
-    if _COMPONENT.fullmatch(code):
-        return ["float"]
-    place, function = _PLACE.match(code), source.function_at(argument.start)
-    if not place or not function:
-        return None
-    before = source.code[
-        max(function.span.start, argument.start - _LONGEST_SEARCH) : argument.start
-    ]
-    declared = rf"[(,;{{}}]([\w\s:]{{1,80}}?){_QUALIFIERS}\b{place[1]}\s*[\[=;,)]"
-    types = [text for text in re.findall(declared, before) if text.strip()]
-    return _known(unit, types[-1]) if types else None
-
-
-def _known(unit: Unit, text: str) -> list[str] | None:
-    names = [word for word in words(unit.files.expand(text)) if word not in _STORAGE]
-    is_listed = any(not row.types.isdisjoint(names) for row in OVERLOADS)
-    return names if is_listed or re.fullmatch(_SCALAR, " ".join(names)) else None
+def _name_in_table(argument: Type) -> str:
+    """That of the type, or of what it points to: `unsigned+long`, or `?` if that is unknown."""
+    name = argument.name.replace(" ", "+")
+    is_listed = any(name in row.types for row in OVERLOADS)
+    return name if is_listed or argument.base.is_arithmetic else "?"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from porter.analysis.guards.profiles import guards
 from porter.model import Change, Claim, Outcome
 from porter.rules import rule
-from porter.semantic.ownership import Declaration
+from porter.semantic.bindings import Binding
 from porter.syntax.masking import words
 from porter.tables import names_in
 from porter.unit import Unit
@@ -15,7 +15,7 @@ from porter.unit import Unit
 def own_definitions(unit: Unit) -> Iterator[Outcome]:
     for name in sorted(unit.source.names & names_in("intrinsic")):
         row = unit.tables.name(name)
-        functions = [d for d in unit.ownership.declarations(name) if d.kind == "function"]
+        functions = [d for d in unit.semantic.declarations(name) if d.kind == "function"]
         uses = unit.uses(name) if functions else []
         if not row or not uses:
             continue
@@ -29,7 +29,7 @@ def own_definitions(unit: Unit) -> Iterator[Outcome]:
         yield from map(Claim, uses)
 
 
-def _is_under_guard(declaration: Declaration) -> bool:
+def _is_under_guard(declaration: Binding) -> bool:
     around = declaration.source.branches_at(declaration.at.start)
     conditions = " ".join(branch.condition for chain, _ in around for branch in chain)
     return not guards().keys().isdisjoint(words(conditions))

@@ -1,6 +1,5 @@
 """`<` and its kin on pairs of bfloat16, which ROCm 6.4 gets wrong."""
 
-import re
 from collections.abc import Iterator
 
 from porter.model import Outcome, Span
@@ -8,19 +7,19 @@ from porter.rules import Stage, rule
 from porter.rules.codes import API_DIFFERS
 from porter.unit import Unit
 
-_DECLARED = re.compile(r"nv_bfloat162\b(?:\s+const\b)?\s*([*&]?)\s*(?:__restrict__\s+)?(\w+)")
-_COMPARED = re.compile(r"(?<![\w.>])(\w+)\s*(\[[^\[\]\n]{0,80}\]\s*)?(?:<=|>=|<(?!<)|>(?!>))")
+_PAIRS = ("__nv_bfloat162", "nv_bfloat162")
 
 
-@rule("__nv_bfloat162", "nv_bfloat162", stage=Stage.SURVEY)
+@rule(stage=Stage.SURVEY)
 def pair_order(unit: Unit) -> Iterator[Outcome]:
-    code = unit.source.code_without_directives
-    for function in unit.source.outline.functions:
-        pairs = {name: mark for mark, name in _DECLARED.findall(code, *function.span)}
-        for match in _COMPARED.finditer(code, *function.body) if pairs and function.body else ():
-            if match[1] in pairs and (match[2] or pairs[match[1]] != "*"):
-                yield API_DIFFERS.at(
-                    Span(*match.span()),
-                    "ROCm 6.4's ordering operators on bfloat16 pairs compare the wrong halves;"
-                    " use `__hblt2`, `__hble2`, `__hbgt2` or `__hbge2`",
-                )
+    source = unit.source
+    if not unit.files.visible.holding(*_PAIRS):
+        return
+    for pair in unit.semantic.expressions_of(*_PAIRS):
+        if source.precedes(pair.end, "<", ">") and not source.precedes(pair.end, "<<", ">>"):
+            sign = source.skip_space(pair.end)
+            yield API_DIFFERS.at(
+                Span(pair.start, sign + 1 + source.code.startswith("=", sign + 1)),
+                "ROCm 6.4's ordering operators on bfloat16 pairs compare the wrong halves;"
+                " use `__hblt2`, `__hble2`, `__hbgt2` or `__hbge2`",
+            )

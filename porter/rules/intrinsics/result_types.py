@@ -18,11 +18,8 @@ _PRODUCT = (
 )
 _RESULTS = {"__popc": _COUNT, "__popcll": _COUNT, "__umul24": _PRODUCT}
 # Sums and products that are cut to 32 bits come out the same with either sign.
-_WRAPS = re.compile(
-    r"\s*(?:(?:const|unsigned|int|uint|u?int32_t)\s+)+\w+\s*=(?:[\w\s+*&|^.\[\]()-]|->)*"
-)
+_WRAPPING_SUM = re.compile(r"=(?:[\w\s+*&|^.\[\]()-]|->)*")
 _NOT_WRAPPING = re.compile(rf"\b(?:float|double)\b|\d\.|\.\d|{_OVERLOADED}")
-_REACH = 300
 
 
 @rule(*_RESULTS, stage=Stage.LEFTOVERS)
@@ -34,7 +31,7 @@ def result_types(unit: Unit) -> Iterator[Outcome]:
         statement = _statement_around(source, call)
         if (
             not matters.search(statement)
-            or (_WRAPS.fullmatch(statement) and not _NOT_WRAPPING.search(statement))
+            or (_is_cut_to_32_bits(unit, call) and not _NOT_WRAPPING.search(statement))
             or source.follows(call.name.start, f"({result})", "::")
             or source.word_before(call.name.start) not in ("", "return")
         ):
@@ -46,9 +43,19 @@ def result_types(unit: Unit) -> Iterator[Outcome]:
 def _statement_around(source: Source, call: Call) -> str:
     """The statement, with `x` in place of the call."""
     start, end = call.span
-    directive = source.directive_at(start)
-    code = source.code if directive else source.code_without_directives
-    first, last = directive.rest if directive else (0, len(code))
-    before = re.split(r"[;{}]", code[max(first, start - _REACH) : start])[-1]
-    after = re.split(r"[;{}]", code[end : min(last, end + _REACH)])[0]
-    return f"{before}x{after}"
+    first, last = source.statement_at(start).start, source.statement_at(end).end
+    code = source.code if source.directive_at(start) else source.code_without_directives
+    return f"{code[first:start]}x{code[end:last]}"
+
+
+def _is_cut_to_32_bits(unit: Unit, call: Call) -> bool:
+    """Whether the call is in a sum or product that initialises the statement's one variable."""
+    declared = unit.semantic.declared_in(unit.source.statement_at(call.name.start))
+    if len(declared) != 1:
+        return False
+    variable = declared[0].declaration
+    value = variable.initialiser.replace(unit.source.code_of(call.span), "x")
+    types = unit.semantic.types_declared(variable)
+    return bool(_WRAPPING_SUM.fullmatch(value)) and all(
+        t.is_one_of(("int", "unsigned")) for t in types
+    )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from porter.model import Outcome, replace
 from porter.rules import Stage, rule
-from porter.semantic.ownership import Declaration
+from porter.semantic.bindings import Binding
 from porter.tables.device import TAKEN_NAMES
 from porter.unit import Unit
 
@@ -18,7 +18,7 @@ _TAKEN = [row.name for row in TAKEN_NAMES]
 def taken_names(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for name in sorted(source.names.intersection(_TAKEN)):
-        declarations = unit.ownership.declarations(name)
+        declarations = unit.semantic.declarations(name)
         if not declarations or not all(map(_clashes, declarations)):
             continue
         for at in source.occurrences(name):
@@ -27,13 +27,11 @@ def taken_names(unit: Unit) -> Iterator[Outcome]:
                 yield replace(at, f"own_{name.lstrip('_')}", reason)
 
 
-def _clashes(declaration: Declaration) -> bool:
-    kind, source, at = declaration
-    function = source.function_at(at.start)
+def _clashes(declaration: Binding) -> bool:
+    source, at, function = declaration.source, declaration.at, declaration.function
     return (
-        kind in ("function", "prototype")
-        and function is not None
+        function is not None
         and not function.scope
         and not source.follows(at.start, "::")
-        and not any(span.holds(at) for span in source.one_platform)
+        and not source.is_for_one_platform(at)
     )

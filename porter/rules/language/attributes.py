@@ -1,6 +1,5 @@
 """Attributes that HIP lacks, or takes in a narrower form."""
 
-import re
 from collections.abc import Iterator
 
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion, replace
@@ -17,8 +16,6 @@ LAUNCH_BOUNDS = FindingKind(
     "__global__ void __launch_bounds__(256, 2) kernel();",
 )
 
-_TEMPLATE_COMMA = re.compile(r"<.*,.*>", re.DOTALL)
-
 
 @rule("__launch_bounds__")
 def launch_bounds(unit: Unit) -> Iterator[Outcome]:
@@ -27,10 +24,9 @@ def launch_bounds(unit: Unit) -> Iterator[Outcome]:
         arguments = call.arguments
         edits = [Edit(Span(arguments[1].end, call.inside.end), "")] if len(arguments) > 2 else []
         for argument in arguments[:2]:
-            text = source.code_of(argument)
-            if _TEMPLATE_COMMA.search(unit.files.expand(text)) and not _is_bracketed(
-                unit, argument
-            ):
+            if "," in unit.semantic.expand(argument).partition("<")[2].rpartition(">")[
+                0
+            ] and not _is_bracketed(unit, argument):
                 edits += [insertion(argument.start, "("), insertion(argument.end, ")")]
         if edits:
             yield Change(call.name, "HIP's __launch_bounds__ is a macro of two arguments.", edits)

@@ -3,117 +3,114 @@
 nvcc merges what they say. For clang they are different functions.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from porter.model import Change, Outcome, Span, insertion
+from porter.caches import per_source, per_unit
+from porter.model import Change, Outcome, insertion
 from porter.rules import rule
+from porter.semantic.model import Space
+from porter.semantic.signatures import signature_of
+from porter.syntax.masking import words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.unit import Unit
 
 _WRITTEN = {"device": "__device__ ", "host-device": "__host__ __device__ "}
-_SPECIALISATION = re.compile(r"(?:extern\s+)?template(?:\s*<\s*>\s*+|\s++)(?!<|template\b)")
-_KEYWORDS = frozenset("int char long short float double unsigned signed const void bool".split())
+# The class or namespace that a function is in, and whether this is its definition.
+_Group = tuple[str, bool]
 
 
 @rule()
 def execution_spaces(unit: Unit) -> Iterator[Outcome]:
-    source = unit.source
-    if not any("__device__" in visible.names for visible in unit.files.visible):
+    source, semantic = unit.source, unit.semantic
+    if not unit.files.visible.holding("__device__"):
         return
     for function in source.outline.functions:
-        others = [
-            (home, other)
-            for home in unit.files.visible
-            if function.name in home.names
-            for other in home.functions_by_name.get(function.name, ())[:50]
-            if (other.body is None) != (function.body is None)
-        ]
-        if not others or ("__host__" in _head(source, function) and unit.space(function) == "host"):
+        owner, is_definition = _group(source, function)
+        others = _spaces(unit, function.name, (owner, not is_definition))
+        space = semantic.space(function) if others else None
+        if space not in ("host", "device") or (space == "host" and _names_host(unit, function)):
             continue
-        space = unit.space(function)
-        for home, other in others:
-            theirs = unit.space(other, home)
-            is_wider = theirs in _WRITTEN and theirs != space and space in ("host", "device")
-            if is_wider and _is_same_function(source, function, home, other):
+        for theirs in others.get(_identity(unit, source, function), ()):
+            if theirs != space:
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
-                at = _specifiers_start(source, function)
+                edit = insertion(semantic.signature(function).head.start, added)
                 reason = "clang needs every declaration of a function to name the same targets."
-                yield Change(function.name_span, reason, [insertion(at, added)])
+                yield Change(function.name_span, reason, [edit])
                 break
+
+
+@per_unit
+def _spaces(unit: Unit, name: str, group: _Group) -> dict[object, list[Space]]:
+    """Where the device functions of that name run, by their identity."""
+    found: dict[object, list[Space]] = {}
+    for home, function in unit.files.visible.gather_under(_groups, name, group):
+        space = unit.semantic.space(function, home)
+        if space in _WRITTEN and (identity := _identity(unit, home, function)):
+            found.setdefault(identity, []).append(space)
+    return found
+
+
+@per_source
+def _groups(source: Source, name: str) -> Mapping[_Group, list[tuple[Source, Function]]]:
+    found: dict[_Group, list[tuple[Source, Function]]] = {}
+    for function in source.functions_by_name.get(name, ()):
+        found.setdefault(_group(source, function), []).append((source, function))
+    return found
+
+
+def _group(source: Source, function: Function) -> _Group:
+    owner = source.qualifier_of(function.name_span) or "".join(function.scope[-1:])
+    return owner, function.body is not None
+
+
+def _identity(unit: Unit, source: Source, function: Function) -> object:
+    """What two declarations of one function share; `None` where that cannot be told."""
+    signature = unit.semantic.signature(function, source)
+    if signature.is_instance or "#" in source.code[function.span.start : function.name_span.start]:
+        return None
+    branches = source.branches_at(function.span.start)
+    conditions = tuple(branch.condition for _, branch in branches if "CUDA" in branch.condition)
+    return unit.semantic.parameter_types(function, source), signature.is_const, conditions
+
+
+def _names_host(unit: Unit, function: Function) -> bool:
+    return "__host__" in unit.source.code[function.span.start : function.name_span.start]
 
 
 @rule("template")
 def specialisations(unit: Unit) -> Iterator[Outcome]:
     """For nvcc, a specialisation or an instantiation that names no targets has its template's."""
-    source = unit.source
+    source, semantic = unit.source, unit.semantic
     for function in source.outline.functions:
-        head = _head(source, function)
-        keyword = _SPECIALISATION.match(head)
-        if not keyword or "__host__" in head or unit.space(function) != "host":
+        if not source.code.startswith(("template", "extern"), function.span.start):
             continue
-        spaces = {
-            unit.space(other, home)
-            for home in unit.files.visible
-            if function.name in home.names
-            for other in home.functions_by_name.get(function.name, ())[:50]
-            if not _SPECIALISATION.match(_head(home, other))
-        }
-        # An unknown word in front may be a macro for the targets.
-        is_plain = not re.search(r"\b[A-Z_]{3}\w*\s+\w+\s+\S*$|\b__(?!inline|force)", head)
-        if len(spaces) == 1 and (space := spaces.pop()) in _WRITTEN and is_plain:
-            added = insertion(function.span.start + keyword.end(), _WRITTEN[space])
+        signature = semantic.signature(function)
+        if not signature.is_instance or _names_host(unit, function):
+            continue
+        if semantic.space(function) != "host" or _may_name_targets(source.code_of(signature.head)):
+            continue
+        if (space := _sole_space(unit, function.name)) in _WRITTEN:
             reason = "clang needs a specialisation to name its template's targets."
-            yield Change(function.name_span, reason, [added])
+            edit = insertion(signature.head.start, _WRITTEN[space])
+            yield Change(function.name_span, reason, [edit])
 
 
-def _head(source: Source, function: Function) -> str:
-    return source.code_of(Span(function.span.start, function.name_span.start))
+def _may_name_targets(head: str) -> bool:
+    """An unknown word before the result's type may be a macro for them."""
+    found = words(head)
+    is_reserved = (w.startswith("__") and not w.startswith(("__inline", "__force")) for w in found)
+    return any(word.isupper() and len(word) > 2 for word in found[:-1]) or any(is_reserved)
 
 
-def _is_same_function(source: Source, function: Function, home: Source, other: Function) -> bool:
-    pairs = ((source, function), (home, other))
-    if any(
-        "#" in _head(s, f) or re.search(r"template\s*(?:<\s*>|[^<\s])", _head(s, f))
-        for s, f in pairs
-    ):
-        return False
-    return _signature(source, function) == _signature(home, other)
+@per_unit
+def _sole_space(unit: Unit, name: str) -> str:
+    """Where all the functions of that name run that are no instances, if they agree."""
+    found = unit.files.visible.gather(_primaries, name)
+    spaces = {unit.semantic.space(function, home) for home, function in found}
+    return spaces.pop() if len(spaces) == 1 else ""
 
 
-def _signature(source: Source, function: Function) -> tuple[object, ...]:
-    qualifier = re.search(r"(\w+)\s*(?:<[^;]*>\s*)?::\s*$", _head(source, function))
-    owner = qualifier[1] if qualifier else "".join(function.scope[-1:])
-    types = []
-    for parameter in source.brackets.split(function.parameters, declarations=True):
-        tokens = re.findall(r"\w+|\S", source.code_of(parameter).partition("=")[0])
-        tokens = [token for token in tokens if token not in ("const", "__restrict__")]
-        if (
-            len(tokens) > 1
-            and tokens[-1].isidentifier()
-            and tokens[-1] not in _KEYWORDS
-            and tokens[-2] != ":"
-        ):
-            tokens.pop()
-        types.append(tokens)
-    is_const = source.precedes(function.parameters.end + 1, "const")
-    conditions = [
-        b.condition for _, b in source.branches_at(function.span.start) if "CUDA" in b.condition
-    ]
-    return owner, [] if types == [["void"]] else types, is_const, conditions
-
-
-def _specifiers_start(source: Source, function: Function) -> int:
-    at = function.span.start
-    prefix = re.compile(r'template\s*<|extern\s*" *"\s*')
-    while match := prefix.match(source.code, at):
-        close = (
-            source.brackets.closing_angle(match.end() - 1)
-            if match[0][-1] == "<"
-            else match.end() - 1
-        )
-        if not close:
-            break
-        at = source.skip_space(close + 1)
-    return at
+def _primaries(source: Source, name: str) -> list[tuple[Source, Function]]:
+    found = source.functions_by_name.get(name, ())
+    return [(source, each) for each in found if not signature_of(source, each).is_instance]

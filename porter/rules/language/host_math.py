@@ -24,7 +24,7 @@ def _first_on_host(unit: Unit, name: str) -> Span | None:
         if (
             is_call
             and unit.is_free(at.start)
-            and unit.space_at(at.start) not in ("kernel", "device")
+            and unit.semantic.space_at(at.start) not in ("kernel", "device")
         ):
             return at
     return None
@@ -33,7 +33,7 @@ def _first_on_host(unit: Unit, name: str) -> Span | None:
 @rule(*_SUPPLIED)
 def host_math(unit: Unit) -> Iterator[Outcome]:
     for name in [] if unit.runtime_compiled else sorted(unit.source.names & _SUPPLIED.keys()):
-        if (at := _first_on_host(unit, name)) and not unit.ownership.is_own(name, at):
+        if (at := _first_on_host(unit, name)) and not unit.semantic.is_own(name, at):
             yield requirement(at, f"math:{_SUPPLIED[name]}")
 
 
@@ -42,7 +42,7 @@ def math_header(unit: Unit) -> Iterator[Outcome]:
     files = unit.files
     if unit.runtime_compiled or not files.compiled_by_nvcc:
         return
-    if any(include.header == "math.h" for source in files.visible for include in source.includes):
+    if files.visible.including("math.h"):
         return
     for name in sorted(unit.source.names & _OVERLOADED):
         if at := _first_on_host(unit, name):

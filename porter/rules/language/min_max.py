@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from porter.model import Outcome, requirement
 from porter.rules import rule
-from porter.semantic.arithmetic import operand_kinds
 from porter.syntax.lexed import Call
 from porter.unit import Unit
 
@@ -12,7 +11,7 @@ from porter.unit import Unit
 @rule("min", "max", languages=("cuda", "cpp"))
 def min_max(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if unit.runtime_compiled or (unit.language == "cpp" and not unit.files.compiled_by_nvcc):
+    if unit.runtime_compiled or (not unit.may_reach_nvcc):
         return
     for name in sorted(source.names & {"min", "max"}):
         for at in source.occurrences(name):
@@ -33,6 +32,6 @@ def min_max(unit: Unit) -> Iterator[Outcome]:
 
 def _is_plain(unit: Unit, call: Call) -> bool:
     """Whether both operands are plainly of one type for which HIP has the overload here."""
-    kinds = operand_kinds(unit.files, call.inside)
-    on_device = unit.space_at(call.name.start) in ("kernel", "device")
+    kinds = unit.semantic.plain_types(call.inside)
+    on_device = unit.semantic.space_at(call.name.start) in ("kernel", "device")
     return kinds == {"int"} or (on_device and kinds in ({"float"}, {"double"}, {"unsigned"}))

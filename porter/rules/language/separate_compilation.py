@@ -3,11 +3,15 @@
 import posixpath
 from collections.abc import Iterator
 
-from porter.buildfiles.mentions import build_mentions
-from porter.caches import per_source
-from porter.languages import is_header, language_of_path
-from porter.model import FindingKind, Outcome
+from porter.buildfiles.facts import asks_for_relocatable_code
+from porter.caches import per_project, per_source, per_unit
+from porter.languages import is_header
+from porter.model import FindingKind, Outcome, Span
+from porter.project.file_sets import FileSet
+from porter.project.index import Project
+from porter.project.visible import has_cuda_suffix
 from porter.rules import rule
+from porter.semantic.signatures import definitions_in
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -22,58 +26,71 @@ SEPARATE_COMPILATION = FindingKind(
     "extern __device__ float helper(float);\n__global__ void k(float* p) { *p = helper(*p); }",
 )
 
-_ASKS_FOR_IT = (
-    r"(?i)\s--?(?:dc|rdc|device-c|relocatable-device-code|fgpu-rdc)\b|SEPARABLE_COMPILATION"
-)
-
-
-@per_source
-def _names(source: Source, defined: bool) -> frozenset[str]:
-    return frozenset(f.name for f in source.outline.functions if (f.body is not None) == defined)
-
 
 @rule("__global__", "__device__")
 def separate_compilation(unit: Unit) -> Iterator[Outcome]:
     source, visible = unit.source, unit.files.visible
     if is_header(unit.path) or unit.embedded:
         return
-    for home in visible:
-        undefined = _names(home, False) & source.names
-        for function in home.outline.functions if undefined else ():
-            name = function.name
-            if (
-                function.body
-                or name not in undefined
-                or unit.space(function, home) not in ("device", "host-device")
-            ):
-                continue
-            if any(name in _names(other, True) for other in visible) or unit.tables.name(name):
-                continue
-            calls = (at for at in source.occurrences(name) if at != function.name_span)
-            at = next((at for at in calls if unit.space_at(at.start) in ("kernel", "device")), None)
-            if at and unit.is_free(at.start) and (definer := _definer(unit, name)):
-                is_handled = build_mentions(unit.project, unit.path, _ASKS_FOR_IT)
-                yield SEPARATE_COMPILATION.at(
-                    at,
-                    f"`{name}` is defined in {definer}, so this unit compiles only with -fgpu-rdc"
-                    + (
-                        "; the ported build files pass it"
-                        if is_handled
-                        else "; add it to the build"
-                    ),
-                    "warning" if is_handled else "error",
-                )
-                return
+    declared = visible.listed(_declared, source.names)
+    undefined = [
+        n for n in declared - visible.listed(_defined, declared) if not unit.tables.name(n)
+    ]
+    for at, name in sorted((at, each) for each in undefined for at in source.occurrences(each)):
+        if _is_device_call(unit, at) and (definer := _definer(unit, name)):
+            is_handled = asks_for_relocatable_code(unit.project, unit.path)
+            yield SEPARATE_COMPILATION.at(
+                at,
+                f"`{name}` is defined in {definer}, so this unit compiles only with -fgpu-rdc"
+                + ("; the ported build files pass it" if is_handled else "; add it to the build"),
+                "warning" if is_handled else "error",
+            )
+            return
 
 
+@per_source
+def _declared(source: Source) -> set[str]:
+    return {function.name for function in source.outline.functions if not function.body}
+
+
+@per_source
+def _defined(source: Source) -> set[str]:
+    return {function.name for function in source.outline.functions if function.body}
+
+
+def _is_device_call(unit: Unit, name: Span) -> bool:
+    semantic = unit.semantic
+    if semantic.space_at(name.start) not in ("kernel", "device") or not unit.is_free(name.start):
+        return False
+    meant = semantic.resolve(name)
+    if not meant:  # a method of an object whose class is unknown
+        meant = [b for b in semantic.declarations(unit.source.code_of(name)) if b.is_member]
+    return any(
+        binding.function
+        and not binding.stands_at(unit.source, name)
+        and semantic.space(binding.function, binding.source) in ("device", "host-device")
+        for binding in meant
+    )
+
+
+@per_unit
 def _definer(unit: Unit, name: str) -> str | None:
     """A unit in the same folder or next door that defines the function."""
     folder = posixpath.dirname(unit.path)
-    for prefix in dict.fromkeys((folder, posixpath.dirname(folder))):
-        near = sorted(p for p in unit.project.paths if p.startswith(prefix) and p != unit.path)
-        for path in [p for p in near if language_of_path(p) == "cuda" and not is_header(p)][:200]:
-            if name.encode() in (unit.project.read(path) or b""):
-                other = unit.project.source(path)
-                if other and name in _names(other, True):
-                    return path
+    for near in dict.fromkeys((folder, posixpath.dirname(folder))):
+        units = _units_under(unit.project).get(near, FileSet(unit.project)) - unit.files.itself
+        if found := units.holding(name).where(definitions_in, name):
+            return min(found.paths)
     return None
+
+
+@per_project
+def _units_under(project: Project) -> dict[str, FileSet]:
+    """For each folder, the CUDA units in it or below it."""
+    bits: dict[str, int] = {}
+    for path in project.paths:
+        if has_cuda_suffix(path) and not is_header(path):
+            parts = path.split("/")
+            for folder in ("/".join(parts[:depth]) for depth in range(len(parts))):
+                bits[folder] = bits.get(folder, 0) | project.bit(path)
+    return {folder: FileSet(project, each) for folder, each in bits.items()}

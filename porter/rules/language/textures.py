@@ -1,6 +1,5 @@
 """Textures and surfaces: targets that lack them, and where HIP's take other forms."""
 
-import re
 from collections.abc import Iterator
 
 from porter.model import FindingKind, Outcome, Span, replace
@@ -31,7 +30,6 @@ _SHAPES = {
 }
 _SURFACES = {f"surf{shape}{kind}": n for shape, n in _SHAPES.items() for kind in ("read", "write")}
 _HANDLES = ("cudaTextureObject_t", "cudaSurfaceObject_t", "CUtexObject", "CUsurfObject")
-_BITWISE = r"\s*(?:>>|<<|&(?!&)|\|(?!\|)|\^)"
 _ACCESSES = (
     "tex1Dfetch",
     "tex2Dgather",
@@ -45,7 +43,7 @@ def textures(unit: Unit) -> Iterator[Outcome]:
     lacking = ", ".join(t.name for t in unit.settings.targets if "images" not in t.features)
     for call in unit.calls(_ACCESSES) if lacking else ():
         name = unit.source.text_of(call.name)
-        if not unit.ownership.declarations(name):
+        if not unit.semantic.declarations(name):
             yield NO_TEXTURES.at(
                 call.name,
                 f"`{name}` does not exist on {lacking}, which has no texture hardware; use a plain"
@@ -76,17 +74,23 @@ def surface_calls(unit: Unit) -> Iterator[Outcome]:
             yield replace(call.name, f"porter::{name}", reason, [f"surfaces:{name}"])
 
 
-@rule(*_HANDLES)
+@rule()
 def handles_as_integers(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    for at in (at for name in _HANDLES for at in unit.uses(name)):
-        function = source.function_at(at.start)
-        variable = re.compile(r"\s+(\w+)\s*[,;=)]").match(source.code, at.end)
-        if function and variable:
-            use = re.compile(rf"(?<![\w.>])(?<!<< )(?<!\)){variable[1]}(?={_BITWISE})")
-            if match := use.search(source.code, at.end, function.span.end):
-                yield NO_EQUIVALENT.at(
-                    Span(*match.span()),
-                    f"`{variable[1]}` is an integer in CUDA and a pointer in HIP; convert it with"
-                    " reinterpret_cast<uintptr_t>, and back the same way",
-                )
+    if not unit.files.visible.holding(*_HANDLES):
+        return
+    reported = set()
+    for handle in unit.semantic.expressions_of(*_HANDLES):
+        is_bitwise = source.precedes(handle.end, ">>", "<<", "&", "|", "^")
+        if not is_bitwise or source.precedes(handle.end, "&&", "||", ">>>"):
+            continue
+        written = source.code_of(handle)
+        key = (source.function_at(handle.start), written)
+        # After a cast it is a number, and a stream prints a pointer too.
+        if key not in reported and not source.follows(handle.start, ")", "<<"):
+            reported.add(key)
+            yield NO_EQUIVALENT.at(
+                handle,
+                f"`{written}` is an integer in CUDA and a pointer in HIP; convert it with"
+                " reinterpret_cast<uintptr_t>, and back the same way",
+            )

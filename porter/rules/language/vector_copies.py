@@ -3,19 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from porter.analysis.variables import indirections
-from porter.analysis.vectors import (
-    RANKS,
-    vector_names,
-)
 from porter.model import Change, Outcome, Span, insertion, replace
 from porter.rules import rule
+from porter.syntax.operands import call_around
 from porter.unit import Unit
 
-# A variable or an element, which can be written several times over.
-_VALUE = r"\s*=\s*(?P<value>(?P<name>\w+)(?:\[(?:[\w\s.*/%]|[-+](?![-+]))+\])*)(?=\s*;)"
-_BINDING = re.compile(rf"\s*(?P<reference>&?)\s*\[(?P<names>[\w\s,]+)\]{_VALUE}")
-_COPY = re.compile(rf"\s+\w+{_VALUE}")
+_BINDING = re.compile(
+    r"\s*(?P<reference>&?)\s*\[(?P<names>[\w\s,]+)\]\s*=\s*(?P<value>[^;]*[^;\s])"
+)
+_INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 
 
 @rule("auto")
@@ -23,15 +19,10 @@ def vector_bindings(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for at in source.occurrences("auto"):
         match = _BINDING.match(source.code, at.end)
-        if not match or not unit.is_free(at.start):
+        if not match or not unit.is_free(at.start) or not _is_repeatable(match["value"]):
             continue
         names = match["names"].replace(",", " ").split()
-        types = (
-            written
-            for written, meaning in vector_names(unit).items()
-            if RANKS[meaning] == len(names) and not unit.ownership.declarations(meaning)
-        )
-        if any(_is_of_type(unit, match, written) for written in types):
+        if all(t.rank == len(names) for t in unit.semantic.types_of(Span(*match.span("value")))):
             copies = ", ".join(
                 f"{match['reference']}{name} = {match['value']}.{axis}"
                 for name, axis in zip(names, "xyzw", strict=False)
@@ -40,63 +31,63 @@ def vector_bindings(unit: Unit) -> Iterator[Outcome]:
             yield replace(Span(*match.span()), f" {copies}", reason)
 
 
-@rule("uint3")
+def _is_repeatable(code: str) -> bool:
+    """Whether it is a variable, a member or an element, which can be written several times over."""
+    return code[0].isalpha() and not any(sign in code for sign in ("(", "++", "--", "=", "?", "\n"))
+
+
+@rule()
 def index_copies(unit: Unit) -> Iterator[Outcome]:
-    source = unit.source
+    source, semantic = unit.source, unit.semantic
+    if not unit.files.visible.holding("uint3"):
+        return
     for target, other, maker in (("uint3", "dim3", "make_uint3"), ("dim3", "uint3", "dim3")):
-        for at in unit.uses(target):
-            match = _COPY.match(source.code, at.end)
-            if match and _is_of_type(unit, match, other):
-                parts = ", ".join(f"{match['value']}.{axis}" for axis in "xyz")
+        for value in semantic.expressions_of(other):
+            code = source.code_of(value)
+            is_copied = source.follows(value.start, "=") and source.precedes(value.end, ";")
+            if not is_copied or not unit.is_free(value.start) or not _is_repeatable(code):
+                continue
+            if all(each.is_one_of([target]) for each in semantic.destination_of(value.start)):
+                parts = ", ".join(f"{code}.{axis}" for axis in "xyz")
                 reason = "HIP does not convert between dim3 and uint3."
-                yield replace(Span(*match.span("value")), f"{maker}({parts})", reason)
-
-
-def _is_of_type(unit: Unit, match: re.Match[str], written: str) -> bool:
-    return indirections(unit, Span(*match.span("name")), written) == match["value"].count("[")
+                yield replace(value, f"{maker}({parts})", reason)
 
 
 @rule("threadIdx", "blockIdx")
 def whole_indices(unit: Unit) -> Iterator[Outcome]:
     """`uint3 i = threadIdx` does not compile in HIP, where `threadIdx` converts only to `dim3`."""
     source = unit.source
-    if not any("uint3" in visible.names for visible in unit.files.visible):
+    if not unit.files.visible.holding("uint3"):
         return
-    for name in ("threadIdx", "blockIdx", "blockDim", "gridDim"):
+    for name in _INDICES:
         for at in source.occurrences(name):
             is_whole = source.precedes(at.end, ",", ")", ";") and source.follows(
                 at.start, "=", "(", ",", "return"
             )
-            is_ported = source.code.endswith("as_index(", 0, at.start)
-            on_device = is_whole and unit.space_at(at.start) in ("kernel", "device")
-            if (
-                on_device
-                and not is_ported
-                and at in unit.uses(name)
-                and not _is_macro_argument(unit, at)
-            ):
+            if not is_whole or source.code.endswith("as_index(", 0, at.start):
+                continue
+            on_device = unit.semantic.space_at(at.start) in ("kernel", "device")
+            if on_device and unit.is_use(name, at) and not _is_macro_argument(unit, at):
                 edits = [insertion(at.start, "porter::as_index("), insertion(at.end, ")")]
-                yield Change(
-                    at, f"HIP's {name} does not convert to uint3.", edits, ["vectors:as_index"]
-                )
+                reason = f"HIP's {name} does not convert to uint3."
+                yield Change(at, reason, edits, ["vectors:as_index"])
 
 
 def _is_macro_argument(unit: Unit, at: Span) -> bool:
-    opening = unit.source.code.rfind("(", 0, at.start)
-    return bool(unit.files.macros(unit.source.word_before(opening)))
+    call = call_around(unit.source, at.start)
+    return bool(call and unit.files.macros(unit.source.code_of(call.name)))
 
 
-@rule("uint3")
+@rule()
 def uint3_launch_sizes(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    for launch in source.launches.whole:
-        function = source.function_at(launch.opener.start)
-        before = source.code[function.span.start : launch.opener.start] if function else ""
-        for size in launch.configuration[:2]:
-            name = source.code_of(size)
-            if name.isidentifier() and re.search(rf"\buint3[\s&]+(?:\w+\s*,\s*)*{name}\b", before):
-                edits = [
-                    insertion(size.start, "dim3("),
-                    insertion(size.end, f".x, {name}.y, {name}.z)"),
-                ]
-                yield Change(size, "HIP's uint3 does not convert to dim3.", edits)
+    if not source.launches.whole or not unit.files.visible.holding("uint3"):
+        return
+    for size in (size for launch in source.launches.whole for size in launch.configuration[:2]):
+        code = source.code_of(size)
+        if code and _is_repeatable(code) and unit.semantic.has_type(size, "uint3"):
+            edits = [
+                insertion(size.start, "dim3("),
+                insertion(size.end, f".x, {code}.y, {code}.z)"),
+            ]
+            yield Change(size, "HIP's uint3 does not convert to dim3.", edits)

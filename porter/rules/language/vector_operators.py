@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from porter.analysis.vectors import RANKS, aliased
-from porter.caches import per_source
-from porter.languages import is_header, language_of_path
+from porter.analysis.host_compilers import is_host_source
 from porter.model import Change, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
+from porter.semantic.declarations import Declaration
+from porter.semantic.types import VECTORS, Type, Types
 from porter.syntax.masking import words
 from porter.syntax.source import Source
 from porter.unit import Unit
@@ -25,38 +25,34 @@ VECTOR_OPERATOR = FindingKind(
 )
 
 _SIGN = re.compile(r"\s*((?:[-+*/%^|&]|<<|>>)=?|~|\+\+|--|[=!]=)\s*(?=\()")
-_QUALIFIERS = frozenset({"const", "struct", "__restrict__"})
-_SCALARS = frozenset("float double int unsigned uint short char long".split())
 _MEMBER_SIGNS = frozenset({"*", "/"})
 _GUARD = "#ifndef __HIP_PLATFORM_AMD__  // HIP has this operator\n"
 
 
 class _Operator(NamedTuple):
+    """`types` are those of its parameters, and `ranks` their numbers of elements, or 0."""
+
     keyword: Span
     sign: str
-    types: list[str]
-    names: list[str]
     parameters: Span
+    names: list[str]
+    types: list[Types]
+    ranks: list[int]
 
 
 @rule("operator", languages=("cuda", "cpp"))
 def vector_operators(unit: Unit) -> Iterator[Outcome]:
-    if not any(not source.names.isdisjoint(RANKS) for source in unit.files.visible):
+    source = unit.source
+    if not unit.may_reach_nvcc or not unit.files.visible.holding(*VECTORS):
         return
-    if unit.language == "cpp" and not unit.files.compiled_by_nvcc:
-        return
-    for operator in _operators(unit.source):
-        ranks = [_rank(unit, name, operator.keyword) for name in operator.types]
-        if (
-            not any(ranks)
-            or not unit.is_free(operator.keyword.start)
-            or _is_member(unit.source, operator)
-        ):
+    for at in source.occurrences("operator"):
+        operator = _operator_at(unit, at)
+        if not operator or not any(operator.ranks):
             continue
-        is_elementwise = _is_elementwise(unit.source, operator, ranks)
-        if _clashes(operator, ranks):
+        is_elementwise = _is_elementwise(source, operator)
+        if _clashes(operator):
             yield from _resolve(unit, operator, is_elementwise)
-        elif not is_elementwise and _has_body(unit.source, operator) and _takes_scalar(operator):
+        elif not is_elementwise and _has_body(source, operator) and _takes_scalar(operator):
             yield VECTOR_OPERATOR.at(
                 operator.keyword,
                 f"with a scalar of another type, HIP's element-wise `{operator.sign}` is chosen"
@@ -64,57 +60,46 @@ def vector_operators(unit: Unit) -> Iterator[Outcome]:
             )
 
 
-@per_source
-def _operators(source: Source) -> list[_Operator]:
-    found = []
-    for at in source.occurrences("operator"):
-        sign = _SIGN.match(source.code, at.end)
-        inside = source.parenthesised(sign.end()) if sign else None
-        if not sign or not inside:
-            continue
-        texts = [source.code_of(item) for item in source.brackets.split(inside, declarations=True)]
-        parts = [[word for word in words(text) if word not in _QUALIFIERS] for text in texts]
-        if parts and all(parts) and not re.search(r"[*<]|volatile", source.code_of(inside)):
-            found.append(
-                _Operator(at, sign[1], [p[0] for p in parts], [p[-1] for p in parts], inside)
-            )
-    return found
+def _operator_at(unit: Unit, keyword: Span) -> _Operator | None:
+    source, semantic = unit.source, unit.semantic
+    sign = _SIGN.match(source.code, keyword.end)
+    inside = source.parenthesised(sign.end()) if sign else None
+    if not sign or not inside or not unit.is_free(keyword.start) or _is_member(source, keyword):
+        return None
+    if "volatile" in source.code_of(inside):
+        return None
+    parameters = semantic.parameters(inside)
+    types = [_given_to_macro(unit, each) or semantic.types_declared(each) for each in parameters]
+    ranks = [max(each.rank for each in possible) for possible in types]
+    return _Operator(keyword, sign[1], inside, [each.name for each in parameters], types, ranks)
 
 
-def _rank(unit: Unit, name: str, at: Span, depth: int = 0) -> int:
-    """The number of elements of a toolkit vector type, through aliases and macros; else 0."""
-    if name in RANKS:
-        return 0 if unit.ownership.is_own(name, at) else RANKS[name]
-    if name in _SCALARS or depth > 4:
-        return 0
-    macro = unit.source.macro_at(at.start)
-    if macro and name in (macro.parameters or ()):
-        given = (
-            word
-            for source in unit.files.mentioning(macro.name)
-            for use in source.occurrences(macro.name)
-            if (inside := source.parenthesised(use.end))
-            for word in words(source.code_of(inside))
-        )
-        return max((RANKS.get(word, 0) for word in given), default=0)
-    meanings = unit.files.gather(name, lambda source: aliased(source, name))
-    return max(
-        (_rank(unit, meaning, at, depth + 1) for meaning in meanings if meaning != name), default=0
-    )
+def _given_to_macro(unit: Unit, parameter: Declaration) -> Types:
+    """For a type that is a macro's parameter: the vectors that the macro's uses name."""
+    macro = unit.source.macro_at(parameter.at.start)
+    if not macro or parameter.depth or parameter.type not in (macro.parameters or ()):
+        return ()
+    given = {
+        word
+        for source in unit.files.mentioning(macro.name)
+        for use in source.occurrences(macro.name)
+        if (inside := source.parenthesised(use.end))
+        for word in words(source.code_of(inside))
+    }
+    return (*map(Type, sorted(given.intersection(VECTORS))), Type(parameter.type))
 
 
-def _is_member(source: Source, operator: _Operator) -> bool:
-    if source.follows(operator.keyword.start, "::"):
+def _is_member(source: Source, keyword: Span) -> bool:
+    if source.follows(keyword.start, "::"):
         return True
-    regions = source.regions_at(operator.keyword.start)
-    return any(region.kind in ("struct", "class", "union") for region in regions)
+    return any(region.is_class for region in source.regions_at(keyword.start))
 
 
-def _clashes(operator: _Operator, ranks: list[int]) -> bool:
+def _clashes(operator: _Operator) -> bool:
     """HIP's plain operators tie with the project's; its templates give way."""
     if operator.sign in ("++", "--"):
         return True
-    if len(ranks) != 2 or operator.types[0] != operator.types[1]:
+    if len(operator.ranks) != 2 or operator.types[0] != operator.types[1]:
         return False
     return operator.sign in _MEMBER_SIGNS or (
         operator.sign[-1] == "=" and operator.sign not in ("==", "!=")
@@ -122,19 +107,21 @@ def _clashes(operator: _Operator, ranks: list[int]) -> bool:
 
 
 def _takes_scalar(operator: _Operator) -> bool:
-    return len(operator.types) == 2 and not _SCALARS.isdisjoint(operator.types)
+    return len(operator.types) == 2 and any(
+        t.is_arithmetic for each in operator.types for t in each
+    )
 
 
 def _has_body(source: Source, operator: _Operator) -> bool:
     return not source.precedes(operator.parameters.end + 1, ";")
 
 
-def _is_elementwise(source: Source, operator: _Operator, ranks: list[int]) -> bool:
+def _is_elementwise(source: Source, operator: _Operator) -> bool:
     function = source.function_at(operator.keyword.start)
     if (
         not function
         or not function.body
-        or len(ranks) != 2
+        or len(operator.ranks) != 2
         or source.directive_at(operator.keyword.start)
     ):
         return False
@@ -143,9 +130,9 @@ def _is_elementwise(source: Source, operator: _Operator, ranks: list[int]) -> bo
     terms = [
         sign.join(
             f"{name}.{axis}" if rank else name
-            for name, rank in zip(operator.names, ranks, strict=True)
+            for name, rank in zip(operator.names, operator.ranks, strict=True)
         )
-        for axis in "xyzw"[: max(ranks)]
+        for axis in "xyzw"[: max(operator.ranks)]
     ]
     if sign[-1] == "=":
         statements = "".join(f"{term};" for term in terms)
@@ -180,5 +167,4 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
 
 
 def _reaches_host_compiler(unit: Unit) -> bool:
-    paths = (unit.path, *unit.files.includers)
-    return any(language_of_path(path) == "cpp" and not is_header(path) for path in paths)
+    return bool((unit.files.itself | unit.files.includers).where_path(is_host_source))

@@ -1,6 +1,5 @@
 """Inline PTX, translated to C++ or reported."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -48,14 +47,14 @@ PTX_CARRY_SHARED = FindingKind(
     '#define ADDC(d, a, b) asm volatile("addc.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b))',
 )
 
-_NVIDIA_TEST = re.compile(r"__CUDA_ARCH|__CUDACC|__NVCC__|__NVPTX__")
+_NVIDIA_MACROS = ("__CUDA_ARCH", "__CUDACC", "__NVCC__", "__NVPTX__")
 
 
 @rule(*ASM_WORDS, languages=("cuda", "hip", "cpp"))
 def inline_ptx(unit: Unit) -> Iterator[Outcome]:
     """It runs on plain C++ too, for a header of PTX macros has no other mark of CUDA."""
     from porter.analysis.ptx.asm import definitions_in, find_asms
-    from porter.analysis.ptx.plan import plan, with_scope_marks
+    from porter.analysis.ptx.plan import carry_chains_in, plan, with_scope_marks
 
     source, files = unit.source, unit.files
 
@@ -63,7 +62,7 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
         foreign = asm.is_amd or not asm.has_ptx_constraints or not asm.statements
         return asm.is_ptx or (not foreign and _space(unit, asm.span.start) in ("kernel", "device"))
 
-    found = find_asms(source, lambda name: files.gather(name, lambda s: definitions_in(s, name)))
+    found = find_asms(source, lambda name: files.gather(definitions_in, name))
     live = [asm for asm in found if unit.is_free(asm.span.start) and not _is_dead(unit, asm.span)]
     for asm in live:
         if not asm.statements and _space(unit, asm.span.start) in ("kernel", "device"):
@@ -71,7 +70,7 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
     for site in plan(
         source,
         with_scope_marks(live, is_ptx),
-        lambda: [*files.visible[1:], *files.context],
+        lambda: (files.around - files.itself).where(carry_chains_in),
         lambda offset: _space(unit, offset) == "kernel",
     ):
         yield from _outcomes(unit, site)
@@ -79,7 +78,7 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
 
 def _space(unit: Unit, offset: int) -> str | None:
     function = unit.source.function_at(offset)
-    return unit.space(function) if function else None
+    return unit.semantic.space(function) if function else None
 
 
 def _is_dead(unit: Unit, span: Span) -> bool:
@@ -88,7 +87,7 @@ def _is_dead(unit: Unit, span: Span) -> bool:
         branch.condition == "0"
         or (
             unit.language == "hip"
-            and any(_NVIDIA_TEST.search(other.condition) for other in conditional)
+            and any(macro in other.condition for other in conditional for macro in _NVIDIA_MACROS)
         )
         for conditional, branch in unit.source.branches_at(span.start)
     )

@@ -41,17 +41,20 @@ def _fits(unit: Unit, form: CallForm, call: Call) -> bool:
     if len(call.arguments) not in form.counts or "__VA_ARGS__" in unit.source.code_of(call.inside):
         return False
     if test := _ARGUMENT_TEST.fullmatch(form.when):
-        argument = unit.source.code_of(call.arguments[int(test[1]) - 1])
-        matches = re.fullmatch(test[3], unit.files.expand(argument).strip(), re.DOTALL)
+        argument = call.arguments[int(test[1]) - 1]
+        matches = re.fullmatch(test[3], unit.semantic.expand(argument).strip(), re.DOTALL)
         return bool(matches) != bool(test[2])
     if form.when.startswith("sees:"):
-        seen = re.compile(form.when.removeprefix("sees:"))
-        return any(any(map(seen.fullmatch, source.names)) for source in unit.files.visible)
+        return bool(unit.files.visible.where(_has_name_like, form.when.removeprefix("sees:")))
     if form.when == "host":
-        return unit.space_at(call.name.start) not in ("kernel", "device")
+        return unit.semantic.space_at(call.name.start) not in ("kernel", "device")
     if form.when == "device":
-        return unit.space_at(call.name.start) in ("kernel", "device")
+        return unit.semantic.space_at(call.name.start) in ("kernel", "device")
     return not form.when or unit.path.endswith(".c") == (form.when == "c")
+
+
+def _has_name_like(source: Source, pattern: str) -> bool:
+    return any(map(re.compile(pattern).fullmatch, source.names))
 
 
 def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcome]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from porter.analysis.variables import declared_as, indirections, variable_before
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion, replace
 from porter.rules import rule
 from porter.syntax.source import Source
@@ -24,76 +23,52 @@ _REASON = "hipDeviceptr_t is a void*, so offsets need a byte pointer."
 _OPERATOR = re.compile(r"\s*(\+=|-=|\+(?!\+)|-(?![->])|%(?!=)|&(?!&)|\|(?!\|)|[\^/]|>>|\+\+|--)")
 _CAST_OPERAND = re.compile(r"\s*&?[\w.]+(?:->\w+|\[[^\[\]]*\])*\s*(?:\+(?![+=])|-(?![->=]))")
 _COPY = re.compile(r"(?<![=!<>+*/%&|^-])=\s*([A-Za-z_]\w*)\s*;")
-_STORE_THROUGH_CAST = re.compile(rf"\s*\*[^=]*\b{_TYPE}\s*\*\s*[)>][^=]*")
-_INTEGERS = ("size_t", "uintptr_t", "uint64_t", "long")
-_ADDS = re.compile(r"[\w)\]]\s*[+-]$")
+_INTEGERS = {"long", "unsigned long", "long long", "unsigned long long"}
 
 
 @rule()
 def device_pointers(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    homes = [home for home in unit.files.visible if _TYPE in home.names]
     # C compilers allow arithmetic on void*.
-    if not homes or unit.path.endswith(".c") or _TYPE in unit.tables.names.users:
+    if (
+        not unit.files.mentioning(_TYPE)
+        or unit.path.endswith(".c")
+        or _TYPE in unit.tables.names.users
+    ):
         return
     for cast in unit.uses(_TYPE):
         is_cast = source.follows(cast.start, "(") and source.precedes(cast.end, ")")
         if is_cast and _CAST_OPERAND.match(source.code, source.skip_space(cast.end) + 1):
             yield replace(cast, "char*", _REASON)
     yield from _conversions(unit)
-    names = {home.code_of(at) for home in homes for at in declared_as(home, _TYPE)}
-    for name in sorted(names & source.names):
-        for at in source.occurrences(name):
-            if operand := _operand(unit, at):
-                yield from _adapt(source, operand)
+    for operand in unit.semantic.expressions_of(_TYPE):
+        is_counted = _OPERATOR.match(source.code, operand.end) or _is_added(source, operand.start)
+        # After a cast or an address-of, the operand is no longer the variable's own value.
+        is_wrapped = source.follows(operand.start, "&") or _is_cast(source, operand.start)
+        if is_counted and not is_wrapped and unit.is_free(operand.start):
+            yield from _adapt(source, operand)
 
 
 def _conversions(unit: Unit) -> Iterator[Outcome]:
     """Plain assignments between a `CUdeviceptr` and an integer variable."""
-    source = unit.source
-
-    def has_type(at: Span | None, *types: str) -> bool:
-        return bool(at and any(indirections(unit, at, name) == 0 for name in types))
-
-    for match in _COPY.finditer(source.code):
+    semantic = unit.semantic
+    for match in _COPY.finditer(unit.source.code):
         value = Span(*match.span(1))
-        written = variable_before(source, match.start())
-        target = written[0] if written and not written[1] else None
-        line = source.code[source.line_at(match.start()).start : match.start()]
-        if has_type(target, _TYPE) or _STORE_THROUGH_CAST.fullmatch(line):
-            cast = "(hipDeviceptr_t)" if has_type(value, *_INTEGERS) else ""
+        if semantic.has_type(value, _TYPE):
+            cast, targets = "(size_t)", _INTEGERS
+        elif semantic.has_type(value, *_INTEGERS):
+            cast, targets = "(hipDeviceptr_t)", {_TYPE}
         else:
-            cast = "(size_t)" if has_type(value, _TYPE) and has_type(target, *_INTEGERS) else ""
-        if cast:
+            continue
+        if all(each.is_one_of(targets) for each in semantic.destination_of(value.start)):
             reason = "hipDeviceptr_t is a void*, not an integer."
             yield Change(value, reason, [insertion(value.start, cast)])
 
 
-def _operand(unit: Unit, at: Span) -> Span | None:
-    """The expression around a variable, such as `pool.blocks[i]`, if it is a `CUdeviceptr`."""
-    source, end, subscripts = unit.source, at.end, 0
-    while source.precedes(end, "[") and (close := source.brackets.closing(source.skip_space(end))):
-        end, subscripts = close + 1, subscripts + 1
-    start = at.start
-    while source.follows(start, ".", "->"):
-        access = source.skip_space_back(start) - (2 if source.follows(start, "->") else 1)
-        if not (owner := variable_before(source, access)):
-            return None
-        start = owner[0].start
-    is_counted = _OPERATOR.match(source.code, end) or _is_added(source, start)
-    if not is_counted or at in declared_as(source, _TYPE):
-        return None
-    if source.follows(start, "*") and indirections(unit, at, _TYPE) == subscripts + 1:
-        return Span(source.skip_space_back(start) - 1, end)
-    # After a cast or an address-of, the operand is no longer the variable's own value.
-    if source.follows(start, "&") or _is_cast(source, start):
-        return None
-    return Span(start, end) if indirections(unit, at, _TYPE) == subscripts else None
-
-
 def _is_added(source: Source, start: int) -> bool:
-    end = source.skip_space_back(start)
-    return bool(_ADDS.search(source.code, max(0, end - 80), end))
+    sign = source.skip_space_back(start) - 1
+    follows_operand = source.follows(sign, ")", "]") or source.word_before(sign)
+    return source.follows(start, "+", "-") and bool(follows_operand)
 
 
 def _is_cast(source: Source, start: int) -> bool:

@@ -1,6 +1,5 @@
 """Toolkit includes, replaced as the header table says. The project's own headers stay."""
 
-import re
 from collections.abc import Iterator
 
 from porter.analysis.header_macros import shield_from_macros
@@ -8,6 +7,7 @@ from porter.model import Change, Claim, Edit, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.rules.rows import remark_on
 from porter.syntax.directives import Include
+from porter.syntax.source import Source
 from porter.tables import Row
 from porter.unit import Unit
 
@@ -29,7 +29,7 @@ def headers(unit: Unit) -> Iterator[Outcome]:
         repeats = any(
             hip == row.hip and _covers(unit, earlier, include) for hip, earlier in written
         )
-        built_in = unit.runtime_compiled and re.fullmatch(r"hip/hip_(runtime|fp16)\w*\.h", row.hip)
+        built_in = unit.runtime_compiled and row.hip.startswith(("hip/hip_runtime", "hip/hip_fp16"))
         if not row.hip or built_in or (repeats and row.hip != include.header):
             yield _removal(unit, include, row)
         else:
@@ -76,12 +76,16 @@ def computed_includes(unit: Unit) -> Iterator[Outcome]:
     for macro in (macro for macros in source.macros.values() for macro in macros):
         if macro.text[:1] not in ("<", '"') or not (row := _toolkit_header(unit, macro.body)):
             continue
-        used = re.compile(rf"#[ \t]*include[ \t]+{re.escape(macro.name)}\b")
-        if any(used.search(other.code) for other in unit.files.mentioning(macro.name)):
+        if unit.files.around.has_any(_includes_by_macro, macro.name):
             if row.status != "none" and row.hip != row.cuda:
                 yield _renamed(macro.body, row)
             if remark := remark_on(row, macro.body):
                 yield remark
+
+
+def _includes_by_macro(source: Source, name: str) -> bool:
+    lines = (source.directive_at(at.start) for at in source.occurrences(name))
+    return any(line and line.name == "include" for line in lines)
 
 
 def _toolkit_header(unit: Unit, written: Span) -> Row | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from porter.analysis.host_compilers import host_language
+from porter.analysis.host_compilers import host_units
 from porter.model import Outcome
+from porter.project.visible import nearest_includers
 from porter.rules import Stage, rule
 from porter.rules.codes import NEEDS_HIPCC
 from porter.support import is_piece
@@ -18,20 +19,20 @@ def host_compilers(unit: Unit) -> Iterator[Outcome]:
         row = unit.tables.header(include.header)
         if not row or row.hip not in rejected or unit.project.resolve(unit.path, include):
             continue
-        for path in (unit.path, *unit.files.includers):
-            if host_language(unit, path) in rejected[row.hip]:
-                message = (
-                    f"a host compiler rejects <{row.hip}>; if one compiles {path}, use"
-                    " `hipcc -x hip` for that file instead"
-                )
-                yield NEEDS_HIPCC.at(include.written, message)
-                break
+        paths = [p for language in rejected[row.hip] for p in host_units(unit, language).paths]
+        if paths:
+            nearest = [p for p in nearest_includers(unit.project, unit.path) if p in paths]
+            message = (
+                f"a host compiler rejects <{row.hip}>; if one compiles {(nearest or paths)[0]}, use"
+                " `hipcc -x hip` for that file instead"
+            )
+            yield NEEDS_HIPCC.at(include.written, message)
 
 
 @rule(stage=Stage.SURVEY)
 def support_code_in_c(unit: Unit) -> Iterator[Outcome]:
     """Support headers are C++."""
-    if not unit.path.endswith(".c") or host_language(unit, unit.path) != "c":
+    if not unit.path.endswith(".c") or unit.path not in host_units(unit, "c"):
         return
     for name in sorted(unit.source.names.intersection(unit.tables.name_set)):
         if any(map(is_piece, unit.tables.names[name].needs)):

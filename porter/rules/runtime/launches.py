@@ -1,6 +1,5 @@
 """Kernel launches, written in the chosen style. Edits touch only punctuation."""
 
-import re
 from collections.abc import Iterator
 
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion
@@ -35,7 +34,7 @@ def launches(unit: Unit) -> Iterator[Outcome]:
         yield UNCLOSED_LAUNCH.at(opener, "this `<<<` is never closed; check the launch by hand")
     for launch in source.launches.whole:
         for setting in launch.configuration[:2]:
-            if re.fullmatch(r"\{.*\}", source.code_of(setting), re.DOTALL):
+            if source.code[setting.start] + source.code[setting.end - 1] == "{}":
                 opening, closing = (Span(at, at + 1) for at in (setting.start, setting.end - 1))
                 typed = [Edit(opening, "dim3("), Edit(closing, ")")]
                 yield Change(setting, "clang takes no braced list in a launch.", typed)
@@ -58,7 +57,8 @@ def _as_macro_call(unit: Unit, launch: Launch) -> Change | None:
     if not kernel or not arguments or not 2 <= len(configuration) <= 4:
         return None
     inside = source.code_of(Span(opener.end, closer.start))
-    if re.search(r"(?m)^\s*#(?!#)", source.code_of(launch.span)) or "__VA_ARGS__" in inside:
+    lines = (line.lstrip() for line in source.code_of(launch.span).split("\n"))
+    if any(line[:1] == "#" and line[:2] != "##" for line in lines) or "__VA_ARGS__" in inside:
         return None
     if any(_macro_hides_comma(unit, setting) for setting in (kernel, *configuration)):
         return None
@@ -112,4 +112,4 @@ def _has_bare_comma(code: str) -> bool:
 
 def _macro_hides_comma(unit: Unit, setting: Span) -> bool:
     code = unit.source.code_of(setting)
-    return not _has_bare_comma(code) and _has_bare_comma(unit.files.expand(code))
+    return not _has_bare_comma(code) and _has_bare_comma(unit.semantic.expand(setting))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 
-from porter.analysis.variables import indirections, variable_before
 from porter.model import Outcome
 from porter.rules import rule
 from porter.rules.rows import apply_row
+from porter.syntax.operands import owner_of
 from porter.tables import Row
 from porter.tables.api import MEMBERS
 from porter.tables.generated import MISSING_MEMBERS
@@ -30,13 +30,11 @@ def members(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for member in sorted(source.names.intersection(_members())):
         for kind, row in _members()[member].items():
-            if not any(kind in seen.names for seen in unit.files.visible):
+            if not unit.files.mentioning(kind):
                 continue
             for at in source.occurrences(member):
                 if row.hip.startswith(f"{member}.") and source.precedes(at.end, "."):
                     continue  # already ported
-                before = source.skip_space_back(at.start)
-                access = next((a for a in (".", "->") if source.code.endswith(a, 0, before)), "")
-                owner = variable_before(source, before - len(access)) if access else None
-                if owner and indirections(unit, owner[0], kind) is not None:
+                owner = owner_of(source, at)
+                if owner and all(t.base.is_one_of([kind]) for t in unit.semantic.types_of(owner)):
                     yield from apply_row(unit, row, at)

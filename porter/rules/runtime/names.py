@@ -7,11 +7,11 @@ from functools import cache
 from porter.model import Outcome, Span
 from porter.rules import Stage, rule
 from porter.rules.rows import apply_row
+from porter.syntax.masking import word_spans
 from porter.tables import Row, Tables
 from porter.unit import Unit
 
 _QUALIFIED = re.compile(r"\w+(?:\s*::\s*\w+){0,5}")
-_PART = re.compile(r"\w+")
 _TOOLKIT_START = frozenset("cCnNoO")
 
 
@@ -43,21 +43,19 @@ def _longest_key(unit: Unit, at: Span) -> tuple[Row, Span] | None:
         if outer and touches and outer not in ("return", "namespace", "using"):
             return None
     match = _QUALIFIED.match(source.code, at.start)
-    parts = list(_PART.finditer(source.code, *match.span())) if match else []
-    names_namespace = source.word_before(at.start) == "namespace" or bool(
-        re.search(r"namespace\s+\w+\s*=\s*(?:::)?$", source.code[max(0, at.start - 80) : at.start])
-    )
+    parts = word_spans(source.code, Span(*match.span())) if match else []
+    names_namespace = unit.semantic.names_namespace(at)
     for count in range(len(parts), 0, -1):
         key, span = (
-            "::".join(part[0] for part in parts[:count]),
-            Span(at.start, parts[count - 1].end()),
+            "::".join(map(source.code_of, parts[:count])),
+            Span(at.start, parts[count - 1].end),
         )
         row = unit.tables.name(key) if count > 1 else None
         if not row and (names_namespace or source.precedes(span.end, "::")):
             row = unit.tables.name(key + "::")
         if row:
             # A project may have a namespace `cuda` of its own, but only adds to `cub` or `thrust`.
-            is_own = parts[0][0] == "cuda" and count == 1 and unit.ownership.declarations("cuda")
+            is_own = key == "cuda" and unit.semantic.declarations("cuda")
             if is_own or not unit.is_free(span.end - 1):
                 return None
             return row._replace(cuda=key, hip=row.hip.removesuffix("::")), span
@@ -81,7 +79,7 @@ def table_names(unit: Unit) -> Iterator[Outcome]:
 
 def _is_toolkit_use(unit: Unit, row: Row, at: Span) -> bool:
     source = unit.source
-    if unit.ownership.is_own(row.cuda, at, replaceable=bool(row.hip)):
+    if unit.semantic.is_own(row.cuda, at, replaceable=bool(row.hip)):
         return False
     if row.hip.endswith(f"::{row.cuda}") and source.code.endswith(row.hip, 0, at.end):
         return False
@@ -95,6 +93,6 @@ def _is_toolkit_use(unit: Unit, row: Row, at: Span) -> bool:
             return False  # a test of a missing macro is false, which is what it asks
     if "::" in row.hip:
         # A stand-in's own declaration cannot take a qualified name.
-        declarations = unit.ownership.declarations(row.cuda)
-        return not any(found.source is source and found.at == at for found in declarations)
+        declarations = unit.semantic.declarations(row.cuda)
+        return not any(found.stands_at(source, at) for found in declarations)
     return True

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from porter.caches import per_source
 from porter.model import Change, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
+from porter.semantic.branches import is_excluded
+from porter.semantic.signatures import definitions_in
+from porter.semantic.types import ParameterType
+from porter.syntax.masking import words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.unit import Unit
@@ -22,59 +25,40 @@ MERGED_OVERLOAD = FindingKind(
 
 # Types that HIP merges. Handles such as CUstream are the runtime's own type already.
 _DRIVER_TYPES = ("CUresult", "CUdevice_attribute", "CUlimit", "CUarray", "CUmemorytype")
-_NAME_AND_DEFAULT = re.compile(
-    r"(?<=[\w*&>])(?:\s+|(?<=[*&]))(?!const\b)\w+\s*(?:=.*)?$", re.DOTALL
-)
 # True wherever HIP's types are declared.
 _RUNTIME_GUARD = re.compile(r"defined[\s(]*__(?:DRIVER_TYPES|CUDA_RUNTIME_API)_H__[\s)]*")
-_TYPE_WORD = re.compile(r"\w+|[*&]")
 
 
-@rule(*_DRIVER_TYPES)
+@rule()
 def overloads(unit: Unit) -> Iterator[Outcome]:
-    source = unit.source
+    source, semantic = unit.source, unit.semantic
+    if not unit.files.visible.holding(*_DRIVER_TYPES):
+        return
+    names = semantic.names_for(*_DRIVER_TYPES)
     for function in source.outline.functions:
-        types = set(_TYPE_WORD.findall(source.code_of(function.parameters)))
-        if not function.body or types.isdisjoint(_DRIVER_TYPES) or _is_off(source, function):
+        if not function.body or names.isdisjoint(words(source.code_of(function.parameters))):
             continue
-        name = source.code_of(function.name_span)
-        for home in unit.files.visible:
-            namesakes = _definitions(home).get(name, [])
-            twins = (other for other in namesakes if _merges(unit, function, home, other))
-            if twin := next(twins, None):
-                yield from _switch_off(source, function, home, twin)
+        ours = semantic.parameter_types(function)
+        if not _has_driver_type(ours) or is_excluded(source, function.span.start):
+            continue
+        for home, other in unit.files.visible.gather(definitions_in, function.name):
+            theirs = semantic.parameter_types(other, home)
+            if (
+                not _has_driver_type(theirs)
+                and _owner(source, function) == _owner(home, other)
+                and _in_hip(unit, ours) == _in_hip(unit, theirs)
+            ):
+                yield from _switch_off(source, function, home, other)
                 break
 
 
-@per_source
-def _definitions(source: Source) -> dict[str, list[Function]]:
-    found: dict[str, list[Function]] = {}
-    for function in source.outline.functions:
-        if function.body:
-            found.setdefault(source.code_of(function.name_span), []).append(function)
-    return found
+def _has_driver_type(parameters: tuple[ParameterType, ...]) -> bool:
+    return any(parameter.name in _DRIVER_TYPES for parameter in parameters)
 
 
-def _merges(unit: Unit, function: Function, home: Source, other: Function) -> bool:
-    ours, theirs = _types(unit.source, function), _types(home, other)
-    if ours == theirs or _owner(unit.source, function) != _owner(home, other):
-        return False
-    is_runtimes = all(word not in _DRIVER_TYPES for words in theirs for word in words)
-    return is_runtimes and _in_hip(unit, ours) == _in_hip(unit, theirs)
-
-
-def _types(source: Source, function: Function) -> list[list[str]]:
-    parameters = source.brackets.split(function.parameters, declarations=True)
-    written = (re.sub(r"^const\b", "", source.code_of(each)).strip() for each in parameters)
-    return [_TYPE_WORD.findall(_NAME_AND_DEFAULT.sub("", text)) for text in written]
-
-
-def _in_hip(unit: Unit, types: list[list[str]]) -> list[list[str]]:
-    def renamed(word: str) -> str:
-        row = unit.tables.name(word)
-        return row.hip if row else word
-
-    return [[renamed(word) for word in words if word != "const"] for words in types]
+def _in_hip(unit: Unit, parameters: tuple[ParameterType, ...]) -> list[ParameterType]:
+    rows = ((parameter, unit.tables.name(parameter.name)) for parameter in parameters)
+    return [parameter._replace(name=row.hip) if row else parameter for parameter, row in rows]
 
 
 def _owner(source: Source, function: Function) -> list[str]:
@@ -84,10 +68,6 @@ def _owner(source: Source, function: Function) -> list[str]:
     if source.follows(start, "::"):
         around.append(source.word_before(source.skip_space_back(start) - 2))
     return around
-
-
-def _is_off(source: Source, function: Function) -> bool:
-    return any(branch.condition == "0" for _, branch in source.branches_at(function.span.start))
 
 
 def _switch_off(

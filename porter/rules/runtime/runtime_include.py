@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from porter.languages import is_header, language_of_path
 from porter.model import Outcome, Span, requirement
+from porter.project.index import Project
 from porter.rules import Stage, rule
 from porter.semantic.detection import DEVICE_WORDS
 from porter.support import RUNTIME_HEADER
@@ -13,7 +14,7 @@ from porter.unit import Unit
 
 @rule(stage=Stage.SURVEY)
 def runtime_include(unit: Unit) -> Iterator[Outcome]:
-    if any(map(_includes_it_for_amd, unit.files.visible)):
+    if unit.files.visible.where(_includes_it_for_amd):
         return
     if language_of_path(unit.path) == "cuda" and not is_header(unit.path):
         # Even a unit with no CUDA name may rest on the header, for `uint`, `min` or `memcpy`.
@@ -35,9 +36,9 @@ def _uses(unit: Unit) -> list[Span]:
     """The first and last use of each name that the runtime header declares."""
     source, known = unit.source, unit.tables.name_set
     names = [name for name in source.names if name.startswith("cuda") and name in known]
-    own = unit.ownership.declarations
     places = [unit.uses(name) for name in names]
-    places += [unit.uses(name) for name in source.names & DEVICE_WORDS if not own(name)]
+    shared = source.names & DEVICE_WORDS
+    places += [unit.uses(name) for name in shared if not unit.semantic.declarations(name)]
     places += [[launch.opener] for launch in source.launches.whole]
     return [at for found in places for at in found[:1] + found[-1:]]
 
@@ -47,9 +48,11 @@ def _is_supplied(unit: Unit) -> bool:
     if is_header(unit.path) and files.includers:
         return True
     on_device = not DEVICE_WORDS.isdisjoint(unit.source.names) or bool(unit.source.launches.whole)
-    for source in files.visible:
-        for include in source.includes:
-            header = unit.project.ported_header(source.path, include) or ""
-            if f"<{header}>" == RUNTIME_HEADER or (header.startswith("hip") and not on_device):
-                return True
-    return False
+    return bool(files.visible.where(_includes_enough, unit.project, on_device))
+
+
+def _includes_enough(source: Source, project: Project, on_device: bool) -> bool:
+    headers = (project.ported_header(source.path, include) or "" for include in source.includes)
+    return any(
+        f"<{h}>" == RUNTIME_HEADER or (h.startswith("hip") and not on_device) for h in headers
+    )

@@ -73,7 +73,7 @@ def _labels(unit: Unit, body: Span) -> Iterator[Label]:
         group = 1 if match[1] else 3
         name, place = match[group], Span(*match.span(group))
         row = unit.tables.name(name)
-        if not row or not unit.is_free(place.start) or unit.ownership.is_own(name, place):
+        if not row or not unit.is_free(place.start) or unit.semantic.is_own(name, place):
             continue
         if group == 1:
             yield Label(span, row)

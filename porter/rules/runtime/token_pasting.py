@@ -7,6 +7,7 @@ from porter.model import FindingKind, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.syntax.directives import Macro
 from porter.syntax.masking import words
+from porter.syntax.operands import call_around
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -46,7 +47,7 @@ def token_pasting(unit: Unit) -> Iterator[Outcome]:
             names = _built_names(unit, macro, [prefix, *words(match[2])])
             rows = [unit.tables.name(name) or unit.tables.unsupported(name) for name in names]
             is_toolkit = any(rows) or any(name.startswith(prefix) for name in unit.tables.name_set)
-            if not is_toolkit or (names and all(map(unit.ownership.declarations, names))):
+            if not is_toolkit or (names and all(map(unit.semantic.declarations, names))):
                 continue
             prefixes = {
                 row.hip.removesuffix(name[len(prefix) :])
@@ -100,20 +101,18 @@ def _joined(unit: Unit, source: Source, use: Span) -> list[str]:
     """The toolkit names that appear when the macro call with this argument is expanded."""
     if not source.follows(use.start, "(", ",") or not source.precedes(use.end, ",", ")"):
         return []
-    opening = source.code.rfind("(", max(0, use.start - 200), use.start)
-    name = source.word_before(opening) if opening > 0 else ""
-    inside = source.parenthesised(opening) if name and unit.files.macros(name) else None
-    if not inside:
+    call = call_around(source, use.start)
+    if not call or not unit.files.macros(source.code_of(call.name)):
         return []
-    written = f"{name}({source.code_of(inside)})"
-    built = set(words(unit.files.expand(written))) - set(words(written))
+    written = source.code_of(call.span)
+    built = set(words(unit.semantic.macros.expand(written, source, use.start))) - set(
+        words(written)
+    )
     rows = (
         (word, unit.tables.name(word) or unit.tables.unsupported(word)) for word in sorted(built)
     )
     return [
-        word
-        for word, row in rows
-        if row and row.hip != word and not any(unit.files.mentioning(word))
+        word for word, row in rows if row and row.hip != word and not unit.files.mentioning(word)
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from porter.model import Change, Outcome
 from porter.rules import Stage, rule
+from porter.syntax.source import Source
 from porter.tables.api import TRANSITIVE_INCLUDES
 from porter.unit import Unit
 
@@ -13,12 +14,11 @@ _SIGNS = ("half", "bfloat16", "_FP16", "_BF16", "__nv_", "__NV_")
 
 @rule(stage=Stage.SURVEY)
 def transitive_includes(unit: Unit) -> Iterator[Outcome]:
-    source, files = unit.source, unit.files
+    source, files = unit.source, unit.files.around
     if not any(sign in source.vocabulary for sign in _SIGNS):
         return
-    included = {i.header for seen in (*files.visible, *files.context) for i in seen.includes}
     for row in TRANSITIVE_INCLUDES:
-        if not _any_matches(row.lost_by, included) or _any_matches(row.kept_by, included):
+        if not files.where(_includes, row.lost_by) or files.where(_includes, row.kept_by):
             continue
         for name in sorted(filter(re.compile(row.names).fullmatch, source.names)):
             for at in unit.uses(name):
@@ -26,5 +26,5 @@ def transitive_includes(unit: Unit) -> Iterator[Outcome]:
                 yield Change(at, reason, needs=[f"<{row.header}>"])
 
 
-def _any_matches(pattern: str, headers: set[str]) -> bool:
-    return any(re.fullmatch(pattern, header) for header in headers)
+def _includes(source: Source, pattern: str) -> bool:
+    return any(re.fullmatch(pattern, include.header) for include in source.includes)

@@ -62,7 +62,7 @@ def _kernels(sizes: "Sizes", limit: int) -> Iterator[tuple[str, Span, "SharedUse
     unit, source = sizes.unit, sizes.source
     if not source.names.isdisjoint(("__global__", "__shared__")) and sizes.shared.may_exceed(limit):
         for function in source.outline.functions:
-            if function.body and unit.space(function) == "kernel":
+            if function.body and unit.semantic.space(function) == "kernel":
                 static = sizes.shared.of(function, Place(source, function.name_span.start))
                 yield function.name, function.name_span, static
 

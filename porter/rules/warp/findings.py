@@ -1,6 +1,5 @@
 """One warning for each function that assumes 32-thread warps, and a note at each site in it."""
 
-import re
 from collections.abc import Iterator
 
 from porter import support
@@ -12,6 +11,7 @@ from porter.languages import language_of_path
 from porter.model import FindingKind, Outcome, Remark, Span
 from porter.rules import Stage, rule
 from porter.rules.codes import WARP_NOT_WIDENED
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _KEPT = (
@@ -80,10 +80,7 @@ _KINDS: dict[Kind, tuple[FindingKind, str, str]] = {
     "lockstep": (WARP_SYNCHRONOUS, "warp-synchronous memory", "porter orders the accesses"),
     "tile": (WARP_INTRINSIC, "tiles of 32 threads", "porter keeps it to the caller's 32 lanes"),
 }
-_NARROW = re.compile(
-    r"(?:\b(?:unsigned|int|uint|u?int32_t)\s+\w+\s*=|\b__(?:popc|ffs|clz|brev)\s*\("
-    r"|\(\s*(?:unsigned|unsigned\s+int|int|u?int32_t)\s*\))\s*$"
-)
+_TAKE_32_BITS = ("__popc", "__ffs", "__clz", "__brev")
 _LONGEST_QUOTE = 50
 
 
@@ -95,7 +92,7 @@ def warp_assumptions(unit: Unit) -> Iterator[Outcome]:
         return
     follows_wavefront = is_hip or wavefront_setting(unit)
     for body, sites in grouped.items():
-        if body and "porter" in unit.source.names and re.search(r"\bporter\s*::", body.code):
+        if body and "porter" in unit.source.names and "porter::" in body.compact:
             continue
         if follows_wavefront:
             yield from _left_alone(unit, body, [s for s in sites if _is_fixed_at_32(unit, s)])
@@ -107,22 +104,37 @@ def _is_ported(unit: Unit) -> bool:
     """Whether HIP code has 32-thread warps, which no wavefront-wide name of HIP's disturbs."""
     if language_of_path(unit.path) == "hip":
         return False
-    paths = (include.header for source in unit.files.visible for include in source.includes)
-    has_support = any(path.endswith(support.header_path("warp")) for path in paths)
-    return has_support or not builtin_uses(unit)
+    return bool(unit.files.visible.where(_includes_warp_support)) or not builtin_uses(unit)
+
+
+def _includes_warp_support(source: Source) -> bool:
+    return any(include.header.endswith(support.header_path("warp")) for include in source.includes)
 
 
 def _is_fixed_at_32(unit: Unit, site: Site) -> bool:
     """Whether a site in code that follows the wavefront fails to follow it."""
     source = unit.source
     if site.kind == "lane-mask":
-        head = source.code[max(0, site.at.start - 80) : site.at.start]
-        return bool(_NARROW.search(head)) and "long" not in re.split(r"[;{}]", head)[-1]
+        return _is_cut_to_32_bits(unit, site.at.start)
     if site.kind == "intrinsic" and unit.language == "hip":
         call = source.call_at(site.at) if source.code_of(site.at).endswith("_sync") else None
-        mask = source.code_of(call.arguments[0]) if call and call.arguments else ""
-        return bool(mask) and is_full_mask(unit, mask) and unit.files.evaluate(mask) != -1
+        mask = call.arguments[0] if call and call.arguments else None
+        return bool(mask and is_full_mask(unit, mask) and unit.semantic.value_of(mask) != -1)
     return site.kind in ("constant", "literal")
+
+
+def _is_cut_to_32_bits(unit: Unit, value: int) -> bool:
+    source, semantic = unit.source, unit.semantic
+    before = source.skip_space_back(value) - 1
+    if source.follows(value, "("):
+        return source.word_before(before) in _TAKE_32_BITS
+    if source.follows(value, ")"):
+        types = semantic.types_named(Span((source.brackets.opening(before) or before) + 1, before))
+    elif source.follows(value, "="):
+        types = semantic.destination_of(value)
+    else:
+        return False
+    return all(each.is_one_of(("int", "unsigned")) for each in types)
 
 
 def _left_alone(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remark]:
@@ -164,7 +176,7 @@ def _handled(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remar
 
 def _has_logic(body: Body) -> bool:
     """A macro that only names a number is a constant, and gets no warning of its own."""
-    return bool(body.function) or body.unit.files.evaluate(body.code) is None
+    return bool(body.function) or body.unit.semantic.value_of(body.span) is None
 
 
 def _listed(sites: list[Site]) -> str:

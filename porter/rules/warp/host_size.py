@@ -8,6 +8,8 @@ from porter.analysis.warp.platforms import wavefront_setting
 from porter.model import Change, Edit, Outcome
 from porter.rules import Stage, rule
 from porter.rules.codes import WARP_SIZE_UNPORTED
+from porter.syntax.source import Source
+from porter.tables import Tables
 from porter.unit import Unit
 
 _UNPORTED = (
@@ -22,7 +24,7 @@ def host_warp_size(unit: Unit) -> Iterator[Outcome]:
         return
     source = unit.source
     reason = "Host code must agree with the kernels, whose warps have 32 threads."
-    is_c = any(path.endswith(".c") for path in (unit.path, *unit.files.includers))
+    is_c = bool((unit.files.itself | unit.files.includers).where_path(_is_c))
     size, needs = (
         ("32", ()) if is_c else (unexpanded(unit, "porter::warp_size"), ("warp:warp_size",))
     )
@@ -39,16 +41,17 @@ def host_warp_size(unit: Unit) -> Iterator[Outcome]:
         else:
             edit = Edit(call.name, "porter::device_attribute")
             yield Change(call.name, reason, [edit], ["warp:device_attribute"])
-    if not _sees_wrapped_query(unit):
+    if not unit.files.visible.where(_wraps_query, unit.tables):
         for at in host.indirect_attributes(source):
             yield WARP_SIZE_UNPORTED.at(at, _UNPORTED.format("asks for the warp size indirectly"))
 
 
-def _sees_wrapped_query(unit: Unit) -> bool:
-    for name in host.ATTRIBUTE_QUERIES:
-        for source in unit.files.visible:
-            for call in filter(None, map(source.call_at, source.occurrences(name))):
-                asked = [source.code_of(argument) for argument in call.arguments[1:2]]
-                if asked and not unit.tables.name(asked[0]):
-                    return True
-    return False
+def _is_c(path: str) -> bool:
+    return path.endswith(".c")
+
+
+def _wraps_query(source: Source, tables: Tables) -> bool:
+    """Whether the file asks for an attribute that a variable or a parameter names."""
+    places = (at for name in host.ATTRIBUTE_QUERIES for at in source.occurrences(name))
+    asked = (a for call in map(source.call_at, places) if call for a in call.arguments[1:2])
+    return any(not tables.name(source.code_of(attribute)) for attribute in asked)

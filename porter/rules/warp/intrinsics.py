@@ -36,7 +36,7 @@ _UNMASKED = ("__any_sync", "__all_sync", "__ballot_sync")
 @rule(*warp_names(), languages=("cuda", "cpp"), stage=Stage.WARPS)
 def warp_intrinsics(unit: Unit) -> Iterator[Outcome]:
     """A header can look like plain C++ and hold no more than `#define LANES warpSize`."""
-    if unit.language == "cpp" and not unit.files.compiled_by_nvcc:
+    if not unit.may_reach_nvcc:
         return
     source, uses = unit.source, builtin_uses(unit)
     setting = wavefront_setting(unit)
@@ -90,7 +90,7 @@ def _span_wavefront(unit: Unit, name: str, at: Span) -> Iterator[Change]:
     if not call or len(call.arguments) < 2 or not name.endswith("_sync"):
         return
     mask, first = call.arguments[:2]
-    if (is_shuffle(name) or name in _UNMASKED) and is_full_mask(unit, source.code_of(mask)):
+    if (is_shuffle(name) or name in _UNMASKED) and is_full_mask(unit, mask):
         edits = [Edit(at, name.removesuffix("_sync")), Edit(Span(mask.start, first.start), "")]
         yield Change(at, "Without a mask, this spans the whole wavefront.", edits)
 

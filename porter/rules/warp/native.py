@@ -18,7 +18,9 @@ def widen(unit: Unit) -> Iterator[Outcome]:
 
     plan = FilePlan(unit)
     for function in unit.source.outline.functions:
-        edits = plan.of(function) if function.body and unit.space(function) != "host" else None
+        edits = (
+            plan.of(function) if function.body and unit.semantic.space(function) != "host" else None
+        )
         if isinstance(edits, frozenset) and edits:
             needs = sorted({f"warp:{name}" for e in edits for name in _PIECE.findall(str(e.text))})
             reason = "This reduction gives the same result across a whole wavefront."

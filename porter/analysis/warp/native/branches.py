@@ -20,9 +20,10 @@ def device_tree(unit: Unit, function: Function) -> "Node":
     if not unsettled:
         return syntax_tree(source, span)
     code = bytearray(as_plain_cpp(source))
-    for chain in plan_for(unit.files).chains.get(unit.path, ()):
-        taken = chain.taken(chain.answer.device)
-        if not span.holds(chain.span) or len(taken) != 1 or mentions_hip(chain.branches):
+    plan = plan_for(unit)
+    for chain in plan.chains:
+        taken = chain.taken(plan.answer(chain).device) if span.holds(chain.span) else []
+        if len(taken) != 1 or mentions_hip(chain.branches):
             continue
         for branch in chain.branches:
             start, end = branch.body

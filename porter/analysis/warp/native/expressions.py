@@ -108,11 +108,12 @@ class Expressions(ABC):
         def lookup(name: str) -> int | None:
             if local := self.frame.variables.get(name):
                 return local.number if local.kind == Kind.UNIFORM else None
-            return 32 if name == "warpSize" else self.frame.unit.files.constant(name)
+            return 32 if name == "warpSize" else semantic.value_at(name, at)
 
-        return self.frame.unit.files.evaluate(
-            node if isinstance(node, str) else nodes.text(node), lookup
-        )
+        semantic, source = self.frame.unit.semantic, self.frame.unit.source
+        at = self.frame.node.end_byte - 1 if isinstance(node, str) else node.start_byte
+        code = node if isinstance(node, str) else nodes.text(node)
+        return evaluate(semantic.macros.expand(code, source, at), lookup)
 
     def widen_operand(self, node: "Node", sign: str, right: Value) -> bool:
         """Rewrites the 32 of `x % 32`, `x & 31`, `x / 32` or `x >> 5`, if `node` is one."""
@@ -161,7 +162,9 @@ class Expressions(ABC):
         if (number := self.number(node)) is not None:
             return Value(Kind.UNIFORM, number, type="literal")
         if files.macros(name):
-            expansion = "".join(files.expand(name).split()).strip("()")
+            expansion = "".join(self.frame.unit.semantic.expand(nodes.span(node)).split()).strip(
+                "()"
+            )
             if expansion in _BUILTINS:
                 return _BUILTINS[expansion]
             used = self.frame.words(node) - {name}
@@ -181,10 +184,8 @@ class Expressions(ABC):
     _qualified_identifier = _identifier
 
     def _global_type(self, name: str) -> str:
-        declared = re.compile(
-            rf"__(?:device|managed)__\s+([\w ]+?)[\s*]+{re.escape(name)}\s*[\[;=]"
-        )
-        found = self.frame.unit.files.gather(name, lambda source: declared.findall(source.code))
+        declarations = (found.declaration for found in self.frame.unit.semantic.declarations(name))
+        found = [d.type for d in declarations if d.specifiers & {"__device__", "__managed__"}]
         return self.frame.resolved("".join(found[0].split())) if len(found) == 1 else ""
 
     def _field_expression(self, node: "Node") -> Value:

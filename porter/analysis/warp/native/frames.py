@@ -80,11 +80,13 @@ class Frame:
         if written in self.type_arguments:
             return self.type_arguments[written]
         if written.isidentifier() and written not in FUNDAMENTAL:
-            alias = re.compile(
-                rf"\btypedef\s+([\w ]+?)\s+{written}\s*;|\busing\s+{written}\s*=([^;]+);"
+            semantic, body = self.unit.semantic, self.definition.function.span
+            found = [b for b in semantic.declarations(written) if b.kind == "type"]
+            found = [b for b in found if not b.reach or body.holds(b.at)]
+            plain = (
+                b.declaration for b in found if not b.declaration.record and not b.is_parameter
             )
-            found = self.unit.files.gather(written, lambda source: alias.findall(source.code))
-            targets = {"".join("".join(groups).split()) for groups in found}
+            targets = {"".join(d.type.split()) + "*" * d.depth for d in plain}
             written = targets.pop() if len(targets) == 1 else written
         return re.sub(r"^std::|(?<=unsigned)int$|(?<=long)int$", "", written)
 

@@ -70,7 +70,7 @@ def _launch(program: Program, kernel: Definition, mention: Mention) -> KernelLau
         raise UnknownShape(f"{where} uses `{name}` in a way that hides the size of its blocks")
     if program.definitions(mention.path, name) not in ([kernel], []):
         raise UnknownShape(f"the `{name}` at {where} could be one of several")
-    evaluator, place = Evaluator(unit.files), Place(source, launch.block.start)
+    evaluator, place = unit.semantic.sizes, Place(source, launch.block.start)
     block = source.code_of(launch.block)
     x, y, z = evaluator.dimensions(block, place)
     if x is None and _is_integer(evaluator, block, place):
@@ -98,7 +98,11 @@ def _template_arguments(
 
 def _has_known_rank(evaluator: Evaluator, code: str, place: Place, depth: int = 0) -> bool:
     """Whether `code` is a number, or a `dim3` made of numbers, and not a `dim3` from elsewhere."""
-    code = evaluator.files.expand(code.strip().removeprefix("=")).replace(" :: ", "::").strip()
+    code = (
+        evaluator.macros.expand(code.strip().removeprefix("="), place.source, place.offset)
+        .replace(" :: ", "::")
+        .strip()
+    )
     if depth > 8:
         return False
     if made := _DIM3.fullmatch(code):
@@ -121,6 +125,4 @@ def _is_integer(evaluator: Evaluator, name: str, place: Place) -> bool:
     if not name.isidentifier():
         return False
     types = [binding.declaration.type for binding in evaluator.bindings(name, place)]
-    if function := place.source.function_at(place.offset):
-        types += re.findall(rf"(\w+)[\s&]+{name}\s*:", place.source.code_of(function.span))
     return bool(types) and all(map(_INTEGER.search, types))

@@ -67,7 +67,7 @@ class Planner:
         for path, at in self.program.mentions(definition):
             unit = self.program.unit(path)
             caller = unit.source.function_at(at.start)
-            if caller and caller.body and unit.space(caller) != "host":
+            if caller and caller.body and unit.semantic.space(caller) != "host":
                 yield Definition(path, caller)
 
     def _proof(self, kernel: Definition) -> Proof:

@@ -9,7 +9,7 @@ from porter.analysis.warp.native.values import Refusal
 from porter.languages import C_FAMILY, language_of_path
 from porter.model import Span
 from porter.project.index import Project
-from porter.semantic.names import definitions_in
+from porter.semantic.signatures import definitions_in
 from porter.settings import Settings
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
@@ -50,11 +50,11 @@ class Program:
         return f"{path}:{self.unit(path).source.position(offset)[0]}"
 
     def is_kernel(self, definition: Definition) -> bool:
-        return self.unit(definition.path).space(definition.function) == "kernel"
+        return self.unit(definition.path).semantic.space(definition.function) == "kernel"
 
     def definitions(self, path: str, name: str) -> list[Definition]:
         """Those that the file can see."""
-        found = self.unit(path).files.gather(name, lambda source: definitions_in(source, name))
+        found = self.unit(path).files.gather(definitions_in, name)
         return [Definition(source.path, function) for source, function in found]
 
     def definitions_anywhere(self, name: str) -> list[Definition]:
@@ -105,13 +105,7 @@ class Program:
 
     def _family(self, path: str) -> set[str]:
         """The files that are compiled together with `path`."""
-        found = [path, *self.unit(path).files.includers]
-        seen = set(found)
-        for other in found:
-            fresh = [included for included in self.project.included(other) if included not in seen]
-            seen.update(fresh)
-            found += fresh
-        return seen
+        return set(self.unit(path).files.family.paths)
 
     def _prototype_users(self, definition: Definition) -> set[str]:
         """The files that reach the function through a declaration, and the linker."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from porter.analysis.warp.builtins import builtin_uses
 from porter.analysis.warp.native.values import IDEMPOTENT
 from porter.model import Edit, Span, insertion
-from porter.semantic.names import definitions_in
+from porter.semantic.signatures import definitions_in
 from porter.syntax import nodes
 from porter.unit import Unit
 
@@ -236,7 +236,7 @@ class Recogniser:
         if name not in SHUFFLES or not operands:
             return False
         # The project's own shuffle is for a class, whose operators may not commute.
-        is_overloaded = self.unit.files.gather(name, lambda source: definitions_in(source, name))
+        is_overloaded = self.unit.files.gather(definitions_in, name)
         if is_overloaded and not SCALAR.fullmatch(self.type_of(variable)):
             return False
         if name.endswith("_sync"):

@@ -6,15 +6,13 @@ The two sets of types do not mix, so all files that can meet in one unit choose 
 from collections.abc import Iterator
 from functools import cache
 
-from porter.analysis.qualifiers import alias_defined_by, names_namespace, qualifier_of
 from porter.caches import per_project
-from porter.languages import is_support_header
 from porter.model import Change, Claim, Edit, Outcome, Span, replace
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
 from porter.rules.rows import remark_on
-from porter.semantic.ownership import declarations_in
+from porter.semantic.bindings import bindings_in
 from porter.syntax.directives import Include
 from porter.syntax.source import Source
 from porter.tables import Row, Tables
@@ -37,7 +35,7 @@ def namespace(unit: Unit) -> Iterator[Outcome]:
         if needs and include.header == f"{NAMESPACE}.h":
             line = _include_line(source, include)
             yield Change(include.written, _REASON, [Edit(line, "")], needs)
-    for at in _namespace_uses(source):
+    for at in _namespace_uses(unit):
         if needs and unit.is_free(at.start):
             yield replace(at, f"porter::{NAMESPACE}", _REASON, needs)
         else:
@@ -48,21 +46,25 @@ def namespace(unit: Unit) -> Iterator[Outcome]:
 def missing_names(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     rows = [row for row in _rows(unit.tables) if not row.hip and _word(row) in source.names]
-    sources = list(unit.files.mentioning(NAMESPACE)) if rows else []
-    aliases = {alias_defined_by(home, at) for home in sources for at in _namespace_uses(home)}
-    aliases.add(NAMESPACE)
-    for row in rows if sources else ():
+    if not unit.files.mentioning(NAMESPACE):
+        return
+    for row in rows:
         for at in unit.uses(_word(row)):
-            qualifier = qualifier_of(source, at)
-            is_ours = qualifier in aliases if qualifier else not source.precedes(at.end, "::")
+            if source.qualifier_of(at):
+                is_ours = f"{NAMESPACE}::{_word(row)}" in unit.semantic.full_names(at)
+            else:
+                is_ours = not source.precedes(at.end, "::")
             if is_ours and (remark := remark_on(row, at)):
                 yield remark
 
 
-def _namespace_uses(source: Source) -> Iterator[Span]:
+def _namespace_uses(unit: Unit) -> Iterator[Span]:
+    source = unit.source
     for at in source.occurrences(NAMESPACE):
-        is_namespace = source.precedes(at.end, "::") or names_namespace(source, at)
-        if is_namespace and not qualifier_of(source, at):
+        macro = source.macro_at(at.start)
+        is_alias = macro and macro.text.lstrip(": ") == NAMESPACE
+        is_namespace = source.precedes(at.end, "::") or unit.semantic.names_namespace(at)
+        if (is_namespace or is_alias) and not source.qualifier_of(at):
             yield at
 
 
@@ -83,16 +85,19 @@ def _program_needs(files: VisibleFiles) -> frozenset[str]:
     project = files.project
     known = _needs_by_path(project)
     if files.source.path not in known:
-        members, needs, seen = [files], set[str](), set[str]()
-        for member in members:
-            for source in _neighbourhood(member):
-                if source.path not in seen:
-                    seen.add(source.path)
-                    needs.update(_pieces_used(source, project))
-                    if NAMESPACE in source.names and source is not files.source:
-                        members.append(VisibleFiles(source, project))
+        program, members = files.family, files.itself
+        pending = [files.source.path]
+        while fresh := program.holding(NAMESPACE) - members:
+            members |= fresh
+            for source in fresh:
+                pending.append(source.path)
+                program |= VisibleFiles(source, project).family
+        answers = program.by_answer(_pieces_used, project)
+        needs = {piece for pieces, _ in answers for piece in pieces}
         pieces = frozenset({_BASE, *needs} if needs else ())
-        known.update({member.source.path: pieces for member in members})
+        # A file that names the namespace is in the family of each file in its own family.
+        shares = pending if NAMESPACE in files.source.names else pending[:1]
+        known.update(dict.fromkeys(shares, pieces))
     return known[files.source.path]
 
 
@@ -101,24 +106,13 @@ def _needs_by_path(project: Project) -> dict[str, frozenset[str]]:
     return {}
 
 
-def _neighbourhood(files: VisibleFiles) -> Iterator[Source]:
-    """Every file of every unit that holds the scope's file."""
-    project, paths = files.project, [files.source.path, *files.includers]
-    seen = set(paths)
-    for path in paths:
-        fresh = [other for other in project.included(path) if other not in seen]
-        seen.update(fresh)
-        paths += fresh
-    return filter(None, (project.source(path) for path in paths if not is_support_header(path)))
-
-
-def _pieces_used(source: Source, project: Project) -> Iterator[str]:
-    for include in _library_includes(source, project):
-        row = project.tables.header(include.header)
-        yield from row.needs if row else ()
+def _pieces_used(source: Source, project: Project) -> frozenset[str]:
+    headers = (project.tables.header(i.header) for i in _library_includes(source, project))
+    rows = [row for row in headers if row]
     for row in _rows(project.tables):
         if row.needs and any(_is_use(source, row, at) for at in source.occurrences(_word(row))):
-            yield from row.needs
+            rows.append(row)
+    return frozenset(need for row in rows for need in row.needs)
 
 
 def _is_use(source: Source, row: Row, at: Span) -> bool:
@@ -128,10 +122,10 @@ def _is_use(source: Source, row: Row, at: Span) -> bool:
     is_member = source.follows(at.start, ".", "->")
     if row.cuda.count("::") > 1:
         return (is_member or source.follows(at.start, "::")) and source.precedes(at.end, "(")
-    if qualifier := qualifier_of(source, at):
+    if qualifier := source.qualifier_of(at):
         return qualifier not in _OTHER_LIBRARIES
     is_common_word = "_" not in _word(row)  # These come with a header of their own.
-    return not (is_member or is_common_word or declarations_in(source, _word(row)))
+    return not (is_member or is_common_word or bindings_in(source, _word(row)))
 
 
 @cache

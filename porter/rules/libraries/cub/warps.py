@@ -1,13 +1,11 @@
 """CUB's warps are 32 threads wide; hipCUB's are as wide as the wavefront."""
 
-import re
 from collections.abc import Iterator
 
-from porter.analysis.qualifiers import alias_defined_by, qualifier_of
 from porter.model import Change, FindingKind, Outcome, Span, insertion, replace
 from porter.rules import Stage, rule
 from porter.rules.rows import apply_row
-from porter.semantic.ownership import Declaration
+from porter.semantic.bindings import Binding
 from porter.syntax.source import Source
 from porter.tables import names_in
 from porter.tables.device import CUB_DEFAULTS
@@ -38,7 +36,7 @@ def logical_warps(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for name, row in _DEFAULTS.items():
         for at in _uses(unit, name):
-            arguments = _template_arguments(source, at)
+            arguments = source.template_arguments(at)
             if not arguments:
                 continue
             missing = row.defaults[max(0, len(arguments) - row.required) :]
@@ -54,7 +52,7 @@ def logical_warps(unit: Unit) -> Iterator[Outcome]:
 def warp_transposes(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     classes = [at for name in ("BlockLoad", "BlockStore") for at in _uses(unit, name)]
-    lists = [_template_arguments(source, at) for at in classes]
+    lists = [source.template_arguments(at) for at in classes]
     for name in _TRANSPOSES:
         for at in _uses(unit, name):
             arguments = next((a for a in lists if a[3:] and a[3].holds(at)), None)
@@ -69,17 +67,15 @@ def warp_transposes(unit: Unit) -> Iterator[Outcome]:
 
 
 def _is_whole_wavefronts(unit: Unit, threads: Span) -> bool:
-    code = unit.source.code_of(threads).strip()
-    # A constant of this name may be hidden by a template parameter; a macro cannot be.
-    size = unit.files.evaluate(code, lambda _: None)
+    size = unit.semantic.value_of(threads)
     return isinstance(size, int) and size % _WIDEST_WAVEFRONT == 0
 
 
 @rule("BlockExchange")
 def warp_striped_exchanges(unit: Unit) -> Iterator[Outcome]:
-    if any(any(unit.files.mentioning(name)) for name in _WARP_STRIPED_EXCHANGES):
+    if unit.files.mentioning(*_WARP_STRIPED_EXCHANGES):
         for at in _uses(unit, "BlockExchange"):
-            if qualifier_of(unit.source, at) or _template_arguments(unit.source, at):
+            if unit.source.qualifier_of(at) or unit.source.template_arguments(at):
                 reason = "hipCUB stripes items over a whole wavefront."
                 whole = _with_qualifier(unit.source, at)
                 yield replace(whole, "porter::BlockExchange", reason, ["cub:BlockExchange"])
@@ -96,41 +92,26 @@ def functions_by_other_names(unit: Unit) -> Iterator[Outcome]:
     for name in unit.source.names.intersection(_stand_ins()):
         for at in _uses(unit, name):
             row = unit.tables.name(f"cub::{name}")
-            if row and qualifier_of(unit.source, at) != "cub":
+            if row and unit.source.qualifier_of(at) != "cub":
                 yield from apply_row(unit, row, _with_qualifier(unit.source, at))
 
 
 def _uses(unit: Unit, name: str) -> Iterator[Span]:
     """The free places where `name` is CUB's."""
-    source = unit.source
-    places = [at for at in source.occurrences(name) if unit.is_free(at.start)]
-    homes = list(unit.files.mentioning("cub")) if places else []
-    aliases = {alias_defined_by(home, at) for home in homes for at in home.occurrences("cub")}
-    using = re.compile(rf"\busing\s+(?:namespace\s+(?:::)?cub|(?:::)?cub\s*::\s*{name})\s*;")
-    is_imported = any(using.search(home.code) for home in homes) and not any(
-        map(_hides_cub, unit.ownership.declarations(name))
-    )
-    for at in places:
-        if qualifier := qualifier_of(source, at):
-            if qualifier == "cub" or qualifier in aliases:
-                yield at
-        elif is_imported and not source.follows(at.start, ".", "->"):
+    for at in unit.source.occurrences(name):
+        if not unit.is_free(at.start) or f"cub::{name}" not in unit.semantic.full_names(at):
+            continue
+        if unit.source.qualifier_of(at) or not any(map(_hides_cub, unit.semantic.resolve(at))):
             yield at
 
 
-def _hides_cub(declaration: Declaration) -> bool:
+def _hides_cub(binding: Binding) -> bool:
     """`typedef WarpScan<int> WarpScan` is CUB's own idiom, and takes no template arguments."""
-    kind, home, at = declaration
-    head = home.code[max(0, at.start - 40) : at.start]
-    return kind != "type" or bool(re.search(r"(?:struct|class|>\s*using)\s+$", head))
-
-
-def _template_arguments(source: Source, name: Span) -> list[Span]:
-    start = source.skip_space(name.end)
-    end = source.brackets.closing_angle(start) if source.code.startswith("<", start) else None
-    return source.brackets.split(Span(start + 1, end), declarations=True) if end else []
+    return binding.kind != "type" or bool(
+        binding.declaration.record or binding.declaration.template
+    )
 
 
 def _with_qualifier(source: Source, at: Span) -> Span:
-    qualifier = qualifier_of(source, at)
+    qualifier = source.qualifier_of(at)
     return Span(source.code.rfind(qualifier, 0, at.start), at.end) if qualifier else at

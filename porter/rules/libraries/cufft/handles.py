@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from porter.analysis.variables import indirections, variable_before
 from porter.model import Change, Outcome, Span, insertion
 from porter.rules import rule
 from porter.unit import Unit
@@ -15,10 +14,9 @@ _MINUS_ONE = re.compile(r"(?:[=!]=|(?<![-+*/%&|^<>])=|[({])\s*(-\s*1)\b(?=\s*[;,
 @rule()
 def fft_handles(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if not any(_TYPE in seen.names for seen in unit.files.visible):
+    if not unit.files.mentioning(_TYPE):
         return
     for match in _MINUS_ONE.finditer(source.code):
-        variable = variable_before(source, match.start())
-        if variable and indirections(unit, variable[0], _TYPE) == variable[1]:
+        if all(each.is_one_of([_TYPE]) for each in unit.semantic.types_before(match.start())):
             edits = [insertion(match.start(1), "(hipfftHandle)")]
             yield Change(Span(*match.span(1)), "A hipFFT plan is a pointer.", edits)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.analysis.host_compilers import host_language
+from porter.analysis.host_compilers import host_units
 from porter.model import Change, Outcome, insertion
 from porter.rules import rule
 from porter.unit import Unit
@@ -13,7 +13,7 @@ def random_numbers_in_c(unit: Unit) -> Iterator[Outcome]:
     for include in unit.source.includes:
         if include.header != "curand.h" or unit.project.resolve(unit.path, include):
             continue
-        if any(host_language(unit, path) == "c" for path in (unit.path, *unit.files.includers)):
+        if host_units(unit, "c"):
             line = unit.source.line_at(include.span.start)
             text = "#ifndef __cplusplus\ntypedef unsigned short __half; /* for hipRAND */\n#endif\n"
             reason = "hipRAND names a type that HIP defines only for C++."

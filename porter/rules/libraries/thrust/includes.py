@@ -18,18 +18,18 @@ def _homes() -> dict[str, str]:
 
 
 @cache
-def _brought_by() -> dict[str, set[str]]:
-    return {f"thrust/{row.header}": {row.header, *row.brings} for row in THRUST_HEADERS}
+def _bringing(header: str) -> list[str]:
+    """The includes after which a header's names are declared."""
+    return [f"thrust/{row.header}" for row in THRUST_HEADERS if header in (row.header, *row.brings)]
 
 
 @rule("thrust")
 def thrust_includes(unit: Unit) -> Iterator[Outcome]:
-    files = unit.files
-    includes = (i for source in (*files.visible, *files.context) for i in source.includes)
-    present = {header for i in includes for header in _brought_by().get(i.header, ())}
     uses = (_USE.match(unit.source.code, at.start) for at in unit.source.occurrences("thrust"))
     for use in filter(None, uses):
         header = _homes().get(use[1])
-        if header and header not in present and unit.is_free(use.start()):
+        if not header or not unit.is_free(use.start()):
+            continue
+        if not unit.files.around.including(*_bringing(header)):
             reason = f"rocThrust declares {use[1]} only in thrust/{header}."
             yield Change(Span(*use.span()), reason, needs=[f"<thrust/{header}>"])

@@ -21,7 +21,7 @@ WMMA_EMULATED = FindingKind(
 @rule("mma_sync")
 def matrix_products(unit: Unit) -> Iterator[Outcome]:
     calls = unit.calls(["mma_sync"])
-    if calls and any(unit.files.mentioning("nvcuda")):
+    if calls and unit.files.mentioning("nvcuda"):
         yield WMMA_EMULATED.at(
             calls[0].name,
             "porter runs this file's WMMA as plain arithmetic, which is slow, and lays out"

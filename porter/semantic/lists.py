@@ -1,0 +1,205 @@
+"""Braced lists, and the part of an object that each of their items goes to."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from porter.caches import per_source
+from porter.model import Span
+from porter.semantic.declarations import base_classes
+from porter.semantic.destinations import compound_literal
+from porter.semantic.expression_types import ExpressionTypes
+from porter.semantic.members import data_members, members_named
+from porter.semantic.places import Place
+from porter.semantic.signatures import parameters_of
+from porter.semantic.types import UNKNOWN, Type, Types, any_of
+from porter.syntax.source import Source
+
+_MAY_OPEN_LIST = re.compile(r"\{(?=[^;{}]*+[{}])(?!\s*+\})")
+_DESIGNATOR = re.compile(r"\.\s*([A-Za-z_]\w*)\s*(?:=\s*)?")
+_MOST_DEPTH = 16
+# Ends templates that hold ever larger instances of themselves.
+_MOST_TYPES = 500
+
+
+class Filled(NamedTuple):
+    """A number or a vector, with the items that give its value.
+
+    `brace` opens its own list. It is `None` where the items stand in the list of what holds it,
+    and then `omitted_braces` counts the holders between whose braces are left out too.
+    """
+
+    types: Types
+    items: list[Span]
+    brace: int | None
+    omitted_braces: int = 0
+    is_in_array: bool = False
+
+
+class _Items(list[Span]):
+    """Those that are still to be placed, last first."""
+
+    def __init__(self, items: Iterable[Span], are_numbers: bool) -> None:
+        super().__init__(items)
+        self.are_numbers = are_numbers
+
+
+class _Slot(NamedTuple):
+    name: str
+    types: Types
+
+
+@per_source
+def outer_lists(source: Source) -> list[Span]:
+    """The braces that hold items and no statement, but for those inside another such pair."""
+    found, code, at = [], source.code, 0
+    while match := _MAY_OPEN_LIST.search(code, at):
+        brace, at = match.span()
+        if source.follows(brace, ")") and not compound_literal(source, brace):
+            continue
+        close = source.brackets.closing(brace)
+        if close and code.find(";", brace, close) < 0 and not _is_definition(source, brace):
+            found.append(Span(brace, close + 1))
+            at = close
+    return found
+
+
+def _is_definition(source: Source, brace: int) -> bool:
+    if any(region.body.start == brace for region in source.regions_at(brace)[-1:]):
+        return True
+    function = source.function_at(brace)
+    if function and function.body and function.body.start == brace:
+        return True
+    return "enum" in source.code_of(source.statement_at(brace)).split()
+
+
+class Lists:
+    def __init__(self, source: Source, expressions: ExpressionTypes) -> None:
+        self.source, self.expressions, self.lookup = source, expressions, expressions.lookup
+
+    def holds(self, types: Types, is_wanted: Callable[[Type], object]) -> bool:
+        """Whether a list for one of the types can reach a wanted one."""
+        pending, seen = list(types), set(types)
+        for each in pending:
+            if is_wanted(each):
+                return True
+            slots = [*self._parts(each), *(s for taken in self._constructors(each) for s in taken)]
+            fresh = {part for slot in slots for part in slot.types} - seen
+            seen |= fresh
+            pending += fresh if len(seen) < _MOST_TYPES else ()
+        return False
+
+    def filled(self, braces: Span, types: Types) -> Iterator[Filled]:
+        """The numbers and vectors that a list sets, up to the first item that is in doubt."""
+        split = self.source.brackets.split(Span(braces.start + 1, braces.end - 1))
+        items = [item for item in split if item.start < item.end]
+        if constructors := [each for one in types for each in self._constructors(one)]:
+            fitting = [each for each in constructors if len(each) == len(items)]
+            fitting = fitting or [each for each in constructors if len(each) > len(items)]
+            for item, *slots in zip(items, *fitting, strict=False):
+                taken = any_of(slot.types for slot in slots)
+                if self.source.code[item.start] == "{":
+                    yield from self.filled(item, taken)
+                elif all(each.is_arithmetic for each in taken):
+                    yield Filled(taken, [item], None)
+        elif not self._slots(types):
+            yield Filled(types, items, braces.start)
+        elif len(items) == 1 and self._types_of(items[0]) == types:
+            return  # a copy
+        else:
+            # With an item for each number of the whole, no item can be a larger part.
+            pending = _Items(reversed(items), are_numbers=len(items) == self._numbers_in(types))
+            yield from self._spread(types, pending, 0)
+
+    def _numbers_in(self, types: Types, depth: int = 0) -> int | None:
+        if types[0].rank or types[0].is_arithmetic:
+            return types[0].rank or 1
+        slots = [] if types[0].is_sequence or depth > _MOST_DEPTH else self._slots(types)
+        counts = [self._numbers_in(slot.types, depth + 1) for slot in slots]
+        return sum(filter(None, counts)) if counts and all(counts) else None
+
+    def _spread(self, types: Types, pending: _Items, depth: int) -> Iterator[Filled]:
+        """Gives items to the parts of one object, as long as it has parts."""
+        slots, position = self._slots(types), 0
+        repeats = types[0].is_sequence
+        while pending and slots and (repeats or position < len(slots) or not depth):
+            if designator := _DESIGNATOR.match(self.source.code, *pending[-1]):
+                if depth:
+                    return
+                names = [slot.name for slot in slots]
+                position = names.index(designator[1]) if designator[1] in names else len(slots)
+                pending[-1] = Span(designator.end(), pending[-1].end)
+            if position >= len(slots):
+                return
+            is_last = position == len(slots) - 1
+            count = len(pending)
+            yield from self._one(slots[position].types, pending, depth, is_last, repeats)
+            if len(pending) == count:
+                pending.clear()
+            position += not repeats
+
+    def _one(
+        self, types: Types, pending: _Items, depth: int, is_last: bool, in_array: bool
+    ) -> Iterator[Filled]:
+        item = pending[-1]
+        if self.source.code[item.start] == "{":
+            yield from self.filled(pending.pop(), types)
+        elif all(each.is_arithmetic or (each.pointers and not each.arrays) for each in types):
+            yield Filled(types, [pending.pop()], None)
+        elif not pending.are_numbers and not all(t.is_arithmetic for t in self._types_of(item)):
+            # An item of unknown type may be a whole part, or its first number.
+            if UNKNOWN not in self._types_of(item) or self._is_opaque(types):
+                pending.pop()
+        elif len({each.rank for each in types}) == 1 and types[0].rank:
+            items = [pending.pop() for _ in range(min(types[0].rank, len(pending)))]
+            yield Filled(types, items, None, depth, in_array)
+        elif self._is_opaque(types):
+            pending.pop()
+        elif depth < _MOST_DEPTH and (is_last or not types[0].is_sequence):
+            yield from self._spread(types, pending, depth + 1)
+
+    def _is_opaque(self, types: Types) -> bool:
+        return not any(each.rank for each in types) and not self._slots(types)
+
+    def _types_of(self, item: Span) -> Types:
+        return self.expressions.of(self.source.code_of(item), Place(self.source, item.start))
+
+    def _slots(self, types: Types) -> list[_Slot]:
+        """The parts of an aggregate in order, or the one kind of part of a sequence."""
+        each = [self._parts(one) for one in types]
+        if len({len(parts) for parts in each}) > 1:
+            return []
+        return [_Slot(s[0].name, any_of(one.types for one in s)) for s in zip(*each, strict=True)]
+
+    def _parts(self, whole: Type) -> list[_Slot]:
+        if whole.is_sequence:
+            return [_Slot("", self.lookup.element(whole))]
+        if whole.is_one_of(["dim3"]):
+            return [_Slot(axis, (Type("unsigned"),)) for axis in "xyz"]
+        record, place = whole.record, whole.place
+        if whole.depth or not record or not place or record.keyword == "enum":
+            return []
+        if self._constructors(whole):
+            return []
+        slots = [_Slot("", self.lookup.named(base, place)) for base in base_classes(record)]
+        for member in data_members(place.source, record):
+            if not member:
+                break
+            home = place.moved(place.source, member.at.start)
+            slots.append(_Slot(member.name, self.lookup.of_declaration(member, home)))
+        return slots
+
+    def _constructors(self, whole: Type) -> list[list[_Slot]]:
+        """The parameters of each, but for those that take none or a copy."""
+        record, place = whole.record, whole.place
+        if whole.depth or not record or not place:
+            return []
+        found = []
+        for member in members_named(place.source, record, whole.name):
+            function = member.function
+            parameters = parameters_of(place.source, function.parameters) if function else []
+            if parameters and [each.type for each in parameters] != [whole.name]:
+                places = (place.moved(place.source, each.at.start) for each in parameters)
+                types = map(self.lookup.of_declaration, parameters, places)
+                found.append([_Slot("", each) for each in types])
+        return found
