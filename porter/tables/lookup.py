@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import KeysView
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from threading import Lock
 
 from porter.tables.api import PREFIXES
 from porter.tables.names import Rows, built_in_headers, built_in_names
 from porter.tables.row import Row, libraries
+
+_MOST_KEPT = 8
+# Without it, two threads that miss the cache together would each get an object of their own.
+_BUILDING = Lock()
 
 
 class Tables:
@@ -58,14 +63,23 @@ class Tables:
         return None
 
 
-@cache
+@lru_cache(maxsize=0)  # Keeps nothing. The language server calls `cache_clear`.
 def load_tables(user_maps: tuple[Path, ...] = ()) -> Tables:
-    """Generated rows, overridden by hand-written ones, overridden by the user's, in order."""
+    """Generated rows, overridden by hand-written ones, overridden by the user's, in order.
+
+    The user's files are read on every call. Equal rows give the same object.
+    """
     names: list[Row] = []
     headers: list[Row] = []
     for path in user_maps:
         from porter.tables.user_table import is_header, read_user_table
 
-        for mapping in read_user_table(path):
-            (headers if is_header(mapping.cuda) else names).append(mapping)
+        for row in read_user_table(path):
+            (headers if is_header(row.cuda) else names).append(row)
+    with _BUILDING:
+        return _overridden_by(tuple(names), tuple(headers))
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _overridden_by(names: tuple[Row, ...], headers: tuple[Row, ...]) -> Tables:
     return Tables(built_in_names().overridden_by(names), built_in_headers().overridden_by(headers))

@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
+from stat import S_ISFIFO
 
 from porter.encoding import legible, read_text
 from porter.errors import PorterError, suggestion
@@ -17,6 +19,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*(?:::)?", re.ASCII)
 _HEADER = re.compile(r"[\w+.-]+(?:[/\\][\w+.-]+)*(?:\.\w+|[/\\][\w+.-]*\*?)")
 _NEED = re.compile(r"<[^<>\s]+>|\w+:\w+")
 _FORMAT = "A row is a CUDA name or header, then its HIP form, separated by a tab or a comma."
+_MOST_KEPT = 16
 
 
 class _BadRow(Exception):
@@ -28,7 +31,24 @@ def is_header(cuda: str) -> bool:
 
 
 def read_user_table(path: Path) -> list[Row]:
-    rows = list(_rows(path))
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise PorterError(f"cannot read {path}: {error.strerror}") from error
+    text = _read_pipe(path, status.st_ino) if S_ISFIFO(status.st_mode) else read_text(path)
+    return list(_parse(path, text))
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _read_pipe(path: Path, inode: int) -> str:
+    """A pipe, as in `--map <(command)`, gives its text only once."""
+    return read_text(path)
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _parse(path: Path, text: str) -> tuple[Row, ...]:
+    # Names are ASCII, so an unknown encoding can only mar the advice.
+    rows = list(_rows(path, re.sub(r"\r\n?", "\n", legible(text))))
     columns = list(COLUMNS)
     found: dict[str, tuple[int, Row]] = {}
     # Whatever stands above the header row is a title.
@@ -44,17 +64,12 @@ def read_user_table(path: Path) -> list[Row]:
                     raise _BadRow(f"'{mapping.cuda}' has another mapping on line {line}. Keep one.")
         except _BadRow as error:
             raise PorterError(f"{path}:{number}: {error}") from None
-    return [mapping for _, mapping in found.values()]
+    return tuple(mapping for _, mapping in found.values())
 
 
-def _text(path: Path) -> str:
-    # Names are ASCII, so an unknown encoding can only mar the advice.
-    return re.sub(r"\r\n?", "\n", legible(read_text(path)))
-
-
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and trimmed cells of each row that says something."""
-    text = re.sub(r'(?im)^(?:[ \t"]*#|sep=.$).*', "", _text(path))
+    text = re.sub(r'(?im)^(?:[ \t"]*#|sep=.$).*', "", text)
     # The first cell of a row holds no separator, so what ends it is one.
     after_first_cell = re.findall(r"(?m)^ *+[^\s,;|]*+[ \xa0]*+([\t,;|])", text)
     separator = max("\t,;|", key=after_first_cell.count) if after_first_cell else " "
