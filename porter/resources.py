@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from jinja2 import BytecodeCache, Environment
 
 PACKAGE = Path(__file__).parent
-DATA = PACKAGE if (PACKAGE / "mappings").is_dir() else PACKAGE.parent
+DATA = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 TEMPLATES = DATA / "templates"
 
 

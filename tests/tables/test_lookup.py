@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from porter.support import is_piece, pieces_for
@@ -54,6 +56,12 @@ def test_every_row_is_well_formed():
     needs = {need for row in rows for need in row.needs}
     needs |= {need for forms in call_forms().values() for form in forms for need in form.needs}
     assert pieces_for(filter(is_piece, needs))
+
+
+def test_tables_state_a_release_and_never_the_status_newer():
+    rows = [row for table in (*name_tables(), HEADERS, SUPPLIED_HEADERS) for row in table]
+    assert [row for row in rows if row.status == "newer"] == []
+    assert [row for row in rows if not re.fullmatch(r"|unknown|\d+\.\d+", row.since)] == []
 
 
 def test_no_table_repeats_a_key():

@@ -51,6 +51,12 @@ def test_targets_and_headers_exist_in_rocm_6(tmp_path, hip_sdk):
     assert found == ["no member named 'hipNoSuchName' in the global namespace"]
 
 
+def test_since_names_the_release_of_the_newer_headers(hip_sdk):
+    header = (hip_sdk / "include-7/hip/hip_version.h").read_text()
+    release = ".".join(re.findall(r"#define HIP_VERSION_M(?:AJOR|INOR) (\d+)", header))
+    assert {row.since for row in ROWS if row.library in CORE} == {"", release}
+
+
 def test_core_targets_exist_in_rocm_7(tmp_path, hip_sdk):
     rows = [row for row in ROWS if row.hip and row.library in CORE]
     headers = ["hip/hip_runtime.h", "hip/hip_gl_interop.h", "hip/hip_math_constants.h"]
