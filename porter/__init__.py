@@ -6,9 +6,9 @@ from porter.errors import PorterError
 from porter.model import Finding
 
 if TYPE_CHECKING:
-    from porter.api import port_paths, port_text
+    from porter.api import PortedText, PortedTree, port_paths, port_text
 
-__all__ = ["Finding", "PorterError", "port_paths", "port_text"]
+__all__ = ["Finding", "PortedText", "PortedTree", "PorterError", "port_paths", "port_text"]
 
 
 def __getattr__(name: str) -> object:

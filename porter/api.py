@@ -1,20 +1,30 @@
 """The Python API: see `porter.__all__`."""
 
+import contextlib
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from threading import RLock
 from typing import NamedTuple
 
+from porter.encoding import decode
 from porter.engine.file import port_embedded
 from porter.engine.tree import Wanted, port_tree
+from porter.errors import PorterError
 from porter.model import Finding
 from porter.project.config import choice
-from porter.project.discover import discover
+from porter.project.discover import discover, root_of
 from porter.settings import Settings
 from porter.tables.targets import parse_targets
 from porter.targets import DEFAULT_ARCH
 
 _PathLike = str | os.PathLike[str]
+_Paths = _PathLike | Iterable[_PathLike]
+
+# Calls take turns. A worker forked in the middle of another thread's port would inherit locks
+# that nobody releases, and threads would gain nothing, since a port is all Python.
+_TURN = RLock()
 
 
 class PortedText(NamedTuple):
@@ -34,34 +44,109 @@ class PortedTree(NamedTuple):
 def port_text(
     text: str,
     *,
-    arch: str = DEFAULT_ARCH,
+    arch: str | Iterable[str] = DEFAULT_ARCH,
     warp: str = "keep",
     launch: str = "chevron",
-    maps: Iterable[_PathLike] = (),
+    maps: _Paths = (),
 ) -> PortedText:
     """Ports one CUDA source. Support code is pasted in, so the result stands alone."""
-    result = port_embedded(text, _settings(arch, warp, launch, maps))
-    return PortedText(result.text, result.findings)
+    settings = _settings(arch, warp, launch, maps)
+    try:
+        decoded = decode(_string("text", text).encode("utf-8", "surrogateescape"))
+    except UnicodeEncodeError as error:
+        raise PorterError(f"text holds a lone surrogate at index {error.start}") from error
+    if not decoded:
+        raise PorterError("text is binary data, or was decoded with the wrong codec")
+    # As for a file, the byte-order mark and bare carriage returns are set aside for the port.
+    code, encoding = decoded
+    with _porting():
+        result = port_embedded(code, settings)
+        ported = encoding.encode(result.text).decode("utf-8", "surrogateescape")
+        return PortedText(ported, result.findings)
 
 
 def port_paths(
-    *paths: _PathLike,
-    arch: str = DEFAULT_ARCH,
+    *paths: _Paths,
+    arch: str | Iterable[str] = DEFAULT_ARCH,
     warp: str = "keep",
     launch: str = "chevron",
-    maps: Iterable[_PathLike] = (),
-    exclude: Iterable[str] = (),
-    jobs: int = 1,
+    maps: _Paths = (),
+    exclude: _Paths = (),
+    jobs: int | None = 1,
 ) -> PortedTree:
-    """Ports files or folders (by default the current one). Writes nothing, reads no porter.toml."""
-    settings = _settings(arch, warp, launch, maps)._replace(exclude=tuple(exclude), jobs=jobs)
-    tree = discover([Path(path) for path in paths or ["."]], settings.exclude)
-    port = port_tree(tree, settings, Wanted(patch=True))
+    """Ports files or folders (by default the current one). Writes nothing, reads no porter.toml.
+
+    With `jobs=None` there is one worker a core.
+    """
+    settings = _settings(arch, warp, launch, maps)
+    if jobs is not None and (type(jobs) is not int or jobs < 1):
+        raise PorterError(f"jobs must be a whole number from 1, not {jobs!r}")
+    given = [_path("paths", item) for group in paths or ["."] for item in _items(group)]
+    if not given:
+        raise PorterError("paths is an empty list; name a file or a folder")
+    excluded = _items(exclude)
+    with _porting():
+        root = root_of(given)
+        patterns = tuple(_pattern(item, root) for item in excluded)
+        settings = settings._replace(exclude=patterns, jobs=jobs)
+        port = port_tree(discover(given, patterns), settings, Wanted(patch=True))
     files = {file.path: file.content or b"" for file in port.changed}
-    return PortedTree(tree.root, files, port.patch, port.findings)
+    return PortedTree(port.tree.root, files, port.patch, port.findings)
 
 
-def _settings(arch: str, warp: str, launch: str, maps: Iterable[_PathLike]) -> Settings:
-    parse_targets(arch)
-    tables = tuple(Path(path) for path in maps)
-    return Settings(arch, choice("warp", warp), choice("launch", launch), maps=tables)
+@contextlib.contextmanager
+def _porting() -> Iterator[None]:
+    try:
+        with _TURN:
+            yield
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        raise PorterError(f"{place}{error.strerror or error}") from error
+
+
+def _settings(arch: object, warp: object, launch: object, maps: object) -> Settings:
+    targets = parse_targets(",".join(_string("arch", item) for item in _items(arch)))
+    return Settings(
+        arch=",".join(target.name for target in targets),
+        warp=choice("warp", _string("warp", warp)),
+        launch=choice("launch", _string("launch", launch)),
+        maps=tuple(_path("maps", item) for item in _items(maps)),
+    )
+
+
+def _items(value: object) -> list[object]:
+    """One value, or each of several. A set is sorted, since order can decide a port."""
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    is_single = isinstance(value, str | bytes | bytearray | os.PathLike | Mapping)
+    return list(value) if isinstance(value, Iterable) and not is_single else [value]
+
+
+def _string(option: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise PorterError(f"{option} takes a string, not {type(value).__name__}")
+    return value
+
+
+def _path(option: str, value: object) -> Path:
+    name = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(name, str):
+        raise PorterError(f"{option} takes strings or paths, not {type(name).__name__}")
+    with contextlib.suppress(UnicodeEncodeError):
+        if b"\0" not in os.fsencode(name):
+            return Path(name)
+    raise PorterError(f"{option} holds {name!r}, which no file can be named")
+
+
+def _pattern(value: object, root: Path) -> str:
+    """A string is a pattern already. An absolute path becomes the pattern of that one place."""
+    if isinstance(value, str):
+        return value
+    path = _path("exclude", value)
+    if not path.is_absolute():
+        return path.as_posix()
+    place = Path(os.path.realpath(path))
+    if root not in place.parents:
+        raise PorterError(f"exclude holds {path}, which is not inside {root}")
+    literal = re.sub(r"[][*?\\ ]", r"\\\g<0>", place.relative_to(root).as_posix())
+    return f"/{literal}"

@@ -24,22 +24,22 @@ def cores() -> int:
 def map_on_processes(work: Callable[[str], T], paths: list[str], jobs: int) -> Iterator[T]:
     """The processes are forked, so they inherit `work` and all that is loaded by now."""
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
+    from multiprocessing import current_process, get_context
 
-    # The collector need not look through what is inherited, nor copy its pages by doing so.
-    gc.freeze()
+    if current_process().daemon:  # a worker of the caller's own pool, which may have no children
+        yield from map(work, paths)
+        return
     pool = ProcessPoolExecutor(jobs, get_context("fork"), _start_process, (work,))
     try:
-        for results in pool.map(_run_batch, batches(paths, jobs)):
+        for results in pool.map(_run_batch, _batches(paths, jobs)):
             yield from results
     except BrokenExecutor as error:
         raise PorterError("a worker process was killed, perhaps for memory; try -j 1") from error
     finally:
         pool.shutdown(cancel_futures=True)
-        gc.unfreeze()
 
 
-def batches(paths: list[str], jobs: int) -> Iterator[list[str]]:
+def _batches(paths: list[str], jobs: int) -> Iterator[list[str]]:
     """Runs of paths that shrink towards the end, so that the processes finish together."""
     start = 0
     while start < len(paths):
@@ -51,6 +51,8 @@ def batches(paths: list[str], jobs: int) -> Iterator[list[str]]:
 def _start_process(work: Callable[[str], Any]) -> None:
     global _work
     _work = work
+    # The collector need not look through what is inherited, nor copy its pages by doing so.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _exit_with_parent()
 

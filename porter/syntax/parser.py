@@ -23,11 +23,6 @@ def language() -> Language:
     return Language(tree_sitter_cpp.language())
 
 
-@cache
-def _parser() -> Parser:
-    return Parser(language())
-
-
 @per_source
 def as_plain_cpp(source: Source) -> bytes:
     """The code with CUDA's qualifiers, launch configurations and all directives blank."""
@@ -41,9 +36,8 @@ def as_plain_cpp(source: Source) -> bytes:
 
 def parse(plain: bytes, span: Span) -> Node:
     """The tree of one part of a file, such as a function."""
-    parser = _parser()
-    parser.included_ranges = [Range((0, span.start), (0, span.end), span.start, span.end)]
-    return parser.parse(plain).root_node
+    part = Range((0, span.start), (0, span.end), span.start, span.end)
+    return Parser(language(), included_ranges=[part]).parse(plain).root_node
 
 
 @per_source

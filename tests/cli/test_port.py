@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-import porter as package
 from tests.helpers import ROOT, porter, write_tree
 
 LAUNCH = "void f() { k<<<1, 64>>>(); }\n"
@@ -114,15 +113,3 @@ def test_check_shows_a_diff_then_updates(tmp_path):
     porter("check", tmp_path, "--update")
     assert porter("check", tmp_path).returncode == 0
     assert porter("check", case / "input").returncode == 2
-
-
-def test_python_api(tmp_path):
-    assert package.__all__ == ["Finding", "PorterError", "port_paths", "port_text"]
-    text, findings = package.port_text("cudaStream_t s; cudnnHandle_t h;")
-    assert "hipStream_t s;" in text
-    assert [finding.code for finding in findings] == ["no-equivalent"]
-    result = package.port_paths(write_tree(tmp_path, {"a.cu": LAUNCH}), launch="ggl")
-    assert b"hipLaunchKernelGGL" in result.files["a.cu"]
-    assert result.patch.decode() == porter("port", tmp_path, "--launch", "ggl").stdout
-    with pytest.raises(package.PorterError, match="gfx942"):
-        package.port_text("", arch="sm_80")

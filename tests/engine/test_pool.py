@@ -1,20 +1,37 @@
+import gc
+import multiprocessing
+import os
+import signal
+
 import pytest
 
-from porter.engine.pool import batches, map_on_processes
+from porter.engine.pool import map_on_processes
+from porter.errors import PorterError
 
 PATHS = [f"file{number}" for number in range(1000)]
 
 
 @pytest.mark.parametrize("count", [0, 1, 7, 1000])
-def test_batches_hold_each_path_once_and_in_order(count):
-    assert [path for batch in batches(PATHS[:count], 2) for path in batch] == PATHS[:count]
+def test_each_path_gives_one_result_in_order(count):
+    results = map_on_processes(str.upper, PATHS[:count], 3)
+    assert list(results) == [path.upper() for path in PATHS[:count]]
 
 
-def test_batches_shrink_to_single_paths():
-    sizes = [len(batch) for batch in batches(PATHS, 2)]
-    assert sizes == sorted(sizes, reverse=True)
-    assert sizes[0] > sizes[-1] == 1
+def test_a_few_paths_are_worked_on_at_once():
+    both = multiprocessing.get_context("fork").Barrier(2)
+
+    def meet(path):
+        both.wait(timeout=120)
+        return os.getpid()
+
+    assert len(set(map_on_processes(meet, PATHS[:2], 2)) - {os.getpid()}) == 2
 
 
-def test_results_keep_the_order_of_the_paths():
-    assert list(map_on_processes(str.upper, PATHS, 3)) == [path.upper() for path in PATHS]
+def test_a_killed_worker_is_a_clear_error():
+    with pytest.raises(PorterError, match="try -j 1"):
+        list(map_on_processes(lambda path: signal.raise_signal(signal.SIGKILL), PATHS, 2))
+
+
+def test_nothing_of_the_caller_is_frozen_meanwhile():
+    before = gc.get_freeze_count()
+    assert max(gc.get_freeze_count() for _ in map_on_processes(str.upper, PATHS[:4], 2)) <= before

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from functools import cached_property
+from threading import Lock
 from typing import TypeVar
 
 import libcst as cst
@@ -21,6 +22,8 @@ N = TypeVar("N", bound=cst.CSTNode)
 
 _DEEPEST_CALL = 20_000
 _GROWS = ("append", "extend", "insert", "add")
+# Parsing changes the recursion limit and the warning filters, which all threads share.
+_PARSING = Lock()
 
 
 class PythonModule:
@@ -169,6 +172,11 @@ def argument(call: cst.Call, keyword: str, position: int | None) -> cst.BaseExpr
 @per_source
 def parse(source: Source) -> PythonModule | None:
     """`None` if the file is not valid Python."""
+    with _PARSING:
+        return _parse(source)
+
+
+def _parse(source: Source) -> PythonModule | None:
     text = legible(source.text)  # of the same length, and UTF-8 as libcst needs
     if _is_too_deep(text):
         return None
