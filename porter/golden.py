@@ -9,7 +9,8 @@ from pathlib import Path
 from porter.engine.patch import file_patch
 from porter.engine.tree import Port, Wanted, port_tree
 from porter.errors import PorterError
-from porter.output.writing import write_product
+from porter.output.locking import sole_writer
+from porter.output.writing import make_real_folders, real_path, write_atomically
 from porter.project.config import load_settings
 from porter.project.discover import discover
 
@@ -69,8 +70,33 @@ def differences(case: Path, fresh: dict[str, bytes]) -> bytes:
     return b"".join(parts)
 
 
+def check_update(case: Path, fresh: dict[str, bytes]) -> None:
+    """Refuses an update that would destroy more than golden files."""
+    top, given = real_path(case), case / INPUT
+    for path in (given, *given.rglob("*")):
+        if any(real_path(path).is_relative_to(top / name) for name in (EXPECTED, FINDINGS)):
+            raise PorterError(f"{path} is a link to what --update rewrites; put a copy there")
+    if not (case / FINDINGS).exists() and (others := _stale_files(case, fresh)):
+        raise PorterError(
+            f"{case} has no {FINDINGS}, so {others[0]} may be no golden file, and --update would"
+            f" delete it; move it away, or create an empty {FINDINGS}"
+        )
+
+
 def update(case: Path, fresh: dict[str, bytes]) -> None:
-    for name in stored_files(case).keys() - fresh.keys():
-        (case / name).unlink()
-    for name, content in fresh.items():
-        write_product(case / name, content)
+    """Links among the golden files are replaced, and what they led to stays as it is."""
+    with sole_writer(real_path(case)):
+        for path in _stale_files(case, fresh):
+            path.unlink()
+        for name, content in fresh.items():
+            try:
+                make_real_folders(case, Path(name).parent)
+                write_atomically(case / name, content)
+            except OSError as error:
+                raise PorterError(f"cannot write {case / name}: {error.strerror}") from error
+
+
+def _stale_files(case: Path, fresh: dict[str, bytes]) -> list[Path]:
+    if (case / EXPECTED).is_symlink():
+        return [case / EXPECTED]
+    return [case / name for name in sorted(stored_files(case).keys() - fresh.keys())]

@@ -18,18 +18,21 @@ def command(
 ) -> None:
     """Compare fresh output with golden files, or rewrite them."""
     cases = golden.find_cases(folder)
-    stale = 0
+    stale = {}
     for case in cases:
         fresh = golden.fresh_files(golden.port_case(case))
         if diff := golden.differences(case, fresh):
-            stale += 1
+            stale[case] = fresh
             if update:
-                golden.update(case, fresh)
+                golden.check_update(case, fresh)
             else:
                 emit(diff)
-            say(f"{case}: {'updated' if update else 'differs'}")
-    if update:
-        say(f"Updated {stale} of {plural(len(cases), 'golden case')}.")
-    else:
-        say(f"{len(cases) - stale} of {plural(len(cases), 'golden case')} match.")
-        raise typer.Exit(int(stale > 0))
+                say(f"{case}: differs")
+    total = plural(len(cases), "golden case")
+    if not update:
+        say(f"{len(cases) - len(stale)} of {total} match.")
+        raise typer.Exit(1 if stale else 0)
+    for case, fresh in stale.items():
+        golden.update(case, fresh)
+        say(f"{case}: updated")
+    say(f"Updated {len(stale)} of {total}.")

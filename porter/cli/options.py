@@ -45,6 +45,9 @@ Reports = Annotated[
     list[Path] | None,
     typer.Option("--report", metavar="FILE", help="Write a .json, .sarif, .html or .md report."),
 ]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Let an output replace a file that is not porter's.")
+]
 Strict = Annotated[
     bool | None,
     typer.Option("--strict/--no-strict", help="Exit 1 on warnings too.", show_default=False),

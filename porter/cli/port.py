@@ -1,6 +1,7 @@
 """`porter port`."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +12,15 @@ from porter.engine.standalone import port_standalone
 from porter.engine.tree import Port, Wanted, port_tree
 from porter.english import plural
 from porter.errors import PorterError
-from porter.languages import language_of_path
 from porter.limits import MAX_FILE_BYTES
+from porter.model import Finding
 from porter.output import terminal
-from porter.output.in_place import finish_interrupted, write_in_place
-from porter.output.writing import check_destination, write_copy, write_product
-from porter.project.discover import Tree, discover
+from porter.output.copies import check_destination, check_holds_no_others, write_copy
+from porter.output.in_place import write_in_place
+from porter.output.journal import finish_interrupted
+from porter.output.locking import sole_writer
+from porter.output.products import Outputs, check_products, write_product
+from porter.project.discover import Tree, discover, root_of
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
 
@@ -38,10 +42,7 @@ def command(
     patch: Annotated[
         Path | None, typer.Option("--patch", metavar="FILE", help="Write the patch.")
     ] = None,
-    overwrite: Annotated[
-        bool,
-        typer.Option("--overwrite", help="Let -o replace files in a folder that holds others."),
-    ] = False,
+    overwrite: options.Overwrite = False,
     compiles: Annotated[
         bool, typer.Option("--verify", help="Also compile the port with the HIP compiler.")
     ] = False,
@@ -86,33 +87,22 @@ def command(
         raise PorterError("--hipcc, -I, -D, --flag and --compile-commands go with --verify")
     if compilation := verify.compilation(*compiling) if compiles else None:
         wanted = wanted._replace(content=True, replacements=True)
-    products = [*reports, *filter(None, [patch])]
+    outputs = Outputs(reports, _file(patch), _file(output), in_place, overwrite)
+    inputs = [config, *settings.maps, hipcc, database]
 
-    if _STANDARD in (output, *paths):
-        port = _port_one_text(paths, output, patch, settings, wanted)
-    else:
-        tree = discover(paths, settings.exclude, skip=output)
-        _refuse_overwriting_sources(tree, products)
-        if output:
-            check_destination(tree, paths, output)
-        if in_place and finish_interrupted(tree):
-            tree = discover(paths, settings.exclude)
-        port = port_tree(tree, settings, wanted, terminal.ProgressLine("Ported"))
-    findings, verdict = port.findings, None
-    if compilation:
-        from porter.verify.tree import verify_port
+    with sole_writer(root_of(paths)) if in_place else nullcontext():
+        if _STANDARD in (output, *paths):
+            _check_one_text(paths, output, patch)
+            port = _port_one_text(paths[0], outputs, inputs, settings, wanted)
+        else:
+            port = _port_paths(paths, outputs, inputs, settings, wanted)
+        findings, verdict = port.findings, None
+        if compilation:
+            from porter.verify.tree import verify_port
 
-        verdict = verify_port(port, compilation, terminal.ProgressLine("Compiled"))
-        findings = sorted([*findings, *verdict.findings], key=lambda finding: finding[:3])
-
-    failures = []
-    if output and output != _STANDARD:
-        failures = write_copy(port, output, overwrite, products)
-    write_reports(reports, port, findings)
-    if patch and patch != _STANDARD:
-        write_product(patch, port.patch)
-    if in_place:
-        failures = write_in_place(port)
+            verdict = verify_port(port, compilation, terminal.ProgressLine("Compiled"))
+            findings = sorted([*findings, *verdict.findings], key=lambda finding: finding[:3])
+        failures = _write(port, findings, outputs)
     if _STANDARD in (patch, output):
         terminal.emit(port.patch if patch == _STANDARD else port.files[0].content or b"")
 
@@ -130,24 +120,59 @@ def command(
     raise typer.Exit(terminal.exit_status(findings, settings.strict))
 
 
-def _port_one_text(
-    paths: list[Path], output: Path | None, patch: Path | None, settings: Settings, wanted: Wanted
-) -> Port:
+def _file(path: Path | None) -> Path | None:
+    return None if path == _STANDARD else path
+
+
+def _check_one_text(paths: list[Path], output: Path | None, patch: Path | None) -> None:
     if len(paths) > 1 or paths[0].is_dir():
         raise PorterError("-o - and standard input take exactly one file")
     if output not in (None, _STANDARD):
         raise PorterError("standard input has no name to write under -o DIR; use -o -")
     if output == patch:
         raise PorterError("-o and --patch cannot both go to standard output")
-    if paths[0] == _STANDARD:
-        return port_standalone(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), settings, wanted)
-    return port_standalone(discover(paths), settings, wanted)
 
 
-def _refuse_overwriting_sources(tree: Tree, products: list[Path]) -> None:
-    for product in products:
-        if language_of_path(product.name) and product.resolve().is_relative_to(tree.root):
-            raise PorterError(f"{product} is named like a source file; give the patch another name")
+def _port_one_text(
+    path: Path, outputs: Outputs, inputs: list[Path | None], settings: Settings, wanted: Wanted
+) -> Port:
+    tree = None if path == _STANDARD else discover([path])
+    check_products(outputs, tree, inputs)
+    return port_standalone(tree or sys.stdin.buffer.read(MAX_FILE_BYTES + 1), settings, wanted)
+
+
+def _port_paths(
+    paths: list[Path],
+    outputs: Outputs,
+    inputs: list[Path | None],
+    settings: Settings,
+    wanted: Wanted,
+) -> Port:
+    tree = discover(paths, settings.exclude, skip=outputs.copy)
+    if outputs.copy:
+        check_destination(tree, paths, outputs.copy)
+    check_products(outputs, tree, inputs)
+    _check_copy(tree, outputs)
+    if outputs.in_place and finish_interrupted(tree):
+        tree = discover(paths, settings.exclude)
+    port = port_tree(tree, settings, wanted, terminal.ProgressLine("Ported"))
+    _check_copy(tree, outputs, port)
+    return port
+
+
+def _check_copy(tree: Tree, outputs: Outputs, port: Port | None = None) -> None:
+    if outputs.copy and not outputs.overwrite:
+        products = [product.path for product in outputs.products]
+        check_holds_no_others(tree, outputs.copy, products, port)
+
+
+def _write(port: Port, findings: list[Finding], outputs: Outputs) -> list[str]:
+    """Returns a message for each ported file that was not written."""
+    failures = write_copy(port, outputs.copy) if outputs.copy else []
+    write_reports(outputs.reports, port, findings)
+    if outputs.patch:
+        write_product(outputs.patch, port.patch)
+    return write_in_place(port) if outputs.in_place else failures
 
 
 def _outcome(output: Path | None, in_place: bool, patch: Path | None) -> str:

@@ -8,6 +8,7 @@ import typer
 from porter.cli import options
 from porter.engine.tree import Wanted, port_tree
 from porter.output import terminal
+from porter.output.products import Outputs, check_products
 from porter.project.discover import discover
 from porter.reports import describe, wanted_for, write_reports
 from porter.reports.summary import Summary
@@ -17,6 +18,7 @@ from porter.reports.text import scan_text
 def command(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
     reports: options.Reports = None,
+    overwrite: options.Overwrite = False,
     summary: Annotated[
         bool, typer.Option("--summary", help="Leave out the list of kernels and launches.")
     ] = False,
@@ -46,6 +48,7 @@ def command(
     )
     wanted = wanted_for(reports or [], Wanted(content=False, describe=describe.plain))
     tree = discover(paths, settings.exclude)
+    check_products(Outputs(reports or [], overwrite=overwrite), tree, [config, *settings.maps])
     port = port_tree(tree, settings, wanted, terminal.ProgressLine("Scanned"))
     findings = port.findings
     write_reports(reports or [], port, findings)

@@ -11,6 +11,7 @@ from porter.engine.tree import Port, Wanted, port_tree
 from porter.english import plural
 from porter.errors import PorterError
 from porter.output import terminal
+from porter.output.products import Outputs, check_products
 from porter.project.discover import Tree, discover
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
@@ -65,6 +66,7 @@ def command(
         typer.Option("--exclude", metavar="GLOB", help="Skip paths, as .gitignore names them."),
     ] = None,
     reports: options.Reports = None,
+    overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     config: options.Config = None,
     verbose: Annotated[
@@ -77,6 +79,8 @@ def command(
     settings = options.settings_for(paths, config, arch=arch, exclude=exclude, jobs=jobs)
     wanted = wanted_for(reports or [], Wanted(content=False))
     tree = discover(paths, settings.exclude)
+    inputs = [config, *settings.maps, hipcc, database]
+    check_products(Outputs(reports or [], overwrite=overwrite), tree, inputs)
     how = compilation(hipcc, includes, defines, flags, database)._replace(timeout=timeout or None)
     for folder, cause in tree.unreadable.items():
         raise PorterError(f"cannot read {tree.root / folder}: {cause}")

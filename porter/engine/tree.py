@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Iterator
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from porter import support
@@ -42,7 +43,10 @@ class Wanted(NamedTuple):
 
 
 class FilePort(NamedTuple):
-    """`content` is the new file, if it `changed` and was wanted. `created` files are porter's."""
+    """`content` is the new file, if it `changed` and was wanted. `created` files are porter's.
+
+    `read_digest` is the `digest` of the very bytes that `content` was made from.
+    """
 
     path: str
     language: Language | None
@@ -55,6 +59,11 @@ class FilePort(NamedTuple):
     replacements: tuple[Replacement, ...] = ()
     pieces: frozenset[str] = frozenset()
     description: Any = None
+    read_digest: str | None = None
+
+
+def digest(data: bytes) -> str:
+    return sha256(data).hexdigest()
 
 
 class Port(NamedTuple):
@@ -102,11 +111,12 @@ class Worker:
         result = port_unit(Unit(source, self.project, self.settings, embedded=self.embedded))
         wanted, replacements = self.wanted, result.replacements
         content = source.encoding.encode(result.text) if replacements else None
-        patch = b""
-        if wanted.patch and content is not None:
-            patch = file_patch(
-                path, source.encoding.encode(source.text), content, source, replacements
-            )
+        patch, read_digest = b"", None
+        if content is not None:
+            original = source.encoding.encode(source.text)
+            read_digest = digest(original)
+            if wanted.patch:
+                patch = file_patch(path, original, content, source, replacements)
         findings, description = result.findings, None
         try:
             description = wanted.describe(result) if wanted.describe else None
@@ -124,6 +134,7 @@ class Worker:
             replacements=tuple(replacements) if wanted.replacements else (),
             pieces=result.pieces,
             description=description,
+            read_digest=read_digest,
         )
 
     def _refusal(self, path: str) -> FilePort:
@@ -146,7 +157,7 @@ def _not_ported(path: str, code: FindingKind, cause: str) -> FilePort:
 def port_tree(
     tree: Tree, settings: Settings, wanted: Wanted, progress: Progress | None = None
 ) -> Port:
-    paths = [path for path in tree.selected if language_of_path(path) or tree.is_script(path)]
+    paths = [path for path in tree.selected if tree.is_portable(path)]
     files = []
     needs: set[str] = set()
     for file in _port_files(Worker(tree, settings, wanted), paths):
@@ -187,15 +198,24 @@ def _is_worth_workers(tree: Tree, paths: list[str]) -> bool:
 
 
 def _support_files(tree: Tree, needs: set[str], wanted: Wanted) -> Iterator[FilePort]:
+    originals: dict[str, bytes | None] = {}
+
     def existing(path: str) -> str | None:
-        decoded = decode(old) if (old := tree.read(path)) is not None else None
-        return decoded[0] if decoded else None
+        old = originals[path] = tree.read(path)
+        if old is None:
+            if os.path.isfile(tree.root / path):  # noqa: PTH113 (Path's may raise)
+                raise PorterError(f"cannot add to {tree.root / path}: unreadable, or too large")
+            return None
+        if not (decoded := decode(old)):
+            raise PorterError(f"cannot add to {tree.root / path}: {NOT_TEXT}")
+        return decoded[0]
 
     if needs and (tree.root / SUPPORT_FOLDER).is_symlink():
         raise PorterError(f"{tree.root / SUPPORT_FOLDER} is a link; porter keeps its headers there")
     for path, text in support.render_headers(needs, existing).items():
-        old = tree.read(path)
+        old = originals[path]
         decoded = decode(old or b"")
         content = decoded[1].encode(text) if decoded else text.encode()
         patch = file_patch(path, old, content) if wanted.patch or wanted.describe else b""
-        yield FilePort(path, "hip", [], True, old is None, content, patch)
+        read_digest = None if old is None else digest(old)
+        yield FilePort(path, "hip", [], True, old is None, content, patch, read_digest=read_digest)

@@ -1,56 +1,76 @@
-"""Rewriting a tree where it is, so that a rerun after any interruption gives the same result.
+"""Rewriting a tree where it is, so that nothing is lost and a rerun finishes the job.
 
 A port of one file can depend on the others as they were. So every new file is first written
-beside the old one; a journal then records the plan, and only then do the renames begin.
+beside the old one; a journal then records the plan, and only then do the renames begin. A file
+that cannot be replaced holds back those that its next port will read.
 """
 
 import contextlib
-import errno
-import json
-import os
 import signal
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from porter.engine.tree import FilePort, Port
-from porter.errors import PorterError
-from porter.languages import C_FAMILY, is_support_header
-from porter.output.writing import scratch_path, write_atomically, write_scratch
-from porter.project.discover import SCRATCH_SUFFIX, Tree
-from porter.support import header_path, topic_names
-
-_JOURNAL = f".journal{SCRATCH_SUFFIX}"
+from porter.engine.tree import FilePort, Port, digest
+from porter.languages import C_FAMILY, is_support_header, language_of_path
+from porter.output import journal
+from porter.output.journal import ChangedError, Swap
+from porter.output.writing import remove, write_scratch
+from porter.project.index import Project
+from porter.tables import load_tables
 
 
 def write_in_place(port: Port) -> list[str]:
-    """Returns a message for each file that could not be written; the others still are."""
+    """Returns a message for each file that was not written. The caller holds the tree's lock."""
     root = port.tree.root
+    files = sorted(port.changed, key=lambda file: not is_support_header(file.path))
+    swaps = {f.path: Swap(root / f.path, f.read_digest, digest(f.content or b"")) for f in files}
     failures: dict[str, str] = {}
-    staged: list[FilePort] = []
     try:
-        for file in sorted(port.changed, key=lambda file: not is_support_header(file.path)):
-            try:
-                _stage(root / file.path, file.content or b"")
-                staged.append(file)
-            except OSError as error:
-                failures[file.path] = f"cannot write {root / file.path}: {error.strerror}"
-        for file in list(staged) if failures else ():
-            if reason := _held_back(port, file, failures):
-                staged.remove(file)
-                _discard(root / file.path)
-                failures[file.path] = f"{root / file.path} was left as it is: {reason}"
-        plan = {file.path: _checksum(port.tree, file.path) for file in staged}
-        if len(plan) > 1:
-            # With no room for a journal each file is still whole, so the work goes on.
-            with contextlib.suppress(OSError):
-                write_atomically(root / _JOURNAL, json.dumps(plan).encode())
+        for file in files:
+            with _noting_failure(failures, root, file.path):
+                _stage(swaps[file.path], file)
+        failures |= _held_back(port, failures)
+        for path in failures:
+            remove(swaps.pop(path).scratch)
+        if swaps:
+            journal.record(root, swaps.values())
     except BaseException:
-        for file in staged:
-            _discard(root / file.path)
+        journal.clear(root, list(swaps.values()))
         raise
     with _ctrl_c_deferred():
-        return [*failures.values(), *_commit(root, list(plan))]
+        late = _commit(port, swaps)
+        journal.clear(root, list(swaps.values()))
+    return list((failures | late).values())
+
+
+def _stage(swap: Swap, file: FilePort) -> None:
+    swap.check()
+    if file.created:
+        swap.path.parent.mkdir(exist_ok=True)
+    write_scratch(swap.path, file.content or b"")
+
+
+def _commit(port: Port, swaps: dict[str, Swap]) -> dict[str, str]:
+    failures: dict[str, str] = {}
+    for path, swap in swaps.items():
+        with _noting_failure(failures, port.tree.root, path):
+            swap.make()
+    for path, message in _held_back(port, failures).items():
+        if path in swaps and swaps[path].can_undo():
+            failures[path] = message
+            with _noting_failure(failures, port.tree.root, path):
+                swaps[path].undo()
+    return failures
+
+
+@contextlib.contextmanager
+def _noting_failure(failures: dict[str, str], root: Path, path: str) -> Iterator[None]:
+    try:
+        yield
+    except ChangedError as error:
+        failures[path] = f"{root / path} was left as it is: {error}"
+    except OSError as error:
+        failures[path] = f"cannot write {root / path}: {error.strerror}"
 
 
 @contextlib.contextmanager
@@ -66,61 +86,46 @@ def _ctrl_c_deferred() -> Iterator[None]:
         raise KeyboardInterrupt
 
 
-def finish_interrupted(tree: Tree) -> bool:
-    """Makes the renames that an earlier run planned, for files as that run found them."""
-    journal = tree.root / _JOURNAL
-    if not os.path.lexists(journal):
-        return False
-    try:
-        plan = dict(json.loads(journal.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise PorterError(f"{journal} is damaged: delete it, and run porter again") from error
-    known = {*tree.selected, *tree.others, *tree.neighbours}
-    known.update(map(header_path, topic_names()))
-    paths = [path for path in plan if path in known]
-    for path in paths:
-        if plan[path] != _checksum(tree, path):
-            _discard(tree.root / path)
-    if failures := _commit(tree.root, [p for p in paths if scratch_path(tree.root / p).exists()]):
-        raise PorterError(failures[0])
-    return True
+def _held_back(port: Port, failures: dict[str, str]) -> dict[str, str]:
+    """A message for each other file that must stay as it is, because of those that failed."""
+    if not failures:
+        return {}
+    files = [file for file in port.changed if not is_support_header(file.path)]
+    reasons: dict[str, str] = {}
+    if any(map(is_support_header, failures)):
+        reasons = {file.path: "it needs the support headers" for file in files if file.pieces}
+    stuck = [file.path for file in files if file.path in failures or file.path in reasons]
+    for path, cause in _ported_together(port, stuck).items():
+        reasons.setdefault(path, f"it is ported together with {cause}")
+    for file in files:
+        if port.settings.warp == "native" and file.language in C_FAMILY:
+            reasons[file.path] = "with --warp native, sources change together or not at all"
+    return {
+        file.path: f"{port.tree.root / file.path} was left as it is: {reasons[file.path]}"
+        for file in files
+        if file.path in reasons and file.path not in failures
+    }
 
 
-def _stage(path: Path, content: bytes) -> None:
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    path.parent.mkdir(exist_ok=True)
-    write_scratch(path, content)
+def _ported_together(port: Port, stuck: list[str]) -> dict[str, str]:
+    """For each file whose text the port of a `stuck` one rests on, that one.
 
-
-def _held_back(port: Port, file: FilePort, failures: dict[str, str]) -> str | None:
-    if is_support_header(file.path):
-        return None
-    if file.pieces and any(map(is_support_header, failures)):
-        return "it needs the support headers"
-    if port.settings.warp == "native" and file.language in C_FAMILY:
-        return "with --warp native, sources change together or not at all"
-    return None
-
-
-def _commit(root: Path, paths: list[str]) -> list[str]:
-    failures = []
-    for path in paths:
-        try:
-            scratch_path(root / path).replace(root / path)
-        except OSError as error:
-            _discard(root / path)
-            failures.append(f"cannot write {root / path}: {error.strerror}")
-    for leftover in (root / _JOURNAL, scratch_path(root / _JOURNAL)):
-        with contextlib.suppress(OSError):
-            leftover.unlink()
-    return failures
-
-
-def _discard(path: Path) -> None:
-    with contextlib.suppress(OSError):
-        scratch_path(path).unlink()
-
-
-def _checksum(tree: Tree, path: str) -> int:
-    return zlib.crc32(tree.read(path) or b"")
+    Sources are tied by includes, either way. Build files and scripts may all share variables.
+    """
+    tree = port.tree
+    paths = [*tree.selected, *tree.others, *tree.neighbours]
+    own = [path for path in paths if not is_support_header(path)]
+    project = Project(own, tree.read, load_tables(port.settings.maps))
+    scripts = [path for path in tree.selected if language_of_path(path) not in C_FAMILY]
+    causes = {path: path for path in stuck}
+    pending = list(stuck)
+    for path in pending:
+        if language_of_path(path) in C_FAMILY:
+            tied = [*project.included(path), *project.includers(path)]
+        else:
+            tied, scripts = scripts, []
+        for other in tied:
+            if other not in causes:
+                causes[other] = causes[path]
+                pending.append(other)
+    return causes

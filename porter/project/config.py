@@ -10,6 +10,7 @@ from porter.settings import LaunchStyle, Settings, WarpMode
 from porter.tables.targets import parse_targets
 
 KEYS = ("arch", "warp", "launch", "exclude", "map", "strict", "jobs")
+FILE_NAMES = ("porter.toml", "pyproject.toml")
 _CHOICES = {"warp": get_args(WarpMode), "launch": get_args(LaunchStyle)}
 
 
@@ -18,7 +19,7 @@ def load_settings(start: Path, explicit: Path | None = None, search_up: bool = T
     if explicit:
         return _read(explicit) or Settings()
     for folder in (start, *(start.parents if search_up else ())):
-        for name in ("porter.toml", "pyproject.toml"):
+        for name in FILE_NAMES:
             if _is_file(folder / name) and (settings := _read(folder / name)):
                 return settings
         if _is_file(folder / ".git") or _is_file(folder / ".git/HEAD"):

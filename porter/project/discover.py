@@ -49,6 +49,9 @@ class Tree(NamedTuple):
         except OSError:
             return None
 
+    def is_portable(self, path: str) -> bool:
+        return bool(language_of_path(path)) or self.is_script(path)
+
     def is_script(self, path: str) -> bool:
         """Reads only the head, since most files with no suffix are programs."""
         if not has_no_suffix(path):
@@ -71,13 +74,14 @@ def read_file(path: Path) -> bytes | None:
 def discover(paths: Sequence[Path], exclude: Sequence[str] = (), skip: Path | None = None) -> Tree:
     """`skip` is a folder to pass over wholly, such as the output."""
     given = list(dict.fromkeys(map(_checked, paths)))
-    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in given]))
+    root = _common_folder(given)
+    skip = Path(os.path.realpath(skip)) if skip else None
     tree = Tree(root, [], [], [], [], [], {}, {})
     excluded = _matcher(exclude, "--exclude") if exclude else None
     for path in given:
         relative = "" if path == root else path.relative_to(root).as_posix()
         if path.is_dir():
-            _walk(tree, relative, _outer_ignores(path), excluded, skip.resolve() if skip else None)
+            _walk(tree, relative, _outer_ignores(path), excluded, skip)
         else:
             (tree.others if excluded and excluded(relative) else tree.selected).append(relative)
             tree.neighbours.extend(_neighbours(root, path.parent))
@@ -85,6 +89,15 @@ def discover(paths: Sequence[Path], exclude: Sequence[str] = (), skip: Path | No
         found[:] = sorted(set(found))
     tree.others[:] = sorted(set(tree.others).difference(tree.selected))
     return tree
+
+
+def root_of(paths: Sequence[Path]) -> Path:
+    """The `root` that `discover` will give, found without a walk."""
+    return _common_folder([_checked(path) for path in paths])
+
+
+def _common_folder(paths: list[Path]) -> Path:
+    return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
 
 
 def _checked(path: Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from porter.engine.tree import Port, Wanted
 from porter.errors import PorterError
 from porter.model import Finding
-from porter.output.writing import write_product
+from porter.output.products import write_product
 
 # Each is a module of this package with a function `render(summary) -> str`.
 _FORMATS = {".json": "json_report", ".sarif": "sarif", ".html": "html", ".md": "markdown"}
