@@ -112,13 +112,12 @@ def test_bad_text(text):
 FROM_THREADS = """
 import sys, warnings, porter
 from concurrent.futures import ThreadPoolExecutor
-tree, calls, jobs = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-port_paths = porter.port_paths
+tree, port_paths = sys.argv[1], porter.port_paths
 import libcst  # which may add warning filters of its own
 state = (sys.getrecursionlimit(), list(warnings.filters))
 sys.setswitchinterval(1e-5)
 with ThreadPoolExecutor(4) as threads:
-    results = list(threads.map(lambda _: port_paths(tree, jobs=jobs), range(calls)))
+    results = list(threads.map(lambda _: port_paths(tree), range(100)))
 alone = port_paths(tree)
 print(sum(result != alone for result in results), state == (sys.getrecursionlimit(), warnings.filters))
 """
@@ -131,11 +130,24 @@ def test_four_threads_get_what_one_gets(tmp_path):
         "k.py": 'import cupy\ncupy.RawKernel("__global__ void k() { __syncwarp(); }", "k")\n',
     }
     assert b"porter_support/warp.h" in port_paths(write_tree(tmp_path, files)).files["main.cu"]
-    assert printed_by(FROM_THREADS, tmp_path, 100, 1) == "0 True"
+    assert printed_by(FROM_THREADS, tmp_path) == "0 True"
 
 
-def test_workers_from_four_threads(tmp_path):
-    assert printed_by(FROM_THREADS, write_tree(tmp_path, MANY), 12, 2) == "0 True"
+def test_workers_start_while_other_threads_port(tmp_path):
+    program = """
+import sys, threading, porter
+done = threading.Event()
+def keep_porting():
+    while not done.is_set():
+        porter.port_text("void f() { cudaFree(0); }" * 300)
+for _ in range(3):
+    threading.Thread(target=keep_porting).start()
+try:
+    print({len(porter.port_paths(sys.argv[1], jobs=2).files) for _ in range(6)})
+finally:
+    done.set()
+"""
+    assert printed_by(program, write_tree(tmp_path, MANY)) == "{100}"
 
 
 def test_workers_from_a_worker_of_the_callers_pool(tmp_path):
