@@ -9,8 +9,9 @@ import json
 import os
 import stat
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from porter.engine.tree import digest
 from porter.errors import PorterError
@@ -30,24 +31,25 @@ class ChangedError(Exception):
     """A file is no longer the one that was ported. The message says how."""
 
 
-class Swap(NamedTuple):
+@dataclass(frozen=True)
+class Swap:
     """A file, and the digests of its bytes as read and as ported. A new one has no `old`."""
 
     path: Path
     old: str | None
     new: str
 
-    @property
+    @cached_property
     def scratch(self) -> Path:
         return scratch_path(self.path)
 
-    @property
+    @cached_property
     def backup(self) -> Path:
         return self.scratch.with_suffix(f".old{SCRATCH_SUFFIX}")
 
     def check(self) -> None:
         """Raises unless the file is as it was read, and may be written."""
-        if real_path(self.path) != self.path:
+        if os.path.realpath(self.path) != str(self.path):
             raise ChangedError("it is a link now, or lies behind one")
         if (now := _digest_at(self.path)) != self.old:
             verb = "deleted" if now is None else "created" if self.old is None else "changed"
