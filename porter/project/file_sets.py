@@ -5,8 +5,7 @@ quadratic time. Here each file is asked each question once, and the answers are 
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
-from functools import cached_property
-from typing import TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 from porter.caches import per_project
 from porter.project.index import Project
@@ -16,6 +15,9 @@ T = TypeVar("T")
 Answer = TypeVar("Answer", bound=Hashable)
 Key = TypeVar("Key", bound=Hashable)
 Arguments = TypeVarTuple("Arguments")
+
+# Gives the answers under which one file is listed.
+_Reading = Callable[..., Iterable[Hashable]]
 
 # So few are searched faster than they are indexed.
 _FEW = 24
@@ -51,6 +53,8 @@ class FileSet:
 
     def __init__(self, project: Project, bits: int = 0) -> None:
         self.project, self.bits = project, bits
+        self._is_small = bits.bit_count() <= _FEW
+        self._loaded: list[Source] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.bits)
@@ -73,18 +77,16 @@ class FileSet:
     def __iter__(self) -> Iterator[Source]:
         return iter(self._sources)
 
-    @cached_property
+    @property
     def paths(self) -> list[str]:
         paths = self.project.paths_of(self.bits)
         return sorted(paths, key=self.project.rank) if len(paths) > 1 else paths
 
-    @cached_property
+    @property
     def _sources(self) -> list[Source]:
-        return [source for source in map(self.project.source, self.paths) if source]
-
-    @cached_property
-    def _is_small(self) -> bool:
-        return len(self) <= _FEW
+        if self._loaded is None:
+            self._loaded = [source for source in map(self.project.source, self.paths) if source]
+        return self._loaded
 
     def holding(self, *names: str) -> "FileSet":
         """Those whose code has one of the words."""
@@ -98,8 +100,7 @@ class FileSet:
 
     def listing(self, keys_of: Callable[[Source], Iterable[str]], *keys: str) -> "FileSet":
         """Those for which `keys_of` gives one of the keys."""
-        files = self._indexed(self._on_sources(keys_of), keys_of)
-        bits = 0
+        files, bits = self._indexed(_keys, keys_of), 0
         for key in keys:
             bits |= files.get(key, 0)
         return FileSet(self.project, bits & self.bits)
@@ -108,20 +109,20 @@ class FileSet:
         """Those of the keys that `keys_of` gives for one of the files."""
         if self._is_small:
             return {key for source in self._sources for key in keys_of(source) & keys}
-        files = self._indexed(self._on_sources(keys_of), keys_of)
+        files = self._indexed(_keys, keys_of)
         return {key for key in keys if files.get(key, 0) & self.bits}
 
     def where(
         self, test: Callable[[Source, *Arguments], object], *arguments: *Arguments
     ) -> "FileSet":
-        ask = self._on_sources(lambda source: [bool(test(source, *arguments))])
-        return FileSet(self.project, self._indexed(ask, test, *arguments).get(True, 0) & self.bits)
+        files = self._indexed(_verdict, test, *arguments)
+        return FileSet(self.project, files.get(True, 0) & self.bits)
 
     def all_pass(
         self, test: Callable[[Source, *Arguments], object], *arguments: *Arguments
     ) -> bool:
         """Asks no more files than it must."""
-        index = _index(self.project, test, *arguments)
+        index = _index(self.project, _verdict, test, *arguments)
         while not index.files.get(False, 0) & self.bits:
             unasked = self.bits & ~index.asked
             if not unasked:
@@ -131,15 +132,14 @@ class FileSet:
 
     def where_path(self, test: Callable[[str], object]) -> "FileSet":
         """As `where`, without reading the files."""
-        files = self._indexed(lambda path: [bool(test(path))], test)
+        files = self._indexed(_verdict_on_path, test)
         return FileSet(self.project, files.get(True, 0) & self.bits)
 
     def by_answer(
         self, question: Callable[[Source, *Arguments], Answer], *arguments: *Arguments
     ) -> Iterator[tuple[Answer, "FileSet"]]:
         """Each answer that is given, in no order, with the files that give it."""
-        ask = self._on_sources(lambda source: [question(source, *arguments)])
-        for answer, bits in list(self._indexed(ask, question, *arguments).items()):
+        for answer, bits in list(self._indexed(_answer, question, *arguments).items()):
             if bits & self.bits:
                 yield answer, FileSet(self.project, bits & self.bits)  # type: ignore[misc]
 
@@ -147,11 +147,11 @@ class FileSet:
         """Whether one of the files that hold `name` passes the test."""
         if self._is_small:
             return any(name in source.names and test(source, name) for source in self._sources)
-        return bool(self.holding(name).where(test, name))
+        return bool(self._answering(test, name))
 
     def gather(self, find: Callable[[Source, str], Iterable[T]], name: str) -> list[T]:
         """All that `find` gives in the files that hold `name`."""
-        files = self if self._is_small else self.holding(name).where(find, name)
+        files = self if self._is_small else self._answering(find, name)
         sources = files._sources
         return [item for source in sources if name in source.names for item in find(source, name)]
 
@@ -162,27 +162,45 @@ class FileSet:
         files = self
         if not self._is_small:
             files = self.holding(name)
-            index = files._indexed(self._on_sources(lambda s: find(s, name)), find, name, "keys")
+            index = files._indexed(_keys, find, name)
             files = FileSet(self.project, files.bits & index.get(key, 0))
         sources = (source for source in files._sources if name in source.names)
         return [item for source in sources for item in find(source, name).get(key, ())]
 
+    def _answering(self, test: Callable[[Source, str], object], name: str) -> "FileSet":
+        holders = self.listing(_names, name)
+        return holders.where(test, name) if holders else holders
+
     def _of(self, sources: Iterable[Source]) -> "FileSet":
         return FileSet(self.project, sum(self.project.bit(source.path) for source in sources))
 
-    def _on_sources(
-        self, ask: Callable[[Source], Iterable[Hashable]]
-    ) -> Callable[[str], Iterable[Hashable]]:
-        return lambda path: ask(source) if (source := self.project.source(path)) else ()
-
-    def _indexed(
-        self, ask: Callable[[str], Iterable[Hashable]], *question: object
-    ) -> dict[Hashable, int]:
-        index = _index(self.project, *question)
+    def _indexed(self, read: _Reading, *question: Any) -> dict[Hashable, int]:
+        """The files of each answer, after these have all been asked."""
+        project = self.project
+        index = _index(project, read, *question)
         files = index.files
-        for path in self.project.paths_of(self.bits & ~index.asked):
-            bit = self.project.bit(path)
-            for answer in ask(path):
-                files[answer] = files[answer] | bit if answer in files else bit
-            index.asked |= bit
+        if unasked := self.bits & ~index.asked:
+            for path in project.paths_of(unasked):
+                bit = project.bit(path)
+                for answer in read(project, path, *question):
+                    files[answer] = files[answer] | bit if answer in files else bit
+                index.asked |= bit
         return files
+
+
+def _keys(project: Project, path: str, keys_of: Any, *arguments: object) -> Iterable[Hashable]:
+    source = project.source(path)
+    return keys_of(source, *arguments) if source else ()
+
+
+def _answer(project: Project, path: str, question: Any, *arguments: object) -> Iterable[Hashable]:
+    source = project.source(path)
+    return [question(source, *arguments)] if source else ()
+
+
+def _verdict(project: Project, path: str, test: Any, *arguments: object) -> Iterable[Hashable]:
+    return map(bool, _answer(project, path, test, *arguments))
+
+
+def _verdict_on_path(project: Project, path: str, test: Any) -> Iterable[Hashable]:
+    return [bool(test(path))]

@@ -9,7 +9,7 @@ from porter.model import Span
 from porter.semantic.declarations import Declaration, after_labels, template_head
 from porter.semantic.declarators import Declarator, block_around, declarator_at, reach_of
 from porter.semantic.signatures import parameters_of, signature_of
-from porter.syntax.masking import blank, word_spans
+from porter.syntax.masking import blank
 from porter.syntax.outline import Function, Region
 from porter.syntax.source import Source
 from porter.syntax.statements import statement_start
@@ -21,6 +21,7 @@ Home = tuple[str, ...]
 
 _NAMESPACE = re.compile(r"(?:\s*::\s*\w+)*\s*(?:\{|=\s*([\w:\s]+);)")
 _OPENS_NAMESPACE = re.compile(r"\bnamespace\s+((?:\w+\s*::\s*)*)$")
+_MAY_BE_DECLARED = re.compile(r"(?<![\w.])([A-Za-z_$][\w$]*+)\s*+(?:[;,()\[\]{]|=(?!=)|:(?!:))")
 _MACRO_AS_FUNCTION = "void _(){"
 
 
@@ -58,7 +59,11 @@ def bindings_in(source: Source, name: str) -> list[Binding]:
 
 @per_source
 def bindings_among(source: Source, statement: Span) -> list[Binding]:
-    return [found for at in word_spans(source.code, statement) if (found := binding_at(source, at))]
+    names = (
+        Span(*match.span(1))
+        for match in _MAY_BE_DECLARED.finditer(source.code, statement.start, statement.end + 1)
+    )
+    return [found for at in names if (found := binding_at(source, at))]
 
 
 def macros_in(source: Source, name: str) -> list[Binding]:
@@ -82,6 +87,9 @@ def nonlocals_in(source: Source, name: str) -> Mapping[Home, list[Binding]]:
 
 def binding_at(source: Source, at: Span) -> Binding | None:
     """The declaration whose name is at `at`, if that is one."""
+    # A quick way out for most words. After `(` nothing is declared without a type before it.
+    if source.follows(at.start, *"(=+-/%|^!?"):
+        return None
     if source.directive_at(at.start):
         macro = source.macro_at(at.start)
         if not macro or not macro.body.holds(at) or source.code_of(at) in (macro.parameters or ()):

@@ -29,6 +29,7 @@ _EXPRESSION_TOKEN = re.compile(r"[,;(\[{<)\]}]")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
 _TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
 _ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
+_MACRO_CALL = re.compile(r"\s*(?:[A-Z_][A-Z_\d]{2,}|_Pragma)\s*(?=\()")
 _USING = re.compile(r"\s*using\s+(?:typename\s+)?([\w\s:]*::\s*(\w+))\s*;")
 _ARGUMENTS = re.compile(r"<[^<>]*>")
 _ACCESS = re.compile(r"\b(?:public|protected|private|virtual)\b")
@@ -122,6 +123,9 @@ def after_labels(code: str, start: int) -> int:
 def parse_statement(brackets: Brackets, start: int, limit: int) -> Iterator[Declaration]:
     """What the statement at `start` declares: a struct's own name, then each declarator."""
     start = after_labels(brackets.code, start)
+    # A macro such as `TRACE(x)` may stand before a statement with no semicolon of its own.
+    while macro := _MACRO_CALL.match(brackets.code, start, limit):
+        start = (brackets.closing(macro.end()) or limit) + 1
     if template := template_head(brackets, start):
         start = template.end + 1
     if alias := _ALIAS.match(brackets.code, start, limit):

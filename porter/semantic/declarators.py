@@ -13,7 +13,7 @@ from porter.syntax.source import Source
 from porter.syntax.statements import statement_end, statement_start
 
 _BRACE = re.compile(r"[{}]")
-_BEFORE_DECLARATOR = re.compile(r"[\w$*&>,{})\[.]|(?<=:):")
+_BEFORE_DECLARATOR = re.compile(r"[\w$*&,{})\[]|(?<!-)>|(?<=:):|(?<=\.)\.")
 _AFTER_DECLARATOR = re.compile(r"\s*(?:[;,)\[\]({}<]|=(?!=)|:(?!:)|__a|final\b)")
 _ENUM_HEAD = re.compile(r"\s*(class\b|struct\b)?\s*(\w*)[\w\s:]*\{")
 _ENUMERATOR = re.compile(r"(\w+)\s*(?:=(.*))?", re.S)

@@ -1,12 +1,14 @@
 """Braced lists, and the part of an object that each of their items goes to."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from porter.caches import per_source
 from porter.model import Span
-from porter.semantic.declarations import base_classes
+from porter.semantic.declarations import Declaration, base_classes
 from porter.semantic.destinations import compound_literal
 from porter.semantic.expression_types import ExpressionTypes
 from porter.semantic.members import data_members, members_named
@@ -18,8 +20,6 @@ from porter.syntax.source import Source
 _MAY_OPEN_LIST = re.compile(r"\{(?=[^;{}]*+[{}])(?!\s*+\})")
 _DESIGNATOR = re.compile(r"\.\s*([A-Za-z_]\w*)\s*(?:=\s*)?")
 _MOST_DEPTH = 16
-# Ends templates that hold ever larger instances of themselves.
-_MOST_TYPES = 500
 
 
 class Filled(NamedTuple):
@@ -39,14 +39,16 @@ class Filled(NamedTuple):
 class _Items(list[Span]):
     """Those that are still to be placed, last first."""
 
-    def __init__(self, items: Iterable[Span], are_numbers: bool) -> None:
-        super().__init__(items)
-        self.are_numbers = are_numbers
+    def __init__(self, items: list[Span], whole: Types) -> None:
+        super().__init__(reversed(items))
+        self.whole, self.total = whole, len(items)
 
 
 class _Slot(NamedTuple):
+    """A member, an element or a parameter. Its types are worked out only if an item reaches it."""
+
     name: str
-    types: Types
+    types: Callable[[], Types]
 
 
 @per_source
@@ -76,18 +78,13 @@ def _is_definition(source: Source, brace: int) -> bool:
 class Lists:
     def __init__(self, source: Source, expressions: ExpressionTypes) -> None:
         self.source, self.expressions, self.lookup = source, expressions, expressions.lookup
+        self._known_slots: dict[Types, list[_Slot]] = {}
 
-    def holds(self, types: Types, is_wanted: Callable[[Type], object]) -> bool:
-        """Whether a list for one of the types can reach a wanted one."""
-        pending, seen = list(types), set(types)
-        for each in pending:
-            if is_wanted(each):
-                return True
-            slots = [*self._parts(each), *(s for taken in self._constructors(each) for s in taken)]
-            fresh = {part for slot in slots for part in slot.types} - seen
-            seen |= fresh
-            pending += fresh if len(seen) < _MOST_TYPES else ()
-        return False
+    def may_hold(self, types: Types, is_wanted: Callable[[Type], object]) -> bool:
+        """A quick test, which spares reading a table of numbers for its vectors."""
+        return any(
+            is_wanted(each.base) or not each.base.is_arithmetic for each in types if each.name
+        )
 
     def filled(self, braces: Span, types: Types) -> Iterator[Filled]:
         """The numbers and vectors that a list sets, up to the first item that is in doubt."""
@@ -97,7 +94,7 @@ class Lists:
             fitting = [each for each in constructors if len(each) == len(items)]
             fitting = fitting or [each for each in constructors if len(each) > len(items)]
             for item, *slots in zip(items, *fitting, strict=False):
-                taken = any_of(slot.types for slot in slots)
+                taken = any_of(slot.types() for slot in slots)
                 if self.source.code[item.start] == "{":
                     yield from self.filled(item, taken)
                 elif all(each.is_arithmetic for each in taken):
@@ -107,15 +104,13 @@ class Lists:
         elif len(items) == 1 and self._types_of(items[0]) == types:
             return  # a copy
         else:
-            # With an item for each number of the whole, no item can be a larger part.
-            pending = _Items(reversed(items), are_numbers=len(items) == self._numbers_in(types))
-            yield from self._spread(types, pending, 0)
+            yield from self._spread(types, _Items(items, types), 0)
 
     def _numbers_in(self, types: Types, depth: int = 0) -> int | None:
         if types[0].rank or types[0].is_arithmetic:
             return types[0].rank or 1
         slots = [] if types[0].is_sequence or depth > _MOST_DEPTH else self._slots(types)
-        counts = [self._numbers_in(slot.types, depth + 1) for slot in slots]
+        counts = [self._numbers_in(slot.types(), depth + 1) for slot in slots]
         return sum(filter(None, counts)) if counts and all(counts) else None
 
     def _spread(self, types: Types, pending: _Items, depth: int) -> Iterator[Filled]:
@@ -133,7 +128,7 @@ class Lists:
                 return
             is_last = position == len(slots) - 1
             count = len(pending)
-            yield from self._one(slots[position].types, pending, depth, is_last, repeats)
+            yield from self._one(slots[position].types(), pending, depth, is_last, repeats)
             if len(pending) == count:
                 pending.clear()
             position += not repeats
@@ -146,17 +141,22 @@ class Lists:
             yield from self.filled(pending.pop(), types)
         elif all(each.is_arithmetic or (each.pointers and not each.arrays) for each in types):
             yield Filled(types, [pending.pop()], None)
-        elif not pending.are_numbers and not all(t.is_arithmetic for t in self._types_of(item)):
+        elif self._is_opaque(types):
+            pending.pop()
+        elif not self._is_number(item, pending):
             # An item of unknown type may be a whole part, or its first number.
-            if UNKNOWN not in self._types_of(item) or self._is_opaque(types):
+            if UNKNOWN not in self._types_of(item):
                 pending.pop()
         elif len({each.rank for each in types}) == 1 and types[0].rank:
             items = [pending.pop() for _ in range(min(types[0].rank, len(pending)))]
             yield Filled(types, items, None, depth, in_array)
-        elif self._is_opaque(types):
-            pending.pop()
         elif depth < _MOST_DEPTH and (is_last or not types[0].is_sequence):
             yield from self._spread(types, pending, depth + 1)
+
+    def _is_number(self, item: Span, items: _Items) -> bool:
+        """With an item for each number of the whole, no item can be a larger part."""
+        is_known = all(each.is_arithmetic for each in self._types_of(item))
+        return is_known or items.total == self._numbers_in(items.whole)
 
     def _is_opaque(self, types: Types) -> bool:
         return not any(each.rank for each in types) and not self._slots(types)
@@ -166,28 +166,31 @@ class Lists:
 
     def _slots(self, types: Types) -> list[_Slot]:
         """The parts of an aggregate in order, or the one kind of part of a sequence."""
-        each = [self._parts(one) for one in types]
-        if len({len(parts) for parts in each}) > 1:
-            return []
-        return [_Slot(s[0].name, any_of(one.types for one in s)) for s in zip(*each, strict=True)]
+        if types not in self._known_slots:
+            each = [self._parts(one) for one in types]
+            is_alike = len({len(parts) for parts in each}) == 1
+            self._known_slots[types] = [*map(_either, zip(*each, strict=True))] if is_alike else []
+        return self._known_slots[types]
 
     def _parts(self, whole: Type) -> list[_Slot]:
         if whole.is_sequence:
-            return [_Slot("", self.lookup.element(whole))]
+            return [_Slot("", partial(self.lookup.element, whole))]
         if whole.is_one_of(["dim3"]):
-            return [_Slot(axis, (Type("unsigned"),)) for axis in "xyz"]
+            return [_Slot(axis, lambda: (Type("unsigned"),)) for axis in "xyz"]
         record, place = whole.record, whole.place
         if whole.depth or not record or not place or record.keyword == "enum":
             return []
         if self._constructors(whole):
             return []
-        slots = [_Slot("", self.lookup.named(base, place)) for base in base_classes(record)]
-        for member in data_members(place.source, record):
-            if not member:
-                break
-            home = place.moved(place.source, member.at.start)
-            slots.append(_Slot(member.name, self.lookup.of_declaration(member, home)))
-        return slots
+        bases = [
+            _Slot("", partial(self.lookup.named, each, place)) for each in base_classes(record)
+        ]
+        members = takewhile(bool, data_members(place.source, record))
+        return bases + [self._slot(member, place) for member in members if member]
+
+    def _slot(self, declaration: Declaration, place: Place) -> _Slot:
+        home = place.moved(place.source, declaration.at.start)
+        return _Slot(declaration.name, partial(self.lookup.of_declaration, declaration, home))
 
     def _constructors(self, whole: Type) -> list[list[_Slot]]:
         """The parameters of each, but for those that take none or a copy."""
@@ -199,7 +202,9 @@ class Lists:
             function = member.function
             parameters = parameters_of(place.source, function.parameters) if function else []
             if parameters and [each.type for each in parameters] != [whole.name]:
-                places = (place.moved(place.source, each.at.start) for each in parameters)
-                types = map(self.lookup.of_declaration, parameters, places)
-                found.append([_Slot("", each) for each in types])
+                found.append([self._slot(parameter, place) for parameter in parameters])
         return found
+
+
+def _either(slots: tuple[_Slot, ...]) -> _Slot:
+    return _Slot(slots[0].name, cache(lambda: any_of(slot.types() for slot in slots)))

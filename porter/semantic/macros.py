@@ -73,7 +73,7 @@ class Macros(Assumptions):
 
     def expand(self, code: str, source: Source, offset: int) -> str:
         """A macro that is in doubt stays as its name."""
-        if code.isdigit():
+        if code.isdigit() or (code.isidentifier() and not self.files.macros(code)):
             return code
 
         def macro_named(name: str) -> Macro | None:

@@ -8,7 +8,7 @@ from typing import Literal
 from porter.model import Span
 from porter.project.visible import VisibleFiles
 from porter.semantic.bindings import Binding, binding_at, bindings_among, bindings_in, macro_bodies
-from porter.semantic.carriers import carriers_of
+from porter.semantic.carriers import Carriers, carriers_of
 from porter.semantic.construction import runs_constructor
 from porter.semantic.declarations import Declaration
 from porter.semantic.dependence import Dependence
@@ -50,6 +50,7 @@ class Semantic:
         self.files, self.source = files, files.source
         self.names, self.macros = Names(files), Macros(files)
         self.ownership = Ownership(self.names, self.macros)
+        self._carriers: dict[tuple[str, ...], Carriers] = {}
         self._spaces: dict[tuple[str, Span], Space] = {}
 
     # Names
@@ -167,17 +168,23 @@ class Semantic:
         """Of the operand, or the variable that is being declared, which ends before an offset."""
         return self._expressions.lookup.settled(lambda: self._destinations.before(offset))
 
-    def names_for(self, *names: str) -> set[str]:
-        """These types' names, and each alias or macro that may stand for one or hold one."""
-        return carriers_of(self.files, names).types
+    def carriers_of(self, *names: str) -> Carriers:
+        """The names through which code can have one of these types."""
+        if names not in self._carriers:
+            self._carriers[names] = carriers_of(self.files, names)
+        return self._carriers[names]
 
-    def expressions_of(self, *names: str) -> list[Span]:
-        """The variables, elements, members and calls that surely have one of these types."""
-        source, found = self.source, set()
-        for word in carriers_of(self.files, names).values:
+    def expressions_of(self, names: Iterable[str], where: Callable[[Span], object]) -> list[Span]:
+        """The variables, elements, members and calls that surely have one of these types.
+
+        `where` is asked first, so that a cheap look at an operand's neighbours spares most.
+        """
+        source, names, found = self.source, tuple(names), set()
+        for word in self.carriers_of(*names).values:
             for at in source.occurrences(word):
-                if not binding_at(source, at) and not source.follows(at.start, "#"):
-                    found.add(operand_around(source, at))
+                operand = operand_around(source, at)
+                if where(operand) and not binding_at(source, at):
+                    found.add(operand)
         return [each for span in sorted(found) if (each := self._of_type(span, names))]
 
     def _of_type(self, operand: Span, names: tuple[str, ...]) -> Span | None:
@@ -229,7 +236,7 @@ class Semantic:
 
         def filled() -> list[Filled]:
             types = self._destinations.of(braces.start)
-            found = lists.filled(braces, types) if lists.holds(types, is_wanted) else ()
+            found = lists.filled(braces, types) if lists.may_hold(types, is_wanted) else ()
             return [each for each in found if any(map(is_wanted, each.types))]
 
         return self._expressions.lookup.settled(filled)

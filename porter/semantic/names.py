@@ -60,6 +60,7 @@ class Names:
 
     def __init__(self, files: VisibleFiles) -> None:
         self.files = files
+        self._found: dict[tuple[str, Source, int, Kinds], list[Binding]] = {}
         self._named_scopes: dict[tuple[str, Source, int], list[Home]] = {}
         self._bases: dict[Home, list[Home]] = {}
         self._nominated: dict[Home, list[tuple[_Directive, Home]]] = {}
@@ -72,7 +73,14 @@ class Names:
 
         A name that starts at `offset` is not yet declared there.
         """
-        source = self.files.project.source(source.path) or source
+        key = (written, source, offset, kinds)
+        if key not in self._found:
+            # A macro's own declarations are found in a copy of the file; see `macro_bodies`.
+            home = source if source is self.files.source else self.files.project.source(source.path)
+            self._found[key] = self._lookup(written, home or source, offset, kinds)
+        return self._found[key]
+
+    def _lookup(self, written: str, source: Source, offset: int, kinds: Kinds) -> list[Binding]:
         qualifier, colons, name = "".join(written.split()).rpartition("::")
         if not colons and (macro := source.macro_at(offset)):
             return self._in_macro(macro, name, source, offset, kinds)

@@ -196,7 +196,7 @@ class TypeLookup:
             return (UNKNOWN,)
         written = written.removeprefix("::")
         written = STANDARD_ALIASES.get(written.removeprefix("std::"), written)
-        return (Type(written, spelled_arguments=texts or (), arguments=arguments),)
+        return (_with_arguments(Type(written), arguments),)
 
     def _object_macros(self, name: str, place: Place) -> list[str]:
         """Those that are left after expansion, which have several definitions."""
@@ -234,10 +234,9 @@ class TypeLookup:
             if head and arguments and not _specialisation(binding):
                 inside = place.moved(binding.source, binding.at.start)
                 place = bind(inside, parameters_of(binding.source, head), arguments)
-            spelled = tuple(text for text, _ in arguments)
             declared = self.declared(binding, place)
             if binding.declaration.record:
-                declared = tuple(replace(each, spelled_arguments=spelled) for each in declared)
+                declared = tuple(_with_arguments(each, arguments) for each in declared)
             types.append(declared)
         return any_of(types)
 
@@ -268,6 +267,13 @@ class TypeLookup:
         found = self.named(argument, place)
         is_known = found[0].record or found[0].name in ARITHMETIC or found[0].name in VECTORS
         return found[0] if len(found) == 1 and is_known else UNKNOWN
+
+
+def _with_arguments(template: Type, arguments: tuple[Argument, ...]) -> Type:
+    if not arguments:
+        return template
+    spelled, at = tuple(text for text, _ in arguments), arguments[0][1].offset
+    return replace(template, spelled_arguments=spelled, spelled_at=at, arguments=arguments)
 
 
 def _specialisation(binding: Binding) -> tuple[str, ...]:

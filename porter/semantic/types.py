@@ -49,6 +49,7 @@ class Type:
 
     `arrays` counts dimensions, of which the elements have `pointers`. A class of the project's has
     its `record`, and a `place` in the file that defines it, where its template arguments hold.
+    `spelled_at` tells `Box<T>` in one place from `Box<T>` in another, where `T` may differ.
     """
 
     name: str
@@ -56,6 +57,7 @@ class Type:
     arrays: int = 0
     record: Record | None = None
     spelled_arguments: tuple[str, ...] = ()
+    spelled_at: int = 0
     arguments: tuple[Argument, ...] = field(default=(), compare=False)
     place: Place | None = field(default=None, compare=False)
 

@@ -15,6 +15,7 @@ from porter.syntax.launches import Launches, find_launches
 from porter.syntax.lexed import Lexed
 from porter.syntax.outline import Function, Outline, Region, find_outline
 from porter.syntax.platforms import one_platform_spans
+from porter.syntax.statements import last_delimiter
 
 _STATEMENT_END = re.compile(r"[;{}]")
 _LONGEST_STATEMENT = 1000
@@ -109,7 +110,7 @@ class Source(Lexed):
             max(first, offset - _LONGEST_STATEMENT),
             min(last, offset + _LONGEST_STATEMENT),
         )
-        start = max(first - 1, *[code.rfind(mark, first, offset) for mark in ";{}"]) + 1
+        start = last_delimiter(code, first, offset) + 1
         end = _STATEMENT_END.search(code, offset, last)
         return Span(start, end.start() if end else last)
 

@@ -13,12 +13,18 @@ _BLOCK = re.compile(r"\s*(?=\{)")
 _END = re.compile(r"[;({}]")
 
 
+def last_delimiter(code: str, floor: int, end: int) -> int:
+    """Where the last `;` or brace between two offsets is; just before `floor` if there is none."""
+    found = max(code.rfind(";", floor, end), floor - 1)
+    return max(found, code.rfind("{", found + 1, end), code.rfind("}", found + 1, end))
+
+
 def statement_start(brackets: Brackets, offset: int) -> int:
     """Just past the `;`, brace or still open bracket that comes before `offset`."""
     code, end = brackets.code, offset
     floor = max(0, offset - _LONGEST_STATEMENT)
     while True:
-        start = max(floor - 1, *[code.rfind(char, floor, end) for char in ";{}"]) + 1
+        start = last_delimiter(code, floor, end) + 1
         if code[start - 1 : start] != "}" or not _CONTINUES.match(code, start, end):
             break
         end = brackets.opening(start - 1) or 0

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from porter.caches import per_source, per_unit
 from porter.model import Change, Outcome, insertion
 from porter.rules import rule
-from porter.semantic.model import Space
 from porter.semantic.signatures import signature_of
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
@@ -27,12 +26,13 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
         return
     for function in source.outline.functions:
         owner, is_definition = _group(source, function)
-        others = _spaces(unit, function.name, (owner, not is_definition))
+        others = _by_space(unit, function.name, (owner, not is_definition))
         space = semantic.space(function) if others else None
         if space not in ("host", "device") or (space == "host" and _names_host(unit, function)):
             continue
-        for theirs in others.get(_identity(unit, source, function), ()):
-            if theirs != space:
+        for theirs in sorted(others.keys() - {space}, reverse=True):
+            identities = _identities(unit, function.name, (owner, not is_definition), theirs)
+            if _identity(unit, source, function) in identities:
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
                 edit = insertion(semantic.signature(function).head.start, added)
                 reason = "clang needs every declaration of a function to name the same targets."
@@ -41,14 +41,18 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
 
 
 @per_unit
-def _spaces(unit: Unit, name: str, group: _Group) -> dict[object, list[Space]]:
-    """Where the device functions of that name run, by their identity."""
-    found: dict[object, list[Space]] = {}
+def _by_space(unit: Unit, name: str, group: _Group) -> dict[str, list[tuple[Source, Function]]]:
+    """The device functions of that name."""
+    found: dict[str, list[tuple[Source, Function]]] = {}
     for home, function in unit.files.visible.gather_under(_groups, name, group):
-        space = unit.semantic.space(function, home)
-        if space in _WRITTEN and (identity := _identity(unit, home, function)):
-            found.setdefault(identity, []).append(space)
+        if (space := unit.semantic.space(function, home)) in _WRITTEN:
+            found.setdefault(space, []).append((home, function))
     return found
+
+
+@per_unit
+def _identities(unit: Unit, name: str, group: _Group, space: str) -> set[object]:
+    return {_identity(unit, *each) for each in _by_space(unit, name, group)[space]} - {None}
 
 
 @per_source

@@ -1,12 +1,13 @@
 """Braced initialisers that narrow a value: a warning for nvcc, an error for clang."""
 
+import re
 from collections.abc import Iterator
 
 from porter.model import Outcome, Span, requirement
 from porter.rules import rule
-from porter.syntax.masking import words
 from porter.unit import Unit
 
+_NAME = re.compile(r"[A-Za-z_](?<![\w.].)")
 _SMALL = {"char", "unsigned char", "short", "unsigned short", "bool"}
 _SMALL_UNSIGNED = {"unsigned char", "unsigned short", "bool"}
 _LONG = {"long", "long long"}
@@ -36,7 +37,7 @@ def narrowing(unit: Unit) -> Iterator[Outcome]:
 
 
 def _has_a_name(unit: Unit, span: Span) -> bool:
-    return any(not word[0].isdigit() and word != "f" for word in words(unit.source.code_of(span)))
+    return bool(_NAME.search(unit.source.code, *span))
 
 
 def _may_narrow(unit: Unit, item: Span, target: str) -> bool:

@@ -79,11 +79,13 @@ def handles_as_integers(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     if not unit.files.visible.holding(*_HANDLES):
         return
+
+    def is_bitwise(handle: Span) -> bool:
+        is_other = source.precedes(handle.end, "&&", "||", ">>>")
+        return source.precedes(handle.end, ">>", "<<", "&", "|", "^") and not is_other
+
     reported = set()
-    for handle in unit.semantic.expressions_of(*_HANDLES):
-        is_bitwise = source.precedes(handle.end, ">>", "<<", "&", "|", "^")
-        if not is_bitwise or source.precedes(handle.end, "&&", "||", ">>>"):
-            continue
+    for handle in unit.semantic.expressions_of(_HANDLES, is_bitwise):
         written = source.code_of(handle)
         key = (source.function_at(handle.start), written)
         # After a cast it is a number, and a stream prints a pointer too.

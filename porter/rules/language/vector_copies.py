@@ -41,11 +41,14 @@ def index_copies(unit: Unit) -> Iterator[Outcome]:
     source, semantic = unit.source, unit.semantic
     if not unit.files.visible.holding("uint3"):
         return
+
+    def is_copied(value: Span) -> bool:
+        return source.follows(value.start, "=") and source.precedes(value.end, ";")
+
     for target, other, maker in (("uint3", "dim3", "make_uint3"), ("dim3", "uint3", "dim3")):
-        for value in semantic.expressions_of(other):
+        for value in semantic.expressions_of([other], is_copied):
             code = source.code_of(value)
-            is_copied = source.follows(value.start, "=") and source.precedes(value.end, ";")
-            if not is_copied or not unit.is_free(value.start) or not _is_repeatable(code):
+            if not unit.is_free(value.start) or not _is_repeatable(code):
                 continue
             if all(each.is_one_of([target]) for each in semantic.destination_of(value.start)):
                 parts = ", ".join(f"{code}.{axis}" for axis in "xyz")

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion, replace
 from porter.rules import rule
+from porter.syntax.masking import words
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -41,19 +43,25 @@ def device_pointers(unit: Unit) -> Iterator[Outcome]:
         if is_cast and _CAST_OPERAND.match(source.code, source.skip_space(cast.end) + 1):
             yield replace(cast, "char*", _REASON)
     yield from _conversions(unit)
-    for operand in unit.semantic.expressions_of(_TYPE):
-        is_counted = _OPERATOR.match(source.code, operand.end) or _is_added(source, operand.start)
+    for operand in unit.semantic.expressions_of([_TYPE], partial(_is_counted, source)):
         # After a cast or an address-of, the operand is no longer the variable's own value.
         is_wrapped = source.follows(operand.start, "&") or _is_cast(source, operand.start)
-        if is_counted and not is_wrapped and unit.is_free(operand.start):
+        if not is_wrapped and unit.is_free(operand.start):
             yield from _adapt(source, operand)
+
+
+def _is_counted(source: Source, operand: Span) -> bool:
+    return bool(_OPERATOR.match(source.code, operand.end)) or _is_added(source, operand.start)
 
 
 def _conversions(unit: Unit) -> Iterator[Outcome]:
     """Plain assignments between a `CUdeviceptr` and an integer variable."""
-    semantic = unit.semantic
-    for match in _COPY.finditer(unit.source.code):
+    source, semantic = unit.source, unit.semantic
+    carriers = {name for names in semantic.carriers_of(_TYPE) for name in names} & source.names
+    for match in _COPY.finditer(source.code):
         value = Span(*match.span(1))
+        if carriers.isdisjoint(words(source.code_of(source.statement_at(value.start)))):
+            continue
         if semantic.has_type(value, _TYPE):
             cast, targets = "(size_t)", _INTEGERS
         elif semantic.has_type(value, *_INTEGERS):

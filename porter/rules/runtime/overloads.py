@@ -34,7 +34,7 @@ def overloads(unit: Unit) -> Iterator[Outcome]:
     source, semantic = unit.source, unit.semantic
     if not unit.files.visible.holding(*_DRIVER_TYPES):
         return
-    names = semantic.names_for(*_DRIVER_TYPES)
+    names = semantic.carriers_of(*_DRIVER_TYPES).types
     for function in source.outline.functions:
         if not function.body or names.isdisjoint(words(source.code_of(function.parameters))):
             continue
