@@ -204,6 +204,8 @@ def home_at(source: Source, offset: int) -> Home:
 def _home_in(source: Source, region: Region) -> Home:
     """What an inline or unnamed namespace or an anonymous union holds is in the scope around it."""
     outer = home_at(source, region.body.start - 1)
+    if region.is_specialisation:  # it shares its template's name, but not its members
+        return (*outer, f"{region.name}<{source.path}:{region.body.start}>")
     if region.name and not source.code.startswith("inline", region.start):
         return (*outer, *region.name.split("::"))
     if region.is_class and not source.precedes(region.body.end, ";"):

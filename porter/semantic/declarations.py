@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from porter.model import Span
@@ -107,6 +108,7 @@ def base_classes(record: Record) -> list[str]:
     return [code[a:b] for a, b in Brackets(code).split(Span(0, len(code)), declarations=True)]
 
 
+@lru_cache(maxsize=4096)
 def without_arguments(written: str) -> str:
     """A qualified name without spaces or template arguments."""
     count = 1

@@ -51,6 +51,7 @@ class Semantic:
         self.names, self.macros = Names(files), Macros(files)
         self.ownership = Ownership(self.names, self.macros)
         self._carriers: dict[tuple[str, ...], Carriers] = {}
+        self._destination_types: dict[int, Types] = {}
         self._spaces: dict[tuple[str, Span], Space] = {}
 
     # Names
@@ -162,7 +163,10 @@ class Semantic:
 
     def destination_of(self, value: int) -> Types:
         """The type of what the value that starts here is assigned to, passed to or returned as."""
-        return self._expressions.lookup.settled(lambda: self._destinations.of(value))
+        if value not in self._destination_types:
+            found = self._expressions.lookup.settled(lambda: self._destinations.of(value))
+            self._destination_types[value] = found
+        return self._destination_types[value]
 
     def types_before(self, offset: int) -> Types:
         """Of the operand, or the variable that is being declared, which ends before an offset."""
@@ -232,14 +236,11 @@ class Semantic:
 
     def filled_by(self, braces: Span, is_wanted: Callable[[Type], object]) -> list[Filled]:
         """The numbers and vectors that one of the `lists` sets, if they may be of a wanted type."""
-        lists = self._lists
-
-        def filled() -> list[Filled]:
-            types = self._destinations.of(braces.start)
-            found = lists.filled(braces, types) if lists.may_hold(types, is_wanted) else ()
-            return [each for each in found if any(map(is_wanted, each.types))]
-
-        return self._expressions.lookup.settled(filled)
+        lists, types = self._lists, self.destination_of(braces.start)
+        if not lists.may_hold(types, is_wanted):
+            return []
+        found = self._expressions.lookup.settled(lambda: list(lists.filled(braces, types)))
+        return [each for each in found if any(map(is_wanted, each.types))]
 
     # Functions
 

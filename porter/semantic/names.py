@@ -55,6 +55,12 @@ class _Directive(NamedTuple):
     reach: Span | None
 
 
+class _Derived(NamedTuple):
+    source: Source
+    offset: int
+    bases: list[str]
+
+
 class Names:
     """Macros are not looked up here. No binding means the toolkit's, or a header's out of sight."""
 
@@ -102,7 +108,9 @@ class Names:
         if key not in self._named_scopes:
             self._named_scopes[key] = []  # ends aliases of each other
             found = self.lookup(written, source, offset, TYPES)
-            homes = [home for binding in found for home in self._scopes_of(binding)]
+            # A namespace is opened in many files, but a class with that many forms is unknown.
+            few = [b for b in found if b.kind == "namespace" or len(found) <= MOST_NAMESAKES]
+            homes = [home for binding in few for home in self._scopes_of(binding)]
             for macro in [] if found else self.files.macros(written):
                 homes += self.scopes_named(macro.text, source, offset)
             self._named_scopes[key] = list(dict.fromkeys(homes))
@@ -192,12 +200,12 @@ class Names:
     def _bases_of(self, scope: Home) -> list[Home]:
         if scope and scope not in self._bases:
             self._bases[scope] = []  # ends classes that derive from each other
+            name = scope[-1].partition("<")[0]
             self._bases[scope] = [
                 home
-                for found in self.files.around.gather_under(_classes_in, scope[-1], scope[:-1])
-                if found.declaration.record
-                for base in base_classes(found.declaration.record)
-                for home in self.scopes_named(without_arguments(base), found.source, found.at.start)
+                for found in self.files.around.gather_under(_derived_classes, name, scope)
+                for base in found.bases
+                for home in self.scopes_named(base, found.source, found.offset)
             ]
         return self._bases.get(scope, [])
 
@@ -292,21 +300,8 @@ def _reaches(source: Source, function: Function | None, name: str) -> Intervals[
 
 def _declared_in(query: _Query, scope: Home) -> list[Binding]:
     name, source, offset, kinds, files = query
-    found = [
-        binding
-        for binding in files.gather_under(nonlocals_in, name, scope)
-        if binding.kind in kinds and _is_visible(binding, source, offset)
-    ]
-    if len(found) > 1 and found[0].is_member:
-        # Specialisations of a class share its name, but not its members.
-        around = source.regions_at(offset)
-        own = [b for b in found if b.source is source and _region_of(b) in around]
-        return own or found
-    return found
-
-
-def _region_of(binding: Binding) -> object:
-    return next(reversed(binding.source.regions_at(binding.at.start)), None)
+    found = files.gather_under(nonlocals_in, name, scope)
+    return [each for each in found if each.kind in kinds and _is_visible(each, source, offset)]
 
 
 def _is_visible(binding: Binding, source: Source, offset: int) -> bool:
@@ -322,13 +317,17 @@ def _precedes(declared: int, source: Source, offset: int) -> bool:
     return declared < offset or bool(source.directive_at(offset))
 
 
-def _classes_in(source: Source, name: str) -> Mapping[Home, list[Binding]]:
-    """Those that have base classes."""
-    return {
-        home: derived
-        for home, found in nonlocals_in(source, name).items()
-        if (derived := [b for b in found if b.declaration.record and b.declaration.record.base])
-    }
+@per_source
+def _derived_classes(source: Source, name: str) -> Mapping[Home, list[_Derived]]:
+    """By the scope that each opens."""
+    found: dict[Home, list[_Derived]] = {}
+    for binding in (each for bindings in nonlocals_in(source, name).values() for each in bindings):
+        if (record := binding.declaration.record) and record.base:
+            derived = _Derived(
+                source, binding.at.start, [*map(without_arguments, base_classes(record))]
+            )
+            found.setdefault(home_at(source, record.body.start), []).append(derived)
+    return found
 
 
 def _has_inner_binding(source: Source, name: str) -> bool:

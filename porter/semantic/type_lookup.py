@@ -28,7 +28,7 @@ from porter.syntax.source import Source
 T = TypeVar("T")
 
 _MOST_DEPTH = 24
-_MOST_STEPS = 2000
+_MOST_STEPS = 200
 # Each with the position of the template argument that its elements have.
 _CONTAINERS = {
     **dict.fromkeys(
@@ -37,6 +37,10 @@ _CONTAINERS = {
     **dict.fromkeys("unique_ptr shared_ptr optional host_vector".split(), 0),
     **dict.fromkeys(("map", "unordered_map"), 1),
 }
+
+
+class _TooHard(Exception):
+    pass
 
 
 class _TooDeep(Exception):
@@ -61,7 +65,6 @@ class TypeLookup:
         """Every question from outside goes through here."""
         waiting: list[Binding] = []
         while True:
-            self._depth = self._steps = 0
             try:
                 if not waiting:
                     return question()
@@ -148,13 +151,21 @@ class TypeLookup:
 
     def _deeper(self, work: Callable[[], Types]) -> Types:
         """Templates that name themselves, or double at each step, are unknown."""
-        self._steps += 1
-        if self._depth > _MOST_DEPTH or self._steps > _MOST_STEPS:
+        depth = self._depth
+        self._steps = self._steps + 1 if depth else 0
+        if depth > _MOST_DEPTH:
             return (UNKNOWN,)
+        if self._steps > _MOST_STEPS:
+            raise _TooHard
         self._depth += 1
-        found = work()
-        self._depth -= 1
-        return found
+        try:
+            return work()
+        except _TooHard:
+            if depth:  # what is half done must not be remembered as unknown
+                raise
+            return (UNKNOWN,)
+        finally:
+            self._depth = depth
 
     def _read(self, binding: Binding, place: Place) -> Types:
         declaration = binding.declaration

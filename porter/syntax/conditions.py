@@ -10,6 +10,8 @@ from porter.syntax.expressions import MaybeInt, evaluate
 DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _ANSWERS = {True: "1", False: "0", None: "__porter_unknown"}
 _MOST_DEPTH = 20
+# Its branches are found again faster than they are kept.
+_SHORT_CHAIN = 3
 
 
 class Assumptions:
@@ -44,18 +46,20 @@ class Assumptions:
 
     def possible(self, chain: Conditional) -> list[Branch | None]:
         """The branches that may be taken, and `None` if it may be that none is."""
-        if id(chain) not in self._possible:
-            found: list[Branch | None] = []
-            for branch in chain:
-                value = self.value(branch.condition)
-                if value != 0:
-                    found.append(branch)
-                if value:
-                    break
-            else:
-                found.append(None)
+        if id(chain) in self._possible:
+            return self._possible[id(chain)][1]
+        found: list[Branch | None] = []
+        for branch in chain:
+            value = self.value(branch.condition)
+            if value != 0:
+                found.append(branch)
+            if value:
+                break
+        else:
+            found.append(None)
+        if len(chain) > _SHORT_CHAIN:
             self._possible[id(chain)] = chain, found
-        return self._possible[id(chain)][1]
+        return found
 
     def takes(self, branches: Iterable[tuple[Conditional, Branch]]) -> bool | None:
         """Whether all of the branches are taken; `None` if that is open."""

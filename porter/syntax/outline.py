@@ -47,6 +47,7 @@ class Region(NamedTuple):
     name: str
     body: Span
     start: int
+    is_specialisation: bool
 
     @property
     def is_class(self) -> bool:
@@ -98,10 +99,11 @@ def _region(brackets: Brackets, start: int, brace: int) -> Region | None:
     match = _SCOPE.search(head[-300:])
     if not match:
         return None
-    title = re.sub(r"\w+\s*\(.*\)|\bfinal\b", "", re.split(r"<|(?<!:):(?!:)", match[2] or "")[0])
+    title, *rest = re.split(r"(<|(?<!:):(?!:))", match[2] or "", maxsplit=1)
+    title = re.sub(r"\w+\s*\(.*\)|\bfinal\b", "", title)
     end = brackets.closing(brace) or len(brackets.code) - 1
     name = "".join(re.sub(r"\s*::\s*", "::", title).split()[-1:])
-    return Region(match[1] or "extern", name, Span(brace, end + 1), start)
+    return Region(match[1] or "extern", name, Span(brace, end + 1), start, rest[:1] == ["<"])
 
 
 def _without_template_heads(brackets: Brackets, start: int, end: int) -> str:

@@ -30,6 +30,7 @@ class _Event(NamedTuple):
 
     macro: Macro | None
     around: list[tuple[Conditional, Branch]]
+    place: tuple[str, int]
 
 
 @per_source
@@ -49,7 +50,7 @@ def _events(source: Source, name: str) -> list[_Event]:
         # A default (`#ifndef X`, `#define X`) counts as the definition.
         around = [(chain, branch) for chain, branch in around if not _is_default(branch, name)]
         if macro or around:
-            events.append(_Event(macro, around))
+            events.append(_Event(macro, around, (source.path, at)))
     return events
 
 
@@ -63,7 +64,8 @@ class Conditions:
 
     def __init__(self, files: VisibleFiles) -> None:
         self.files, self.source = files, files.source
-        self._under: dict[Profile, _UnderProfile] = {}
+        self._known_values: dict[str, dict[Profile, MaybeInt]] = {}
+        self._under: dict[Profile, Assumptions] = {}
         self._roots: dict[str, frozenset[str]] = {}
         self._events: dict[str, list[_Event]] = {}
         self._depth = 0
@@ -118,9 +120,25 @@ class Conditions:
             self._events[name] = self.files.gather(_events, name)
         return self._events[name]
 
+    def known_values(self, condition: str) -> dict[Profile, MaybeInt]:
+        """Shared with each file that sees the same definitions of all that it rests on."""
+        if condition not in self._known_values:
+            names = list(dict.fromkeys(words(condition)))
+            seen, definitions = set(names), set()
+            for name in names:
+                for macro, around, place in self.events(name):
+                    definitions.add(place)
+                    texts = [branch.condition for chain, _ in around for branch in chain]
+                    fresh = set(words(" ".join([*texts, macro.text if macro else ""]))) - seen
+                    seen |= fresh
+                    names += fresh
+            shared = _values_by_profile(self.files.project, condition, frozenset(definitions))
+            self._known_values[condition] = shared
+        return self._known_values[condition]
+
     def under(self, profile: Profile) -> Assumptions:
         if profile not in self._under:
-            self._under[profile] = _UnderProfile(self, profile)
+            self._under[profile] = _Remembered(self, profile)
         return self._under[profile]
 
 
@@ -156,12 +174,34 @@ class _UnderProfile(Assumptions):
     def _candidates(self, name: str) -> list[Macro | None]:
         """What the macro may be after all of its definitions; `None` stands for undefined."""
         candidates: list[Macro | None] = [None]
-        for macro, around in self.conditions.events(name):
+        for macro, around, _ in self.conditions.events(name):
             if verdict := self.takes(around):
                 candidates = [macro]
             elif verdict is None:
                 candidates.append(macro)
         return candidates
+
+
+class _Remembered(Assumptions):
+    """A library's files test the same few macros, so each test is worked out once for all."""
+
+    def __init__(self, conditions: Conditions, profile: Profile) -> None:
+        super().__init__()
+        self.conditions, self.profile = conditions, profile
+
+    def value(self, condition: str) -> MaybeInt:
+        known = self.conditions.known_values(condition)
+        if self.profile not in known:
+            # Afresh, so that macros which rest on each other give the same whoever asks first.
+            known[self.profile] = _UnderProfile(self.conditions, self.profile).value(condition)
+        return known[self.profile]
+
+
+@per_project
+def _values_by_profile(
+    project: Project, condition: str, definitions: frozenset[tuple[str, int]]
+) -> dict[Profile, MaybeInt]:
+    return {}
 
 
 @per_project

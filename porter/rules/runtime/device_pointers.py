@@ -58,6 +58,8 @@ def _conversions(unit: Unit) -> Iterator[Outcome]:
     """Plain assignments between a `CUdeviceptr` and an integer variable."""
     source, semantic = unit.source, unit.semantic
     carriers = {name for names in semantic.carriers_of(_TYPE) for name in names} & source.names
+    if not carriers:
+        return
     for match in _COPY.finditer(source.code):
         value = Span(*match.span(1))
         if carriers.isdisjoint(words(source.code_of(source.statement_at(value.start)))):
