@@ -1,107 +1,111 @@
-"""Quick fixes, and "Port this file"."""
+"""Listing quick fixes and "Port this file". Nothing is ported here, and no file is read."""
 
-from collections import Counter
-from collections.abc import Iterator
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from lsprotocol import types
 
-from porter.engine.file import UnitPort
-from porter.engine.splice import splice
 from porter.english import plural
-from porter.lsp.diagnostics import diagnostic
-from porter.lsp.document import Document
-from porter.lsp.edits import Client, FileEdit, own_changes, part_of, port_for, workspace_edit
-from porter.model import Change, Remark, Replacement, Span
+from porter.lsp.positions import Positions
+from porter.lsp.review import Review
+from porter.lsp.snapshot import Snapshot
+from porter.model import Span
 
 QUICK_FIX = "quickfix"
 PORT_FILE = "source.portFile"
-_MOST_FINDINGS = 5
+
+_PORT_HERE_TITLE = "Port this code"
+_PORT_FILE_TITLE = "Port this file to HIP"
+_INCLUDE = re.compile(r"#\s*include")
+
+Verb = Literal["port-here", "port-file", "port-headers", "ignore"]
 
 
-def code_actions(document: Document, selection: Span, client: Client) -> list[types.CodeAction]:
-    if document.is_excluded:
-        return []
-    port = port_for(document, client)
-    remarks = [remark for remark in port.remarks if _touch(remark.at, selection)][:_MOST_FINDINGS]
-    changes = _changes_at(document, port, selection, remarks)
-    actions = []
-    if changes and (edit := _safe_part(document, port, changes)):
-        reasons = {change.reason for change in changes if change.edits}
-        title = f"Port this: {reasons.pop()}" if len(reasons) == 1 else "Port this code"
-        fixed = [diagnostic(document, remark) for remark in remarks]
-        fix = workspace_edit(client, [edit])
-        actions.append(types.CodeAction(title, QUICK_FIX, fixed or None, True, edit=fix))
-    # Editors show only quick fixes beside the cursor, and source actions in a menu of their own.
-    kinds = [QUICK_FIX] * bool(changes or remarks) + [PORT_FILE]
-    for title, files in _whole_files(document, port, client):
-        whole = workspace_edit(client, files)
-        actions += [types.CodeAction(title, kind, edit=whole) for kind in kinds]
-    for remark in {remark.code: remark for remark in remarks}.values():
-        if ignoring := _ignore_comment(document, remark):
-            actions.append(
-                types.CodeAction(
-                    f"Ignore {remark.code} on this line",
-                    QUICK_FIX,
-                    [diagnostic(document, remark)],
-                    edit=workspace_edit(client, [FileEdit(document, [ignoring])]),
-                )
-            )
-    return actions
+@dataclass(frozen=True)
+class Choice:
+    """What the editor hands back when an action is chosen. `digest` is of the text it was for."""
+
+    verb: Verb
+    uri: str
+    digest: str
+    start: int
+    end: int
+    code: str
+
+    @property
+    def selection(self) -> Span:
+        return Span(self.start, self.end)
 
 
-def _touch(first: Span, second: Span) -> bool:
-    return first.start <= second.end and second.start <= first.end
+class _Offer(NamedTuple):
+    verb: Verb
+    title: str
+    kinds: Sequence[str] = (QUICK_FIX,)
+    diagnostics: Sequence[types.Diagnostic] = ()
+    is_preferred: bool | None = None
+    code: str = ""
 
 
-def _changes_at(
-    document: Document, port: UnitPort, selection: Span, remarks: list[Remark]
-) -> list[Change]:
-    """A finding at a function's name is about the whole function."""
-    places = [selection]
-    for remark in remarks:
-        function = document.source.function_at(remark.at.start) if document.is_cpp else None
-        places.append(function.span if function and function.name_span == remark.at else remark.at)
-    changes = [c for c in own_changes(port) if any(_touch(c.at, place) for place in places)]
-    return changes if any(change.edits for change in changes) else []
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
 
 
-def _safe_part(document: Document, port: UnitPort, changes: list[Change]) -> FileEdit | None:
-    """Part of a port, unless making it would keep porter from making the rest.
-
-    That can happen: a file with no CUDA name left counts as HIP, which is never edited.
-    """
-    rest = [change for change in own_changes(port) if change not in changes and change.edits]
-    if rest and document.settings.warp == "native":
-        return None  # code is widened together or not at all
-    edit = part_of(document, port, changes)
-    if rest:
-        later = document.edited(splice(document.source.text, edit.replacements)).port
-        if Counter(c.reason for c in rest) - Counter(c.reason for c in later.changes):
-            return None
-    return edit
-
-
-def _whole_files(
-    document: Document, port: UnitPort, client: Client
-) -> Iterator[tuple[str, list[FileEdit]]]:
-    this = [FileEdit(document, port.replacements, port.pieces)] if port.replacements else []
-    headers = []
-    for source in document.unit.files.visible[1:] if document.is_cpp else ():
-        header = document.other(source.path)
-        if header and not header.is_excluded and (ported := port_for(header, client)).replacements:
-            headers.append(FileEdit(header, ported.replacements, ported.pieces))
-    if this:
-        yield "Port this file to HIP", this
-    if headers:
-        count = plural(len(headers), "header")
-        yield f"Port {'this file and ' * bool(this)}the {count} that it includes", this + headers
+def code_actions(
+    snapshot: Snapshot, review: Review | None, params: types.CodeActionParams
+) -> list[tuple[types.CodeAction, Choice]]:
+    """The actions, without edits. `review` is `None` while the text's port is not finished."""
+    uri, context = params.text_document.uri, params.context
+    text = snapshot.buffers[uri].text
+    selection, digest = Positions(text, snapshot.encoding).span(params.range), digest_of(text)
+    offers = _possible(text, context) if review is None else _known(review, selection)
+    only = tuple(f"{getattr(kind, 'value', kind)}." for kind in context.only or ())
+    found = {}
+    for offer in offers:
+        if kinds := [kind for kind in offer.kinds if not only or f"{kind}.".startswith(only)]:
+            fixed = list(offer.diagnostics) or None
+            action = types.CodeAction(offer.title, kinds[0], fixed, offer.is_preferred)
+            found[offer.title] = action, Choice(offer.verb, uri, digest, *selection, offer.code)
+    return list(found.values())
 
 
-def _ignore_comment(document: Document, remark: Remark) -> Replacement | None:
-    """A comment on a line of its own, where that is safe: not in a string or a continued line."""
-    source = document.source
-    line = source.line_at(remark.at.start)
-    if not document.is_cpp or (line.start and source.code[line.start - 1] != "\n"):
-        return None
-    text = f"{source.indent_at(line.start)}// porter: ignore[{remark.code}]{source.newline}"
-    return Replacement(line.start, line.start, text, "")
+def _known(review: Review, selection: Span) -> Iterator[_Offer]:
+    notes, indices = review.notes_at(selection), review.places_at(selection)
+    if indices and review.can_port_only(indices):
+        reasons = {review.places[i].reason for i in indices if review.places[i].has_edits}
+        title = f"Port this: {reasons.pop()}" if len(reasons) == 1 else _PORT_HERE_TITLE
+        fixed = [note.diagnostic for note in notes]
+        yield _Offer("port-here", title, diagnostics=fixed, is_preferred=True)
+    kinds = _whole_file_kinds(bool(indices or notes))
+    if review.has_edits:
+        yield _Offer("port-file", _PORT_FILE_TITLE, kinds)
+    if review.headers:
+        this = "this file and " if review.has_edits else ""
+        title = f"Port {this}the {plural(review.headers, 'header')} that it includes"
+        yield _Offer("port-headers", title, kinds)
+    yield from (_ignoring(note.diagnostic) for note in notes if note.ignoring)
+
+
+def _possible(text: str, context: types.CodeActionContext) -> Iterator[_Offer]:
+    """All that may apply. An editor that asks by itself is spared a light bulb on every line."""
+    shown = [diagnostic for diagnostic in context.diagnostics if diagnostic.source == "porter"]
+    at_cursor = bool(shown) or context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    if at_cursor:
+        yield _Offer("port-here", _PORT_HERE_TITLE)
+    kinds = _whole_file_kinds(at_cursor)
+    yield _Offer("port-file", _PORT_FILE_TITLE, kinds)
+    if _INCLUDE.search(text):
+        yield _Offer("port-headers", "Port this file and the headers that it includes", kinds)
+    yield from map(_ignoring, shown)
+
+
+def _whole_file_kinds(at_cursor: bool) -> list[str]:
+    """Editors show only quick fixes beside the cursor, and source actions in a menu apart."""
+    return [QUICK_FIX, PORT_FILE] if at_cursor else [PORT_FILE]
+
+
+def _ignoring(diagnostic: types.Diagnostic) -> _Offer:
+    title = f"Ignore {diagnostic.code} on this line"
+    return _Offer("ignore", title, diagnostics=[diagnostic], code=str(diagnostic.code))

@@ -67,6 +67,12 @@ class Document:
         return self.path in self.folder.left_out
 
     @property
+    def is_current(self) -> bool:
+        """Whether the file still holds this text. One that is not open may have been rewritten."""
+        now = self.folder.source(self.path)
+        return now is not None and now.text == self.source.text
+
+    @property
     def is_python(self) -> bool:
         return language_of_path(self.path) == "python"
 
@@ -79,6 +85,13 @@ class Document:
     def unit(self) -> Unit:
         """For looking things up. A port claims names, so each has a unit of its own."""
         return Unit(self.source, self.project, self.settings)
+
+    @cached_property
+    def headers(self) -> "list[Document]":
+        """The project's files that this one includes, directly or not, but for excluded ones."""
+        included = self.unit.files.visible[1:] if self.is_cpp else []
+        found = (self.other(source.path) for source in included)
+        return [header for header in found if header and not header.is_excluded]
 
     @cached_property
     def port(self) -> UnitPort:

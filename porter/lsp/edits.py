@@ -1,6 +1,6 @@
 """The engine's changes as workspace edits, with the includes and support headers they need."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -10,15 +10,39 @@ from porter.engine.file import UnitPort
 from porter.engine.includes import include_changes
 from porter.engine.splice import resolve
 from porter.lsp.document import Document
+from porter.lsp.positions import Positions
+from porter.lsp.snapshot import Snapshot
 from porter.model import Change, Replacement, Span
 
 
 class Client(NamedTuple):
-    """What the editor's workspace edits can hold. `versions` are those of its open documents."""
+    """What the editor's workspace edits can hold, and how it can take one after listing actions."""
 
     takes_document_changes: bool
     creates_files: bool
-    versions: Mapping[str, int]
+    resolves_edits: bool
+    applies_edits: bool
+    takes_only_commands: bool
+
+    @property
+    def takes_edits_later(self) -> bool:
+        return self.resolves_edits or self.applies_edits
+
+    @classmethod
+    def of(cls, capabilities: types.ClientCapabilities) -> "Client":
+        workspace, documents = capabilities.workspace, capabilities.text_document
+        edits = workspace.workspace_edit if workspace else None
+        operations = (edits.resource_operations if edits else None) or ()
+        creates_files = types.ResourceOperationKind.Create in operations
+        actions = documents.code_action if documents else None
+        resolving = actions.resolve_support if actions else None
+        return cls(
+            takes_document_changes=creates_files or bool(edits and edits.document_changes),
+            creates_files=creates_files,
+            resolves_edits=bool(resolving and "edit" in resolving.properties),
+            applies_edits=bool(workspace and workspace.apply_edit),
+            takes_only_commands=not (actions and actions.code_action_literal_support),
+        )
 
 
 class FileEdit(NamedTuple):
@@ -51,9 +75,19 @@ def part_of(document: Document, port: UnitPort, changes: list[Change]) -> FileEd
     )
 
 
-def workspace_edit(client: Client, files: Sequence[FileEdit]) -> types.WorkspaceEdit:
+def single_edit(
+    client: Client, snapshot: Snapshot, uri: str, replacement: Replacement
+) -> types.WorkspaceEdit:
+    """For an open file, and a replacement that needs no support code."""
+    positions = Positions(snapshot.buffers[uri].text, snapshot.encoding)
+    return _packed(client, snapshot, {uri: _text_edits(positions, [replacement])}, [])
+
+
+def workspace_edit(
+    client: Client, snapshot: Snapshot, files: Sequence[FileEdit]
+) -> types.WorkspaceEdit:
     anchor = files[0].document
-    edits = {file.document.uri: _text_edits(file) for file in files}
+    edits = {f.document.uri: _text_edits(f.document.positions, f.replacements) for f in files}
     created = []
 
     def existing(path: str) -> str | None:
@@ -68,23 +102,33 @@ def workspace_edit(client: Client, files: Sequence[FileEdit]) -> types.Workspace
             whole = types.Range(types.Position(0, 0), types.Position(0, 0))
             created.append(types.CreateFile(anchor.uri_of(path)))
         edits[anchor.uri_of(path)] = [types.TextEdit(whole, text)]
+    return _packed(client, snapshot, edits, created)
+
+
+def _packed(
+    client: Client,
+    snapshot: Snapshot,
+    edits: dict[str, list[types.TextEdit]],
+    created: list[types.CreateFile],
+) -> types.WorkspaceEdit:
     if not client.takes_document_changes:
         return types.WorkspaceEdit(changes=edits)
+    versions = {uri: buffer.version for uri, buffer in snapshot.buffers.items()}
     document_edits = [
         types.TextDocumentEdit(
-            types.OptionalVersionedTextDocumentIdentifier(uri, client.versions.get(uri)), text_edits
+            types.OptionalVersionedTextDocumentIdentifier(uri, versions.get(uri)), text_edits
         )
         for uri, text_edits in edits.items()
     ]
     return types.WorkspaceEdit(document_changes=[*created, *document_edits])
 
 
-def _text_edits(file: FileEdit) -> list[types.TextEdit]:
+def _text_edits(positions: Positions, replacements: Sequence[Replacement]) -> list[types.TextEdit]:
     """Edits that touch are joined, since editors disagree on the order of those at one place."""
     joined: list[tuple[Span, str]] = []
-    for start, end, text, _ in file.replacements:
+    for start, end, text, _ in replacements:
         if joined and joined[-1][0].end == start:
             before, head = joined.pop()
             start, text = before.start, head + text
         joined.append((Span(start, end), text))
-    return [types.TextEdit(file.document.positions.range(span), text) for span, text in joined]
+    return [types.TextEdit(positions.range(span), text) for span, text in joined]

@@ -53,8 +53,12 @@ class Folder:
         """The folder as it would be after an edit."""
         other = Folder(self.tree)
         other.buffers, other.mentions = {**self.buffers, path: text}, self.mentions
-        other._sources = dict(self._sources)
+        other.take_sources(self)
         return other
+
+    def take_sources(self, other: "Folder") -> None:
+        """Each is used only while its file is unchanged."""
+        self._sources = dict(other._sources)
 
     def read(self, path: str) -> bytes | None:
         if path in self.buffers:
@@ -96,9 +100,9 @@ def _includes(buffers: Mapping[str, str]) -> dict[str, list[str]]:
     return {path: re.findall(r"include.*", text) for path, text in buffers.items()}
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> tuple[int, int, int] | None:
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size

@@ -1,18 +1,17 @@
-"""The open buffers, and the folder and settings that each belongs to."""
+"""A worker's view of the open buffers, with the folder and settings that each belongs to."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from porter.errors import PorterError
 from porter.limits import MAX_FILE_BYTES
 from porter.lsp.document import Document
 from porter.lsp.folder import Folder
-from porter.lsp.positions import Positions
+from porter.lsp.snapshot import Snapshot
 from porter.project.config import load_settings
 from porter.project.discover import Tree, discover
 from porter.settings import Settings
@@ -21,15 +20,6 @@ from porter.tables import load_tables
 
 _UNSAVED_NAME = "untitled.cu"
 _UNSAVED_NAMES = {"hip": "untitled.hip", "python": "untitled.py"}
-
-
-class Buffer(NamedTuple):
-    """`file` is `None` for a buffer that has no place on disk."""
-
-    file: Path | None
-    language_id: str
-    text: str
-    version: int
 
 
 class _Home(NamedTuple):
@@ -45,46 +35,35 @@ def file_of(uri: str) -> Path | None:
 
 class Workspace:
     def __init__(self, warn: Callable[[str], None]) -> None:
-        self.encoding = "utf-16"
+        self.snapshot = Snapshot()
         self.roots: list[Path] = []
-        self.buffers: dict[str, Buffer] = {}
         self._warn = warn
         self._folders: dict[object, Folder] = {}
+        self._earlier: dict[Path, Folder] = {}
         self._homes: dict[str, _Home] = {}
         self._documents: dict[str, Document] = {}
 
-    def open(self, item: types.TextDocumentItem) -> None:
-        file = file_of(item.uri)
-        self.buffers[item.uri] = Buffer(file, item.language_id, item.text, item.version)
-        self._homes.pop(item.uri, None)
-        self._documents.clear()
-        if file and any(folder.lacks(file) for folder in self._folders.values()):
+    def follow(self, snapshot: Snapshot) -> None:
+        """Catches up with the editor, over any number of its changes."""
+        old, self.snapshot = self.snapshot, snapshot
+        self.roots = [root for uri in snapshot.roots if (root := file_of(uri))]
+        opened = {uri for uri, b in snapshot.buffers.items() if b.opening >= old.openings}
+        files = [file for uri in opened if (file := file_of(uri))]
+        has_new_file = any(f.lacks(file) for f in self._folders.values() for file in files)
+        if has_new_file or snapshot.disk_changes != old.disk_changes:
             self.reread()
-
-    def change(
-        self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent], version: int
-    ) -> None:
-        if uri not in self.buffers:
-            return
-        text = self.buffers[uri].text
-        for change in changes:
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = Positions(text, self.encoding).span(change.range)
-                text = text[:start] + change.text + text[end:]
-            else:
-                text = change.text
-        self.buffers[uri] = self.buffers[uri]._replace(text=text, version=version)
-        self._documents.clear()
-
-    def close(self, uri: str) -> None:
-        self.buffers.pop(uri, None)
-        self._homes.pop(uri, None)
+        kept = snapshot.buffers.keys() - opened
+        self._homes = {uri: home for uri, home in self._homes.items() if uri in kept}
+        for folder in set(self._folders.values()) - {home.folder for home in self._homes.values()}:
+            folder.set_buffers({})
         self._documents.clear()
 
     def reread(self) -> None:
         """Forgets the folders' contents and settings, which may have changed on disk."""
         if any(home.settings.maps for home in self._homes.values()):
             load_tables.cache_clear()
+        if self._folders:
+            self._earlier = {folder.tree.root: folder for folder in self._folders.values()}
         self._folders.clear()
         self._homes.clear()
         self._documents.clear()
@@ -96,25 +75,28 @@ class Workspace:
 
     def one_document_a_folder(self) -> list[Document]:
         """Where to start a search of the whole workspace. A root with no open file has a blank."""
-        found = {d.folder.tree.root: d for uri in self.buffers if (d := self.document(uri))}
+        documents = map(self.document, self.snapshot.buffers)
+        found = {document.folder.tree.root: document for document in documents if document}
+        encoding = self.snapshot.encoding
         for root in self.roots:
             if root not in found:
                 folder, path, settings = self._home(root / _UNSAVED_NAME, "")
-                found[root] = Document(Source(path, ""), folder, settings, self.encoding, {})
+                found[root] = Document(Source(path, ""), folder, settings, encoding, {})
         return list(found.values())
 
     def _take_buffers(self) -> None:
-        for uri, buffer in self.buffers.items():
+        buffers, encoding = self.snapshot.buffers, self.snapshot.encoding
+        for uri, buffer in buffers.items():
             if uri not in self._homes:
-                self._homes[uri] = self._home(buffer.file, buffer.language_id)
+                self._homes[uri] = self._home(file_of(uri), buffer.language_id)
         for folder in {home.folder for home in self._homes.values()}:
             uris = {home.path: uri for uri, home in self._homes.items() if home.folder is folder}
-            folder.set_buffers({path: self.buffers[uri].text for path, uri in uris.items()})
+            folder.set_buffers({path: buffers[uri].text for path, uri in uris.items()})
             for path, uri in uris.items():
                 source = folder.source(path)
                 if source and len(source.text) <= MAX_FILE_BYTES:
                     settings = self._homes[uri].settings
-                    self._documents[uri] = Document(source, folder, settings, self.encoding, uris)
+                    self._documents[uri] = Document(source, folder, settings, encoding, uris)
 
     def _home(self, file: Path | None, language_id: str) -> _Home:
         settings = self._settings(file.parent if file else next(iter(self.roots), None))
@@ -131,6 +113,8 @@ class Workspace:
             except PorterError:
                 tree = _empty_tree(root or file.parent)
             self._folders[key] = Folder(tree)
+            if earlier := self._earlier.pop(tree.root, None):
+                self._folders[key].take_sources(earlier)
         folder = self._folders[key]
         return _Home(folder, file.relative_to(folder.tree.root).as_posix(), settings)
 

@@ -1,29 +1,41 @@
 """A small editor over pytest-lsp's client, which talks to `porter lsp` on its standard streams."""
 
 import asyncio
+import itertools
 import os
 import re
 import sys
 from contextlib import asynccontextmanager
+from functools import partial
 
+import pytest
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import default_converter
 from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig, client_capabilities
+from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, LanguageClient, register_lsp_features
 
 from tests.helpers import ROOT
 
-_WAIT_SECONDS = 60
+WAIT_SECONDS = 120  # only so that a broken server fails a test, and does not hang it
 
 
 def units(text, codec="utf-16-le"):
     return len(text.encode(codec)) // len("a".encode(codec))
 
 
+def fails_as_outdated():
+    """pygls's client has no class for this error."""
+    code = types.LSPErrorCodes.ContentModified
+    return pytest.raises(JsonRpcException, check=lambda error: error.code == code)
+
+
 class Editor:
     def __init__(self, client, root, capabilities):
         self.client, self.root, self.capabilities = client, root, capabilities
         self.codec = {"utf-8": "utf-8"}.get(capabilities.position_encoding, "utf-16-le")
-        self.texts, self.version = {}, 0
+        self.texts, self.versions, self._counter = {}, {}, itertools.count()
 
     def id(self, name):
         return types.TextDocumentIdentifier(name if ":" in name else (self.root / name).as_uri())
@@ -50,32 +62,43 @@ class Editor:
         text = self.text(name)
         return text[self.offset(text, range_.start) : self.offset(text, range_.end)]
 
-    async def _diagnostics(self, name):
-        async with asyncio.timeout(_WAIT_SECONDS):
-            while self.id(name).uri not in self.client.diagnostics:
+    async def diagnostics(self, name):
+        """Waits for those of the file's present version."""
+        async with asyncio.timeout(WAIT_SECONDS):
+            while True:
+                found = self.client.published.get(self.id(name).uri)
+                if found and found.version == self.versions.get(name):
+                    return list(found.diagnostics)
                 await asyncio.sleep(0.01)
-        return list(self.client.diagnostics[self.id(name).uri])
 
     async def after(self, name, notify):
         """The diagnostics of `name` that follow a notification."""
-        await self.symbols(name)  # drains those that are on their way
-        self.client.diagnostics.pop(self.id(name).uri, None)
+        self.client.published.pop(self.id(name).uri, None)
         notify()
-        return await self._diagnostics(name)
+        return await self.diagnostics(name)
+
+    def start_opening(self, name, text=None, language="cuda"):
+        self.texts[name] = self.text(name) if text is None else text
+        self.versions[name] = next(self._counter)
+        uri = self.id(name).uri
+        item = types.TextDocumentItem(uri, language, self.versions[name], self.texts[name])
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
 
     async def open(self, name, text=None, language="cuda"):
-        self.texts[name] = self.text(name) if text is None else text
-        item = types.TextDocumentItem(self.id(name).uri, language, 0, self.texts[name])
-        params = types.DidOpenTextDocumentParams(item)
-        return await self.after(name, lambda: self.client.text_document_did_open(params))
+        self.start_opening(name, text, language)
+        return await self.diagnostics(name)
 
     def close(self, name):
-        del self.texts[name]
+        del self.texts[name], self.versions[name]
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.id(name)))
 
+    def save(self, name):
+        (self.root / name).write_text(self.texts[name])
+        self.client.text_document_did_save(types.DidSaveTextDocumentParams(self.id(name)))
+
     def _change(self, name, change):
-        self.version += 1
-        item = types.VersionedTextDocumentIdentifier(self.version, self.id(name).uri)
+        self.versions[name] = next(self._counter)
+        item = types.VersionedTextDocumentIdentifier(self.versions[name], self.id(name).uri)
         self.client.text_document_did_change(types.DidChangeTextDocumentParams(item, [change]))
 
     def replace(self, name, old, new):
@@ -136,20 +159,39 @@ class Editor:
         params = types.ReferenceParams(context, self.id(name), self.position(name, marked))
         return self.places(await self.client.text_document_references_async(params))
 
-    async def actions(self, name, marked, only=None):
+    async def actions(self, name, marked, only=None, shown=(), trigger=None):
         at = self.position(name, marked)
-        context = types.CodeActionContext([], only)
+        context = types.CodeActionContext(list(shown), only, trigger)
         params = types.CodeActionParams(self.id(name), types.Range(at, at), context)
         return {a.title: a for a in await self.client.text_document_code_action_async(params)}
 
-    def applied(self, action):
+    async def edit_of(self, action, request_id=None):
+        """Chooses the action, in whichever way the server offers."""
+        request = partial(self.client.protocol.send_request_async, msg_id=request_id)
+        if isinstance(action, types.Command):
+            action = types.CodeAction(action.title, command=action)
+        if action.edit:
+            return action.edit
+        if not action.command:
+            return (await request(types.CODE_ACTION_RESOLVE, action)).edit
+        self.client.edits.clear()
+        params = types.ExecuteCommandParams(action.command.command, action.command.arguments)
+        await request(types.WORKSPACE_EXECUTE_COMMAND, params)
+        return self.client.edits.pop() if self.client.edits else None
+
+    async def applied(self, action):
         """The new text of each file that the action touches."""
-        files, edits = {}, dict(action.edit.changes or {})
-        for change in action.edit.document_changes or ():
+        edit = await self.edit_of(action)
+        if not edit:
+            return {}
+        files, edits = {}, dict(edit.changes or {})
+        for change in edit.document_changes or ():
             if isinstance(change, types.CreateFile):
                 files[self.name(change.uri)] = ""
             else:
-                edits[change.text_document.uri] = change.edits
+                uri = change.text_document.uri
+                assert change.text_document.version == self.versions.get(self.name(uri))
+                edits[uri] = change.edits
         for uri, text_edits in edits.items():
             name = self.name(uri)
             old = new = files[name] if name in files else self.text(name)
@@ -160,11 +202,45 @@ class Editor:
         return files
 
 
+def _converter():
+    """lsprotocol takes an action that holds a command for a bare command."""
+    converter = default_converter()
+
+    def action_or_command(data, _):
+        is_bare = isinstance(data.get("command"), str)
+        return converter.structure(data, types.Command if is_bare else types.CodeAction)
+
+    converter.register_structure_hook(types.Command | types.CodeAction, action_or_command)
+    return converter
+
+
+def _new_client():
+    """It also keeps the versions of diagnostics, and the edits that it is asked to apply."""
+    client = LanguageClient(converter_factory=_converter)
+    client.published, client.edits = {}, []
+
+    def publish(params):
+        client.published[params.uri] = params
+
+    def apply_edit(params):
+        client.edits.append(params.edit)
+        return types.ApplyWorkspaceEditResult(True)
+
+    ours = {
+        types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: publish,
+        types.WORKSPACE_APPLY_EDIT: apply_edit,
+    }
+    register_lsp_features(client, DEFAULT_CLIENT_FEATURES | ours)
+    return client
+
+
 @asynccontextmanager
-async def start_editor(root, kind="visual-studio-code"):
+async def start_editor(root, kind="visual-studio-code", program=("-m", "porter"), **variables):
     """`kind` names one of pytest-lsp's recorded editors, or is the capabilities themselves."""
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), "PORTER_DEBUG": "1"}
-    config = ClientServerConfig([sys.executable, "-m", "porter", "lsp"], server_env=environment)
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "PORTER_DEBUG": "1", **variables}
+    config = ClientServerConfig(
+        [sys.executable, *program, "lsp"], client_factory=_new_client, server_env=environment
+    )
     client = await config.start()
     capabilities = client_capabilities(kind) if isinstance(kind, str) else kind
     params = types.InitializeParams(capabilities, root_uri=root and root.as_uri())

@@ -190,8 +190,11 @@ async def test_half_typed_code(editor):
     for length in range(1, len(whole), 7):
         editor.set_text("typing.cu", whole[:length])
         end = f"{whole[:length]}^"
-        for ask in (editor.hover, editor.definition, editor.references, editor.actions):
+        for ask in (editor.hover, editor.definition, editor.references):
             await ask("typing.cu", end)
+        await editor.diagnostics("typing.cu")
+        for action in (await editor.actions("typing.cu", end)).values():
+            await editor.edit_of(action)
         for ask in (editor.hints, editor.tokens, editor.symbols):
             await ask("typing.cu")
     assert ("sum", "kernel") in await editor.symbols("typing.cu")
@@ -248,3 +251,26 @@ async def test_findings_are_not_stale_after_a_header_changes(editor):
     assert await editor.open("main.cu", text)
     own = "#define __any(x) (x)\n"
     assert await editor.after("main.cu", lambda: editor.set_text("a.cuh", own)) == []
+
+
+async def test_a_save_shows_in_every_worker(editor):
+    await open_project(editor)
+    assert (await editor.hints("main.cu"))[0][1] == "96 threads/block, 2 wavefronts"
+    assert "launch bounds 96" in await editor.hover("main.cu", "sum<<<")
+    write_tree(editor.root, {"porter.toml": 'arch = "gfx1100"\n'})
+    write_tree(editor.root, {"kernels.cuh": KERNELS.replace("96", "64")})
+    editor.save("main.cu")
+    assert (await editor.hints("main.cu"))[0][1] == "64 threads/block, 2 wavefronts"
+    assert "launch bounds 64" in await editor.hover("main.cu", "sum<<<")
+
+
+async def test_a_closed_buffer_leaves_no_symbols(editor):
+    async def names():
+        found = await editor.client.workspace_symbol_async(types.WorkspaceSymbolParams("unsaved"))
+        return [symbol.name for symbol in found]
+
+    write_tree(editor.root, {"a.cu": ""})
+    await editor.open("a.cu", "__global__ void unsaved() {}\n")
+    assert await names() == ["unsaved"]
+    editor.close("a.cu")
+    assert await names() == []
