@@ -11,12 +11,11 @@ import signal
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from multiprocessing import Pipe, parent_process
+from multiprocessing import Pipe, Process, parent_process
 from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any, NamedTuple
 
-from porter.lsp.launch import new_process
 from porter.lsp.snapshot import Snapshot
 from porter.lsp.workspace import Workspace
 
@@ -36,7 +35,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._connection, self._theirs = Pipe()
-        self._process = new_process(_work, self._theirs, gc.get_threshold())
+        self._process = Process(target=_work, args=(self._theirs, gc.get_threshold()), daemon=True)
         self._snapshot: Snapshot | None = None
         # All that can block happens here, in order.
         self._thread = ThreadPoolExecutor(1)

@@ -217,6 +217,13 @@ async def test_a_killed_worker_costs_one_answer(start):
         await assert_answers(editor)
 
 
+async def test_workers_start_without_a_fork_server(tmp_path):
+    """A socket's path has a limit, and the fork server keeps one in the temporary folder."""
+    (temporary := tmp_path / ("long" * 30)).mkdir()
+    async with start_editor(tmp_path, TMPDIR=str(temporary)) as editor:
+        assert [d.code for d in await editor.open("main.cu", MAIN)] == ["no-equivalent"]
+
+
 async def test_work_ends_with_the_session(start):
     async with start() as editor:
         editor.start_opening("main.cu", MAIN + HOLD)

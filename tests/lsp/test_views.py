@@ -259,7 +259,7 @@ async def test_a_save_shows_in_every_worker(editor):
     assert "launch bounds 96" in await editor.hover("main.cu", "sum<<<")
     write_tree(editor.root, {"porter.toml": 'arch = "gfx1100"\n'})
     write_tree(editor.root, {"kernels.cuh": KERNELS.replace("96", "64")})
-    editor.save("main.cu")
+    await editor.after("main.cu", lambda: editor.save("main.cu"))
     assert (await editor.hints("main.cu"))[0][1] == "64 threads/block, 2 wavefronts"
     assert "launch bounds 64" in await editor.hover("main.cu", "sum<<<")
 
