@@ -1,13 +1,14 @@
 """A CMake file as a list of commands, read with tree-sitter-cmake."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import tree_sitter_cmake
 from tree_sitter import Language, Node, Parser
 
-from porter.buildfiles.words import Word
+from porter.buildfiles.words import LONGEST_VALUE, Word
 from porter.caches import per_source
 from porter.model import Span
 from porter.syntax.source import Source
@@ -20,31 +21,25 @@ _VALUE_HEAD = re.compile(
     r"\$<.*>|\$\{\w+\}|1|(?:BUILD|INSTALL)_INTERFACE|(?:HOST|DEVICE)_LINK", re.S
 )
 _ITEM = re.compile(r"""(?:\\"[^"]*\\"|'[^'"]*'|\\.|[^\s;"\0])+""", re.S)
+_EXPANSION_MARK = re.compile(r"(\$(?:ENV)?\{|\})")
 _VARIABLE = re.compile(r"\$\{([\w.-]+)\}")
 
 
 class Command(NamedTuple):
     """`name` is in lower case. `blocks` and `bodies` are those around it, outermost first.
 
-    A generator expression that spans several arguments is one of the `arguments`.
+    A generator expression that spans several arguments is one of the `arguments`. `values` are
+    the arguments without their quotes.
     """
 
     name: str
     span: Span
     arguments: list[Word]
+    values: list[str]
     blocks: tuple[Span, ...]
     bodies: tuple[int, ...]
     is_structure: bool
     in_function: bool
-
-    @property
-    def values(self) -> list[str]:
-        return [plain(argument.text) for argument in self.arguments]
-
-    def comes_before(self, other: "Command") -> bool:
-        """Whether this has always run by the time that `other` does."""
-        inside = other.bodies[: len(self.bodies)] == self.bodies
-        return inside and self.span.start <= other.span.start
 
 
 class _File(NamedTuple):
@@ -61,6 +56,24 @@ def plain(argument: str) -> str:
 
 def variables_in(text: str) -> list[str]:
     return _VARIABLE.findall(text)
+
+
+def expanded(text: str, value_of: Callable[[str], str]) -> str:
+    """`text` with a value for each `${...}`, whose name may be made of others."""
+    pieces: list[list[str]] = [[]]  # the result so far, then the name of each open reference
+    for part in _EXPANSION_MARK.split(text):
+        if part in ("${", "$ENV{"):
+            pieces.append([] if part == "${" else [part])
+        elif part == "}" and len(pieces) > 1:
+            name = "".join(pieces.pop())
+            pieces[-1].append(value_of(name))
+        else:
+            pieces[-1].append(part)
+    return "".join(pieces[0]) if sum(map(len, pieces[0])) <= LONGEST_VALUE else ""
+
+
+def unescaped(value: str) -> str:
+    return re.sub(r"\\([^\w;])", r"\1", value)
 
 
 @cache
@@ -99,9 +112,10 @@ def _read(source: Source) -> _File:
         if kind.endswith("_command"):
             name = text[span.start : node.children[0].end_byte].lower()
             arguments = _arguments(text, node, comments)
+            values = [plain(argument.text) for argument in arguments]
             is_structure = kind != "normal_command"
             commands.append(
-                Command(name, span, arguments, blocks, bodies, is_structure, in_function)
+                Command(name, span, arguments, values, blocks, bodies, is_structure, in_function)
             )
             continue
         if kind in _BLOCKS and len(blocks) < 100:

@@ -1,11 +1,18 @@
-"""The commands that give CMake's variables their values."""
+"""The commands that give CMake's variables their values, and those that a file inherits."""
 
+import posixpath
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from porter.buildfiles.cmake_syntax import Command, commands_of, items
-from porter.caches import per_source
+from porter.buildfiles.graphs import Derived
+from porter.buildfiles.variables import Variables, Words
+from porter.caches import per_project, per_source
+from porter.project.index import Project
 from porter.syntax.source import Source
 
+_WHOLE_VARIABLE = re.compile(r"\$\{([\w.-]+)\}")
 _KEYWORD = re.compile(r"PARENT_SCOPE|CONFIGURE_DEPENDS|FOLLOW_SYMLINKS")
 
 
@@ -41,3 +48,58 @@ def setters_in(source: Source) -> dict[str, list[Command]]:
         if assigned := assignment(command):
             found.setdefault(assigned[0], []).append(command)
     return found
+
+
+def words_of(texts: Iterable[str]) -> Words:
+    """Only a variable that is a whole item is followed."""
+    matches = [(text, _WHOLE_VARIABLE.fullmatch(text)) for text in texts]
+    plain = [text for text, variable in matches if not variable]
+    return Words(plain, (variable[1] for _, variable in matches if variable))
+
+
+class Visible(NamedTuple):
+    """The variables of a file, with those of the CMakeLists.txt files above it.
+
+    `searched_for` has, for each variable, the names that `find_library` was given for it.
+    """
+
+    variables: Variables
+    searched_for: Variables
+
+
+def visible_in(project: Project, source: Source) -> Visible:
+    folder = posixpath.dirname(source.path)
+    if posixpath.basename(source.path) != "CMakeLists.txt":
+        return _with_own(source, _handed_down(project)(folder))
+    return _with_own(source, _handed_down(project)(posixpath.dirname(folder)) if folder else None)
+
+
+def _with_own(source: Source, outer: Visible | None) -> Visible:
+    values, searched_for = {}, {}
+    for name, commands in setters_in(source).items():
+        values[name] = words_of(item for command in commands for item in assigned_items(command))
+        if names := [n for c in commands if c.name == "find_library" for n in c.values[1:3]]:
+            searched_for[name] = Words(names, ())
+    return Visible(
+        Variables(values, outer.variables if outer else None),
+        Variables(searched_for, outer.searched_for if outer else None),
+    )
+
+
+@per_project
+def _handed_down(project: Project) -> Derived[str, Visible | None]:
+    """For each folder, what is visible at the end of its CMakeLists.txt."""
+
+    def above(folder: str) -> list[str]:
+        return [posixpath.dirname(folder)] if folder else []
+
+    def derive(folder: str) -> Visible | None:
+        outer = handed_down(posixpath.dirname(folder)) if folder else None
+        path = posixpath.join(folder, "CMakeLists.txt")
+        if path not in project.paths or not (source := project.source(path)):
+            return outer
+        variables, searched_for = _with_own(source, outer)
+        return Visible(variables.joined(), searched_for.joined())
+
+    handed_down: Derived[str, Visible | None] = Derived(derive, above, None)
+    return handed_down

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from porter.buildfiles import relocatable
 from porter.buildfiles.declared import Declared, Language, declared_in, names_in
+from porter.buildfiles.graphs import reachable
 from porter.buildfiles.includes import MAKEFILE_NAMES, files_in, included_files
 from porter.caches import per_project
 from porter.project.index import Project
@@ -55,7 +56,7 @@ def _mentions_macro(project: Project, folder: str, name: str) -> bool:
 
 @per_project
 def _asks_for_relocatable_code(project: Project, folder: str) -> bool:
-    last_words = {spelling.rpartition("-")[2] for spelling in relocatable.SPELLINGS}
+    last_words = {spelling.rpartition("-")[2] for spelling in relocatable.spellings()}
     files = (file for word in sorted(last_words) for file in _index(project).holding(folder, word))
     return any(file.relocatable for file in files)
 
@@ -104,12 +105,7 @@ class _Index:
 
     def _closure(self, files: frozenset[_File]) -> frozenset[_File]:
         if files not in self._closures:
-            found, pending = set(files), list(files)
-            for file in pending:
-                fresh = [other for other in self._read(file) if other not in found]
-                found.update(fresh)
-                pending += fresh
-            self._closures[files] = frozenset(found)
+            self._closures[files] = frozenset(reachable(files, self._read))
         return self._closures[files]
 
     def _read(self, file: _File) -> list[_File]:

@@ -1,73 +1,87 @@
 """The scripts that share variables with one: those it includes, and those that include it."""
 
 import posixpath
-import re
-from collections.abc import Callable
+from collections.abc import Iterable
 
-from porter.buildfiles.script import Script
-from porter.caches import per_project, per_source
-from porter.languages import language_of_path
+from porter.buildfiles.build import Build
+from porter.buildfiles.graphs import Derived, reachable
+from porter.buildfiles.includes import ScriptLanguage, files_in, included_files, script_of
+from porter.caches import per_project
 from porter.project.index import Project
-from porter.syntax.source import Source
-
-Parse = Callable[[str, str], Script]
-
-_MOST_INCLUDERS = 16
-_MOST_SCRIPTS = 64
-_INCLUDE_LINE = re.compile(rb"^[ \t]*(?:-?s?include|source|\.)[ \t]([^\n]*)", re.M)
 
 
-@per_source
-def _parsed(source: Source, parse: Parse) -> Script:
-    return parse(source.path, source.text)
+def build_of(project: Project, path: str, language: ScriptLanguage) -> Build:
+    """The script with all that is read in any run that reads it."""
+    return _groups(project, language).build_of(path)
 
 
-def group_of(project: Project, script: Script, parse: Parse) -> list[Script]:
-    """`script` comes first."""
-    group = {script.path: script}
+class _Groups:
+    """Scripts with the same outermost includers have the same group, and share one `Build`."""
 
-    def load(path: str) -> Script | None:
-        if path not in group and len(group) < _MOST_SCRIPTS and (source := project.source(path)):
-            return _parsed(source, parse)
-        return None
+    def __init__(self, project: Project, language: ScriptLanguage) -> None:
+        self._project, self._language = project, language
+        self._tops: Derived[str, frozenset[str]] = Derived(
+            self._derive_tops, self._includers, frozenset()
+        )
+        self._whole: dict[frozenset[str], Build] = {}
+        self._split: dict[frozenset[str], Build] = {}
 
-    included = [script.path]
-    for path in included:
-        name = posixpath.basename(path)
-        candidates = [] if name == "Makefile" else _includers(project).get(name, [])
-        for includer in filter(None, map(load, candidates[:_MOST_INCLUDERS])):
-            if any(_resolve(project, includer.path, i) == path for i in includer.includes):
-                group[includer.path] = includer
-                included.append(includer.path)
-    pending = list(group.values())
-    for reader in pending:
-        for written in reader.includes:
-            if (found := _resolve(project, reader.path, written)) and (other := load(found)):
-                group[found] = other
-                pending.append(other)
-    return list(group.values())
+    def build_of(self, path: str) -> Build:
+        tops = self._tops(path)
+        if tops not in self._split:
+            self._split[tops] = self._with_common_part(tops)
+        build = self._split[tops]
+        return build if path in build.paths else self._with_all(tops)
 
+    def _included(self, path: str) -> tuple[str, ...]:
+        return included_files(self._project, path, self._language)
 
-def _resolve(project: Project, path: str, written: str) -> str | None:
-    """A leading variable may be any folder above: `include $(TOP)/common.mk`."""
-    folder = posixpath.dirname(path)
-    tail = re.sub(r"^.*\$(?:\w+|.*[)}])/?", "", written)
-    while True:
-        candidate = posixpath.normpath(posixpath.join(folder, tail))
-        if candidate in project.paths:
-            return candidate
-        if not folder:
-            return None
-        folder = posixpath.dirname(folder)
+    def _includers(self, path: str) -> list[str]:
+        if posixpath.basename(path) == "Makefile":  # a run starts there
+            return []
+        return _includers(self._project, self._language).get(path, [])
+
+    def _derive_tops(self, path: str) -> frozenset[str]:
+        tops = {self._tops(includer) for includer in self._includers(path)}
+        if not tops or not all(tops):  # in a circle, any file may be the first
+            return frozenset(reachable([path], self._includers))
+        return tops.pop() if len(tops) == 1 else frozenset().union(*tops)
+
+    def _with_all(self, tops: frozenset[str]) -> Build:
+        if tops not in self._whole:
+            self._whole[tops] = self._build(reachable(tops, self._included), None)
+        return self._whole[tops]
+
+    def _with_common_part(self, tops: frozenset[str]) -> Build:
+        """Files that several include are set apart, to be worked out once for all of those."""
+
+        def private(path: str) -> list[str]:
+            return [other for other in self._included(path) if len(self._includers(other)) < 2]
+
+        own = reachable(tops, private)
+        shared = frozenset(other for path in own for other in self._included(path)) - own
+        if not shared:
+            return self._build(own, None)
+        common = self._with_all(shared)
+        return self._build(own - common.paths, common)
+
+    def _build(self, paths: Iterable[str], common: Build | None) -> Build:
+        sources = filter(None, map(self._project.source, sorted(paths)))
+        return Build([script_of(source, self._language) for source in sources], common)
 
 
 @per_project
-def _includers(project: Project) -> dict[str, list[str]]:
-    """For each file name, the scripts that seem to include it."""
+def _groups(project: Project, language: ScriptLanguage) -> _Groups:
+    return _Groups(project, language)
+
+
+@per_project
+def _includers(project: Project, language: ScriptLanguage) -> dict[str, list[str]]:
+    def included(path: str) -> tuple[str, ...]:
+        return included_files(project, path, language)
+
     found: dict[str, list[str]] = {}
-    for path in sorted(project.paths):
-        if language_of_path(path) in ("make", "shell"):
-            for line in _INCLUDE_LINE.findall(project.read(path) or b""):
-                for name in re.findall(r"[\w.+-]+(?=[\s\"']|$)", line.decode("utf-8", "replace")):
-                    found.setdefault(name, []).append(path)
+    for path in sorted(reachable(files_in(project, language), included)):
+        for other in included(path):
+            found.setdefault(other, []).append(path)
     return found

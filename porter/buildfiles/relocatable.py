@@ -2,16 +2,31 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cache
+
+from porter.tables.builds import FLAGS
 
 HIPCC_OPTION = "-fgpu-rdc"
 
-_SWITCHES = frozenset({HIPCC_OPTION, "-dc", "--device-c"})
-_WITH_VALUE = frozenset({"-rdc", "--relocatable-device-code"})
-_CMAKE_SETTINGS = frozenset({"CUDA_SEPARABLE_COMPILATION", "CMAKE_CUDA_SEPARABLE_COMPILATION"})
+_CMAKE_SETTINGS = ("CUDA_SEPARABLE_COMPILATION", "CMAKE_CUDA_SEPARABLE_COMPILATION")
 _OFF = re.compile(r"(?i)|0|off|no|false|n")
 
-SPELLINGS = _SWITCHES | _WITH_VALUE | _CMAKE_SETTINGS
+
+@cache
+def spellings() -> dict[str, bool]:
+    """Each option and CMake setting that asks for it, and whether it takes a value.
+
+    nvcc's are those that the table of options turns into hipcc's, but for the device link.
+    """
+    rows = (row for row in FLAGS if HIPCC_OPTION in row.hip and "--hip-link" not in row.hip)
+    of_nvcc = {spelling: bool(row.value) for row in rows for spelling in row.nvcc}
+    return {HIPCC_OPTION: False, **of_nvcc, **dict.fromkeys(_CMAKE_SETTINGS, True)}
+
+
+def is_spelled_in(text: str) -> bool:
+    """Whether a text holds one of nvcc's spellings: a cheap test, for whether to read it."""
+    words = text.replace("=", " ").replace('"', " ").replace("'", " ").split()
+    return not (spellings().keys() - {HIPCC_OPTION}).isdisjoint(words)
 
 
 def is_cmake_setting(name: str) -> bool:
@@ -19,16 +34,17 @@ def is_cmake_setting(name: str) -> bool:
 
 
 def is_off(value: str) -> bool:
-    return bool(_OFF.fullmatch(value))
+    return bool(_OFF.fullmatch(value.strip("\"'")))
 
 
-def is_request(word: str, following: str = "true") -> bool:
-    """Whether an option or a CMake setting turns it on. A value that is not known here does."""
-    name, equals, value = word.strip("\"'").partition("=")
-    if name in _WITH_VALUE or name in _CMAKE_SETTINGS:
-        return not is_off(value if equals else following)
-    return name in _SWITCHES
+def begins_request(words: Sequence[str]) -> bool:
+    """Whether the first word turns it on. A value that is not known here, as `$(RDC)`, does."""
+    name, equals, value = words[0].strip("\"'").partition("=")
+    if name not in spellings():
+        return False
+    values = [value] if equals else words[1:2]
+    return not (spellings()[name] and any(map(is_off, values)))
 
 
 def is_requested(words: Sequence[str]) -> bool:
-    return any(is_request(word, following) for word, following in pairwise([*words, "true"]))
+    return any(begins_request(words[index : index + 2]) for index in range(len(words)))

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from porter.buildfiles.words import Word, split_words
+from porter.buildfiles.words import Word, references, split_words
 from porter.model import Span
+
+StepKind = Literal["assignment", "if", "else", "endif", "include", "recipe"]
 
 _SETTING = re.compile(r"([A-Za-z_]\w*)(\+?=)")
 _PRINTS = re.compile(r"[@+-]*(?:echo|printf|\$\(ECHO\))")
@@ -39,17 +41,46 @@ class Statement(NamedTuple):
         return [word.text for word in self.words]
 
     @property
+    def is_value(self) -> bool:
+        """Whether it gives words to the variable, macro or shell function `name`."""
+        return self.kind in ("assignment", "command") and bool(self.name)
+
+    @property
+    def extends(self) -> bool:
+        """Whether an assignment keeps the variable's old words."""
+        return self.operator.text == "+=" or any(
+            self.name in references(word.text) for word in self.words
+        )
+
+    @property
     def only_prints(self) -> bool:
         return self.kind == "command" and bool(_PRINTS.fullmatch(self.words[0].text))
 
 
+class Step(NamedTuple):
+    """What a line of a Makefile does, for going through it in order as make would.
+
+    | `kind`            | `operator`                       | `texts`                     |
+    |-------------------|----------------------------------|-----------------------------|
+    | `assignment`      | `=`, `:=`, `+=` and so on        | The name and the value      |
+    | `if`, `else`      | `ifeq` and its kin, if any       | The sides, or the name      |
+    | `include`         |                                  | The files, as one text      |
+    | `recipe`          |                                  | The rule's line and its own |
+    """
+
+    kind: StepKind
+    operator: str
+    texts: tuple[str, ...]
+
+
 class Script(NamedTuple):
-    """`includes` are the other files that it reads, as written."""
+    """`includes` are the other files that it reads, as written. Only a Makefile has `steps`."""
 
     path: str
     statements: list[Statement]
     includes: list[str]
     comments: list[Span]
+    steps: list[Step]
 
 
 def value_words(text: str, start: int, end: int) -> list[Word]:

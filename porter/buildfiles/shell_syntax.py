@@ -1,6 +1,7 @@
 """Reading a shell script, with tree-sitter-bash."""
 
 import re
+from bisect import bisect_left
 from functools import cache
 
 import tree_sitter_bash
@@ -24,10 +25,11 @@ def _parser() -> Parser:
 
 
 def parse_shell(path: str, text: str) -> Script:
-    script = Script(path, [], [], [])
+    script = Script(path, [], [], [], [])
     # One byte for each character, so that the parser's offsets are ours. CR becomes a space, but
     # moves before a backslash so that continued lines still continue.
     data = text.encode("ascii", "replace").replace(b"\\\r\n", b" \\\n").replace(b"\r", b" ")
+    picks = [match.start() for match in _PICKS_ARGUMENTS.finditer(text)]
     pending = [(_parser().parse(data).root_node, 0, 0, "")]
     while pending:
         node, branch, depth, wrapper = pending.pop()
@@ -37,7 +39,7 @@ def parse_shell(path: str, text: str) -> Script:
         elif kind == "comment":
             script.comments.append(Span(node.start_byte, node.end_byte))
         elif kind == "function_definition":
-            wrapper = _wrapper_name(text, node)
+            wrapper = _wrapper_name(text, node, picks)
         elif kind in ("command", "test_command"):
             _command(script, text, node, branch, wrapper)
             settings = (child for child in children if child.type == "variable_assignment")
@@ -51,10 +53,10 @@ def parse_shell(path: str, text: str) -> Script:
     return script
 
 
-def _wrapper_name(text: str, function: Node) -> str:
+def _wrapper_name(text: str, function: Node, picks: list[int]) -> str:
     """`name()`, unless the function tells its arguments apart, so that none may be added."""
     name = function.child_by_field_name("name")
-    if not name or _PICKS_ARGUMENTS.search(text, function.start_byte, function.end_byte):
+    if not name or bisect_left(picks, function.start_byte) < bisect_left(picks, function.end_byte):
         return ""
     return f"{text[name.start_byte : name.end_byte]}()"
 
@@ -76,7 +78,9 @@ def _command(script: Script, text: str, node: Node, branch: int, wrapper: str) -
         script.statements.append(Statement("test", script.path, span, words, branch))
     elif words:
         forwards = any(_ALL_ARGUMENTS.fullmatch(word.text) for word in words)
-        command = Statement("command", script.path, span, words, branch, wrapper * forwards)
+        command = Statement(
+            "command", script.path, span, words, branch, wrapper if forwards else ""
+        )
         script.statements.extend([command, *settings_of(text, command)])
         if words[0].text in (".", "source"):
             script.includes.extend(word.text.strip("\"'") for word in words[1:2])

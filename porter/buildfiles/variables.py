@@ -1,204 +1,128 @@
-"""What a group of scripts does: the values of its variables, and the compilers that it runs.
+"""The variables of Make, the shell or CMake, each standing for all its values at once.
 
-Conditionals are not decided: a variable stands for all its values at once. Ported and unported
-text read alike, so that a file's port does not depend on whether its neighbours are done.
+Nothing is expanded, for a long variable that many commands use would be copied for each. A caller
+asks whether some words pass a `Test`, and the answer is kept with each variable on the way.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
 
-from porter.buildfiles.script import Script, Statement
-from porter.buildfiles.words import references, sole_reference
+from porter.buildfiles.graphs import Search, reachable
 
-Compiler = Literal["nvcc", "hipcc", "host"]
-
-_GPU_COMPILER = re.compile(
-    r"(?:^[\"']?|/|:-|(?:which|where|command -v|type -[pP])\s+)(nvcc|hipcc)(?:\.exe)?(?![\w./-])"
-)
-_HOST_COMPILER = re.compile(
-    r"(?:.*[/-])?(?:gcc|g\+\+|cc|c\+\+|CC|clang(?:\+\+)?|mpi(?:cc|cxx|c\+\+|CC|f90|fort)|ic[cx]"
-    r"|icp[cx]|gfortran)(?:-[\d.]+)?"
-)
-_BEFORE_A_PROGRAM = re.compile(
-    r"|s?ccache|time|env|exec|eval|srun|sudo|nice|nohup|xargs|timeout|\d+[smh]?"
-    r"|if|then|else|do|!|\{|\w+=.*|\$+[({]?\w+[)}]?",
-    re.S,
-)
-_UNSET: dict[str, Compiler] = {"NVCC": "nvcc", "CC": "host", "CXX": "host", "FC": "host"}
-_NO_LINK = frozenset(
-    "-c --compile -dc --device-c -E -S -M -MM -ptx --ptx -cubin --cubin -fatbin --fatbin".split()
-)
-_SOURCE = re.compile(r"(?!-).*\.(cu|hip|c|cc|cpp|cxx|C)[\"']?")
-# Make's built-in rules: the program, then the variables that it is given.
-_BUILT_IN_RULES = {
-    "CC": ("CFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS"),
-    "CXX": ("CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS"),
-}
-# `$(SOURCES:.cu=.o)` and its kin do not pass their variable's words on.
-_RENAMES = re.compile(r"\$[({](?:[\w.-]+:[^-=]|(?:pat)?subst \S*\.c|basename |shell (?!echo))")
-# As in `$(Q)$(NVCC)`, where `Q` is `@` or nothing.
-_QUIET_PREFIX = re.compile(r"\A\$+[({]\w+[)}](?=\$+[({]\w+[)}]\Z|(?:nvcc|hipcc|g\+\+|gcc)\Z)")
-_QUERIES = frozenset("--version -V --help -h --list-gpu-arch --list-gpu-code".split())
-_DEEPEST = 50
+# True of two lists together if it is true of either. Answers are kept under it, so make it once.
+Test = Callable[[Sequence[str]], object]
 
 
-class Expansion(NamedTuple):
-    words: list[str]
-    variables: set[str]
+def any_word(pattern: str) -> Test:
+    """A test for a word that matches `pattern` from its start."""
+    matches = re.compile(pattern, re.S).match
+    return lambda texts: any(map(matches, texts))
 
 
-class CompilerRun(NamedTuple):
-    """A command that runs a compiler, which is its word number `head`."""
+class Words:
+    """Words, and the variables that they refer to. `earlier` are more words, from another file."""
 
-    command: Statement
-    head: int
-    compilers: frozenset[Compiler]
-    words: list[str]
-    variables: set[str]
-    sources: list[str]
-    has_objects: bool
+    def __init__(
+        self, texts: Sequence[str], references: Iterable[str], earlier: "Words | None" = None
+    ) -> None:
+        self.texts, self._earlier = texts, earlier
+        self.references: frozenset[str] = frozenset(references)
+        if earlier:
+            self.references |= earlier.references
+        self._answers: dict[Test, bool] = {}
 
-    @property
-    def on_gpu(self) -> bool:
-        return "nvcc" in self.compilers or "hipcc" in self.compilers
+    def all_texts(self) -> Iterator[str]:
+        words: Words | None = self
+        while words:
+            yield from words.texts
+            words = words._earlier
 
-    @property
-    def links(self) -> bool:
-        return _NO_LINK.isdisjoint(self.words) and not self.is_query
+    def passes(self, test: Test) -> bool:
+        """Without a look into the variables."""
+        unasked = []
+        words: Words | None = self
+        while words and test not in words._answers:
+            unasked.append(words)
+            words = words._earlier
+        answer = bool(words and words._answers[test])
+        for words in reversed(unasked):
+            answer = words._answers[test] = answer or bool(test(words.texts))
+        return answer
 
-    @property
-    def is_query(self) -> bool:
-        return not _QUERIES.isdisjoint(self.command.texts)
 
-    @property
-    def compiles(self) -> bool:
-        return not self.is_query and (bool(self.sources) or not self.links or not self.has_objects)
+class Variables:
+    """`outer` are those of other files, which `own` add to. Many `Variables` may share them."""
 
+    def __init__(self, own: Mapping[str, Words], outer: "Variables | None" = None) -> None:
+        self._outer = outer
+        self._own = {
+            name: Words(words.texts, words.references, outer.get(name)) if outer else words
+            for name, words in own.items()
+        }
+        self._searches: dict[Test, Search[str]] = {}
+        self._ways_to: dict[frozenset[str], Search[str]] = {}
 
-class Build:
-    def __init__(self, scripts: Sequence[Script]) -> None:
-        self.statements = [statement for script in scripts for statement in script.statements]
-        self.values: dict[str, list[Statement]] = {}
-        for statement in self.statements:
-            if statement.kind in ("assignment", "command") and statement.name:
-                self.values.setdefault(statement.name, []).append(statement)
-        self._compilers: dict[str, frozenset[Compiler]] = {}
+    def get(self, name: str) -> Words | None:
+        return self._own.get(name) or (self._outer.get(name) if self._outer else None)
 
-    def expand(self, texts: Iterable[str]) -> Expansion:
-        """Every word that `texts` may become, in no order, and the variables on the way."""
-        found = Expansion([], set())
-        pending = list(texts)
-        for text in pending:
-            if _RENAMES.match(text):
-                found.words.extend(["*.o"] if ".o" in text else [])
-                continue
-            is_call = text.startswith(("$(", "${")) and " " in text
-            found.words.extend(re.split(r"[\s,()]+", text) if is_call else [text])
-            for name in references(text):
-                if name not in found.variables:
-                    found.variables.add(name)
-                    pending += [w.text for value in self.values.get(name, ()) for w in value.words]
-        return found
+    def joined(self) -> "Variables":
+        """The same with no `outer`, so that it can be another's."""
+        if not self._outer or not self._own:
+            return self._outer or self
+        joined = Variables({})
+        joined._own = self._outer._own | self._own
+        joined._referred_to = self._outer._referred_to | self._referred_to
+        return joined
 
-    def always_has(self, texts: Iterable[str], wanted: Callable[[str], object]) -> bool:
-        """Whether some word is `wanted` whichever way the conditionals go."""
-        known: dict[str, bool] = {}
+    def has(self, words: Words, test: Test, only_where: Test | None = None) -> bool:
+        """Whether the words, or those of a variable that they lead to, pass the test.
 
-        def in_words(texts: Iterable[str], depth: int) -> bool:
-            return any(
-                wanted(text) or ((name := sole_reference(text)) and in_variable(name, depth + 1))
-                for text in texts
+        A variable that nothing sets stands for itself. A test that is made for one file should come
+        with `only_where`, a wider one for all files, to spare it the variables that fail that.
+        """
+        return words.passes(test) or any(map(self._search(test, only_where), words.references))
+
+    def _search(self, test: Test, only_where: Test | None) -> Search[str]:
+        def may_pass(name: str) -> bool:
+            return not only_where or self._search(only_where, None)(name)
+
+        def passes(name: str) -> object:
+            if not may_pass(name):
+                return False
+            if self._outer and self.is_inherited(name):
+                return self._outer._search(test, only_where)(name)
+            words = self.get(name)
+            return words.passes(test) if words else test([f"${{{name}}}"])
+
+        if test not in self._searches:
+            self._searches[test] = Search(
+                passes, lambda name: self.successors(name) if may_pass(name) else ()
             )
+        return self._searches[test]
 
-        def in_variable(name: str, depth: int) -> bool:
-            if name not in known and depth < _DEEPEST:
-                known[name] = False
-                values = self.values.get(name, [])
-                having = [value for value in values if in_words(value.texts, depth)]
-                fresh = [value for value in values if not extends(value)]
-                known[name] = any(not v.branch and extends(v) for v in having) or (
-                    all(value in having for value in fresh)
-                    and (len(fresh) > 1 or any(not value.branch for value in fresh))
-                )
-            return known.get(name, False)
+    def reached(self, names: Iterable[str]) -> set[str]:
+        """The variables that `names` lead to. Inherited ones may be missing."""
+        return reachable(names, self.successors)
 
-        return in_words(texts, 0)
+    def successors(self, name: str) -> Iterable[str]:
+        """The variables that one refers to; none if it is inherited."""
+        words = None if self.is_inherited(name) else self.get(name)
+        return words.references if words else ()
 
-    def compilers(self, text: str, depth: int = 0) -> frozenset[Compiler]:
-        """The compilers that a word may name."""
-        text = _QUIET_PREFIX.sub("", text.lstrip("@+-"))
-        if match := _GPU_COMPILER.search(text):
-            return frozenset({"nvcc" if match[1] == "nvcc" else "hipcc"})
-        name = f"{text}()" if f"{text}()" in self.values else sole_reference(text)
-        if name is None:
-            return frozenset({"host"} if _HOST_COMPILER.fullmatch(text.strip("\"'")) else ())
-        if name not in self._compilers and depth < _DEEPEST:
-            self._compilers[name] = frozenset()
-            values = self.values.get(name, [])
-            found = {c for value in values for c in self.program(value, depth + 1)[1]}
-            if name in _UNSET and not found:
-                found.add(_UNSET[name])
-            self._compilers[name] = frozenset(found)
-        return self._compilers.get(name, frozenset())
-
-    def program(self, statement: Statement, depth: int = 0) -> tuple[int, frozenset[Compiler]]:
-        """Which word of a command or a value is a compiler, and which compilers it may be."""
-        for index, word in enumerate(statement.words[:8]):
-            if not re.match(r"\w+=", word.text) and (found := self.compilers(word.text, depth)):
-                return index, found
-            if not _BEFORE_A_PROGRAM.fullmatch(word.text.lstrip("@+-")) or word.text == "$(MAKE)":
-                break
-        return 0, frozenset()
+    def is_inherited(self, name: str) -> bool:
+        """Whether nothing in `own` bears on the variable, so that `outer` can answer for it."""
+        return bool(self._outer) and name not in self._own and not self._leads_to_own(name)
 
     @cached_property
-    def calls(self) -> list[CompilerRun]:
-        calls = []
-        for command in self.statements:
-            head, compilers = self.program(command) if command.kind == "command" else (0, None)
-            if compilers:
-                texts = command.texts[head:]
-                words, variables = self.expand(texts)
-                inputs = [word.text for word in command.inputs]
-                automatic = {text[-2:] for text in texts if text.lstrip("$") in "^+?<"}
-                if not automatic.isdisjoint(("$^", "$+", "$?")):
-                    named = self.expand(inputs).words
-                else:
-                    named = self.expand(inputs[:1]).words if "$<" in automatic else []
-                sources = [word for word in (*words, *named) if _SOURCE.fullmatch(word)]
-                has_objects = any(word.endswith((".o", ".obj", ".a")) for word in (*words, *named))
-                calls.append(
-                    CompilerRun(command, head, compilers, words, variables, sources, has_objects)
-                )
-        return calls
+    def _leads_to_own(self) -> Search[str]:
+        outer = self._outer
+        assert outer
+        names = outer._referred_to & frozenset(self._own)
+        if names not in outer._ways_to:
+            outer._ways_to[names] = Search(names.__contains__, outer.successors)
+        return outer._ways_to[names]
 
     @cached_property
-    def gpu_variables(self) -> set[str]:
-        """The variables that reach the GPU compiler."""
-        found = {name for call in self.calls if call.on_gpu for name in call.variables}
-        for program, names in _BUILT_IN_RULES.items():
-            if self.compilers(f"$({program})") - {"host"}:
-                found |= self.expand(f"$({name})" for name in (program, *names)).variables
-        named = (
-            name for name in self.values if re.search(r"NVCC|GENCODE|^(CUDA|CU|NV)_?FLAGS", name)
-        )
-        return found | self.expand(f"$({name})" for name in named).variables
-
-    @cached_property
-    def host_variables(self) -> set[str]:
-        """The variables that reach a compiler that is not the GPU's."""
-        found = {name for call in self.calls if "host" in call.compilers for name in call.variables}
-        for program, names in _BUILT_IN_RULES.items():
-            if "host" in self.compilers(f"$({program})") and (
-                program in self.values or not self.compilers("$(CC)") - {"host"}
-            ):
-                found |= self.expand(f"$({name})" for name in names).variables
-        return found
-
-
-def extends(assignment: Statement) -> bool:
-    """Whether an assignment keeps the variable's old words."""
-    return assignment.operator.text == "+=" or any(
-        assignment.name in references(word.text) for word in assignment.words
-    )
+    def _referred_to(self) -> frozenset[str]:
+        return frozenset().union(*(words.references for words in self._own.values()))

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from porter.model import Edit, Span
 
 OPERATORS = frozenset({";", "&&", "||", "|", "&", "(", ")", "`", "\n"})
+# No shell can be given a longer command, and variables that double could fill the memory.
+LONGEST_VALUE = 200_000
 
 # Most lines hold only plain words and references such as `$(CC)`.
 _NEEDS_CARE = re.compile(r"""["'\\;&|`\n{]|(?<!\$)\(|\$\((?![\w.:=%]+\))""")

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from porter.buildfiles import relocatable
+
 # The spellings of nvcc, gcc and clang, longest first where one starts another.
 _SPELLINGS = {
     "--include-path": "-I",
@@ -27,9 +29,6 @@ _PATH_OPTIONS = frozenset({"-I", "-isystem", "-iquote", "-idirafter", "-include"
 _HOST_OPTIONS = re.compile(r"(?:-Xcompiler|--compiler-options)(?:=(.*))?")
 _KEPT_AS_IT_IS = re.compile(r"-fopenmp|-f(?:un)?signed-char|-fms-extensions|-pthread")
 _STANDARD = re.compile(r"(?:c|gnu)(?:\+\+)?\d\w")
-_SEPARATE = re.compile(
-    r"-fgpu-rdc|-dc|--device-c|-rdc(?:=true)?|--relocatable-device-code(?:=true)?"
-)
 
 
 class Option(NamedTuple):
@@ -46,7 +45,7 @@ class Option(NamedTuple):
         return self.name + self.value
 
 
-SEPARATE_COMPILATION = Option("-fgpu-rdc")
+SEPARATE_COMPILATION = Option(relocatable.HIPCC_OPTION)
 
 
 def read_options(words: Iterable[str], folder: Path) -> Iterator[Option]:
@@ -60,9 +59,8 @@ def read_options(words: Iterable[str], folder: Path) -> Iterator[Option]:
         word = pending.pop()
         if host := _HOST_OPTIONS.fullmatch(word):
             pending += reversed(re.split(r"[,\s]+", (host[1] or next_word()).strip("\"'")))
-        elif _SEPARATE.fullmatch(word):
-            if pending[-1:] != ["false"]:
-                yield SEPARATE_COMPILATION
+        elif relocatable.begins_request([word, *pending[-1:]]):
+            yield SEPARATE_COMPILATION
         elif _KEPT_AS_IT_IS.fullmatch(word):
             yield Option(word)
         elif word == "-include-pch":

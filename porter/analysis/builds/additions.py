@@ -2,26 +2,36 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import takewhile
 
 from porter.analysis.builds import codes, flags, nvtx, toolkit
 from porter.analysis.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.analysis.builds.libraries import is_rocm_library
+from porter.buildfiles import relocatable
+from porter.buildfiles.build import Build, CompilerRun, sources_in
+from porter.buildfiles.globs import files_matching
+from porter.buildfiles.graphs import Search
 from porter.buildfiles.script import Statement
-from porter.buildfiles.variables import Build, CompilerRun, extends
+from porter.buildfiles.variables import Test, any_word
 from porter.buildfiles.words import sole_reference
+from porter.caches import per_project
 from porter.model import Change, Outcome, Span, insertion
+from porter.project.index import Project
 from porter.unit import Unit
 
-_NAMES_TARGETS = re.compile(r"\"?--?(?:arch|gencode|generate-code|gpu-architecture|offload-arch)\b")
-_NAMES_LEVEL = re.compile(r"-O|--optimize")
-_RELOCATABLE = re.compile(r"-dc|--device-c|-fgpu-rdc|(?:-rdc|--relocatable-device-code)(?:=true)?")
-_DEVICE_LINK = frozenset({"-dlink", "--device-link"})
-_GPU_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.M)
+_NAMES_TARGETS = any_word(r"\"?--?(?:arch|gencode|generate-code|gpu-architecture|offload-arch)\b")
+_HAS_LOOP = any_word(r"foreach")
+_LOOPS_OVER_TARGETS = any_word(r"\$\(foreach.*arch")
+_NAMES_LEVEL = any_word(r"-O|--optimize")
+_NAMES_LANGUAGE = any_word(r"--?x(?:=?(?:cu|hip|c|c\+\+))?\Z")
+_NAMES_CPP_STANDARD = any_word(r"--?std\b.*\+\+|c\+\+")
+_NAMES_ROCTX = any_word(rf".*(?:{nvtx.NAMED.pattern})")
+_ALLOWS_NARROWING = any_word(rf"{flags.ALLOW_NARROWING}\Z")
+_IS_POSITION_INDEPENDENT = any_word(r".*-f(?:PIC|pic|PIE)")
+_DEVICE_LINK = any_word(r"(?:-dlink|--device-link|--emit-static-lib)\Z")
 _HOLDS_OPTIONS = re.compile(r"(?i)(?<!LD)(?<!LD_)(?<!LINK)FLAGS$|OPTS$|OPTIONS$")
-_MOST_SOURCES = 200
 # The warnings are for what gcc accepts in C and clang refuses.
 _AS_C = "-x c -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion"
 _C_STANDARD = "-std=gnu17"
@@ -29,26 +39,24 @@ _WHY_C = "nvcc hands C files to the C compiler, without the options that are for
 
 
 class Additions:
-    def __init__(self, unit: Unit, build: Build, dialect: Dialect) -> None:
-        self.unit, self.build, self.dialect = unit, build, dialect
+    def __init__(
+        self, unit: Unit, statements: list[Statement], build: Build, dialect: Dialect
+    ) -> None:
+        self.unit, self.statements, self.build, self.dialect = unit, statements, build, dialect
         self.rocm = dialect.refer(ROCM_PATH)
+        self._folder = posixpath.dirname(unit.path)
         self._ends: dict[tuple[str, bool], int | None] = {}
-        gpu_words = {word for call in build.calls if call.on_gpu for word in call.words}
-        self.relocatable = any(map(_RELOCATABLE.fullmatch, gpu_words))
-        self.device_link = "--emit-static-lib" in gpu_words or bool(gpu_words & _DEVICE_LINK)
-        self.host_links = any(
-            not call.on_gpu and call.links and _links_rocm(call) for call in build.calls
-        )
 
     def outcomes(self) -> Iterator[Outcome]:
         added: dict[int, dict[str, str]] = {}
-        for call in self.build.calls:
-            if call.command.path != self.unit.path or call.is_query:
+        commands = (statement for statement in self.statements if statement.kind == "command")
+        for call in filter(None, map(self.build.call_of, commands)):
+            if call.is_query:
                 continue
             after_compiler = call.command.words[call.head].end
             if call.on_gpu and _compiles_c(call):
                 yield from self._as_c(call, added.setdefault(after_compiler, {}))
-                if all(source.endswith(".c") for source in call.sources):
+                if not call.has_source(_names_other_source):
                     continue
             if call.links and self._lacks_roctx(call):
                 folder = "" if call.on_gpu else f"-L{self.rocm}/lib "
@@ -56,7 +64,9 @@ class Additions:
                 at_end[f"{folder}-l{nvtx.LIBRARY}"] = "NVTX was only headers; ROCTx is a library."
             shared = self._flags_variable(call)
             for option, reason in self._gpu(call) if call.on_gpu else self._host(call):
-                is_own = shared is None or option.startswith(("-fgpu-rdc", "-L", "-x "))
+                is_own = shared is None or option.startswith(
+                    (relocatable.HIPCC_OPTION, "-L", "-x ")
+                )
                 offset = shared if shared is not None and not is_own else after_compiler
                 added.setdefault(offset, {})[option] = reason
         yield from self._built_in_c_rule()
@@ -68,42 +78,51 @@ class Additions:
                 )
 
     def _gpu(self, call: CompilerRun) -> Iterator[tuple[str, str]]:
-        words = call.words
-        links_device = self.relocatable and call.links
-        if links_device and not self.device_link and not any(map(_RELOCATABLE.fullmatch, words)):
-            yield "-fgpu-rdc", "hipcc links relocatable device code only when it is told to."
+        project, build, texts = self.unit.project, self.build, call.command.texts
+        links_device = build.asks_for_relocatable_code and call.links
+        if links_device and not (
+            _has_device_link(project, build) or call.has(relocatable.is_requested)
+        ):
+            reason = "hipcc links relocatable device code only when it is told to."
+            yield relocatable.HIPCC_OPTION, reason
         if not call.compiles and not links_device:
             return
-        if not self.build.always_has(call.command.texts, _NAMES_TARGETS.match) and not any(
-            text.startswith("$(foreach") and "arch" in text for text in self._own_words(call)
-        ):
+        if not build.variables.always_has(texts, _NAMES_TARGETS) and not self._loops(call):
             option = f"--offload-arch={self.dialect.refer(HIP_ARCH)}"
             yield option, "With no target, hipcc builds for the GPU that it finds, or an old one."
         if not call.compiles:
             return
-        if not self.build.always_has(call.command.texts, _NAMES_LEVEL.match):
+        if not build.variables.always_has(texts, _NAMES_LEVEL):
             yield flags.OPTIMISE_DEVICE, "nvcc optimises device code by default; clang does not."
-        if flags.ALLOW_NARROWING not in words:
+        if not call.has(_ALLOWS_NARROWING):
             yield flags.ALLOW_NARROWING, "clang refuses narrowing conversions that nvcc allows."
-        if self.host_links and not any(re.search(r"-f(?:PIC|pic|PIE)", word) for word in words):
+        if _host_compiler_links(project, build) and not call.has(_IS_POSITION_INDEPENDENT):
             yield "-fPIC", "The host compiler links position-independent programs."
-        if re.search(r"\.c .*-x[ =]cu\b", " ".join(call.command.texts)):
+        if re.search(r"-x[ =]cu\b", " ".join(texts).partition(".c ")[2]):
             yield "-x hip", "clang applies -x only to the files after it."
 
-    def _own_words(self, call: CompilerRun) -> list[str]:
-        values = (value for name in call.variables for value in self.build.values.get(name, ()))
-        return [*call.command.texts, *(t for v in values if not v.branch for t in v.texts)]
+    def _loops(self, call: CompilerRun) -> bool:
+        """Whether a `foreach` names the targets."""
+        if _LOOPS_OVER_TARGETS(call.command.texts):
+            return True
+        return call.has(_HAS_LOOP) and self.build.variables.outside_conditionals.has(
+            call.words, _LOOPS_OVER_TARGETS
+        )
 
     def _host(self, call: CompilerRun) -> Iterator[tuple[str, str]]:
-        if call.compiles and not _has_folder(call, "-I") and self._includes_gpu_headers(call):
+        if (
+            call.compiles
+            and not call.has(_names_toolkit_headers)
+            and self._includes_gpu_headers(call)
+        ):
             option = f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"
             yield option, "Host files need HIP's headers, which ask for the platform."
-        if call.links and _links_rocm(call) and not _has_folder(call, "-L"):
+        if call.links and call.has(_names_rocm_library) and not call.has(_names_toolkit_libraries):
             yield f"-L{self.rocm}/lib", "ROCm's libraries are not on the linker's own path."
 
     def _as_c(self, call: CompilerRun, options: dict[str, str]) -> Iterator[Outcome]:
         command = call.command
-        if call.links or not all(source.endswith(".c") for source in call.sources):
+        if call.links or call.has_source(_names_other_source):
             message = (
                 "this command compiles C files beside others, and hipcc gives all the same options;"
                 " compile them in a command of their own, with -x c"
@@ -113,34 +132,30 @@ class Additions:
         options[_AS_C] = _WHY_C
         if self._includes_gpu_headers(call):
             options[f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"] = _WHY_C
-        if any("++" in word and re.match(r"--?std\b|c\+\+", word) for word in call.words):
+        if call.has(_NAMES_CPP_STANDARD):
             end = _end_of_arguments(command)
             yield Change(Span(end, end), _WHY_C, [insertion(end, f" {_C_STANDARD}")])
 
     def _lacks_roctx(self, call: CompilerRun) -> bool:
-        users = nvtx.nvtx_users(self.unit.project)
-        if not users or any(map(nvtx.NAMED.search, call.words)):
+        project = self.unit.project
+        if not nvtx.nvtx_users(project) or call.has(_NAMES_ROCTX):
             return False
-        makers = (
-            [other for other in self.build.calls if not other.links] if call.has_objects else []
+        return call.has_source(_uses_nvtx(project, self._folder)) or (
+            call.has_objects and _compiles_nvtx(project, self.build, self._folder)
         )
-        patterns = {self._pattern(source) for maker in (call, *makers) for source in maker.sources}
-        return any(fnmatchcase(user, pattern) for user in users for pattern in patterns)
 
     def _built_in_c_rule(self) -> Iterator[Change]:
         """Make's own rule for C files runs `$(CC)`, and has no recipe that could be edited."""
-        build, text = self.build, self.unit.source.text
-        is_set_here = any(value.path == self.unit.path for value in build.values.get("CC", ()))
-        if self.dialect != MAKE or not is_set_here or "nvcc" not in build.compilers("$(CC)"):
-            return
-        if any(source.endswith(".c") for call in build.calls for source in call.sources):
-            return
-        named = (word.text for s in build.statements for word in (*s.words, *s.inputs))
-        stems = {name[:-2] for name in named if name.endswith((".o", ".c")) and "$" not in name}
-        objects = {stem for stem in stems if f"{stem}.o" in text or ".c=.o" in text}
-        if any(
-            self._files(f"{s}.c") and not self._files(f"{s}.cu") for s in objects if "%" not in s
+        project, build, text = self.unit.project, self.build, self.unit.source.text
+        is_set_here = any(s.is_value and s.name == "CC" for s in self.statements)
+        if (
+            self.dialect != MAKE
+            or not is_set_here
+            or "nvcc" not in build.programs.of_variable("CC")
         ):
+            return
+        stems = _c_files_without_rule(project, build, self._folder)
+        if any(f"{stem}.o" in text or ".c=.o" in text for stem in stems):
             recipe = f"$(CC) {_AS_C} $(CFLAGS) $(CPPFLAGS) -c $< -o $@ {_C_STANDARD}"
             rule = "\n" * (not text.endswith("\n")) + f"\n%.o: %.c\n\t{recipe}\n"
             yield Change(Span(len(text), len(text)), _WHY_C, [insertion(len(text), rule)])
@@ -157,44 +172,90 @@ class Additions:
         return None
 
     def _end_of(self, name: str, on_gpu: bool) -> int | None:
-        users = [call for call in self.build.calls if name in call.variables]
-        values = self.build.values.get(name, [])
-        if (
-            (on_gpu and name in self.build.host_variables)
-            or any(call.command.path != self.unit.path or call.on_gpu != on_gpu for call in users)
-            or any(value.path != self.unit.path for value in values)
-        ):
+        build, path = self.build, self.unit.path
+        if (on_gpu and name in build.host_variables) or not build.serves_only(name, path, on_gpu):
             return None
-        fresh = [value for value in values if not extends(value)] or values[:1]
+        values = build.variables.values_if_all_in(name, path)
+        fresh = [value for value in values if not value.extends] or values[:1]
         return fresh[-1].words[-1].end if fresh and _can_grow(fresh[-1], self.dialect) else None
 
     def _includes_gpu_headers(self, call: CompilerRun) -> bool:
-        project = self.unit.project
-        pending = [path for source in call.sources for path in self._files(source)]
-        seen = set(pending)
-        for path in pending:
-            for written in _GPU_INCLUDE.findall(project.read(path) or b""):
-                header = written.decode("utf-8", "replace")
-                if header.startswith(("hip", "roc", "rccl")) or project.tables.header(header):
-                    return True
-            fresh = [other for other in project.included(path) if other not in seen]
-            seen.update(fresh)
-            pending += fresh[: max(_MOST_SOURCES - len(pending), 0)]
-        return False
+        return call.has_source(_uses_gpu_headers(self.unit.project, self._folder))
 
-    def _pattern(self, source: str) -> str:
-        """A glob for the project's files that a word such as `$(SRC)/%.cpp` may name."""
-        pattern = re.sub(r"\$[({][^(){}]*[)}]/?|\$\w+/?|%", "*", source.strip("\"'"))
-        return posixpath.normpath(posixpath.join(posixpath.dirname(self.unit.path), pattern))
 
-    def _files(self, source: str) -> list[str]:
-        pattern = self._pattern(source)
-        paths = self.unit.project.paths
-        if "*" not in pattern:
-            return [pattern] if pattern in paths else []
-        head = pattern.partition("*")[0]
-        found = (p for p in paths if p.startswith(head) and fnmatchcase(p, pattern))
-        return sorted(found)[:_MOST_SOURCES]
+@per_project
+def _has_device_link(project: Project, build: Build) -> bool:
+    return any(call.on_gpu and call.has(_DEVICE_LINK) for call in build.calls)
+
+
+@per_project
+def _host_compiler_links(project: Project, build: Build) -> bool:
+    return any(
+        not call.on_gpu and call.links and call.has(_names_rocm_library) for call in build.calls
+    )
+
+
+@per_project
+def _compiles_nvtx(project: Project, build: Build, folder: str) -> bool:
+    """Whether some object is made from a source that uses NVTX."""
+    test = _uses_nvtx(project, folder)
+    return any(not call.links and call.has_source(test) for call in build.calls)
+
+
+@per_project
+def _c_files_without_rule(project: Project, build: Build, folder: str) -> list[str]:
+    """The stems of the C files that the scripts name, if no recipe compiles any."""
+    if any(call.has_source(_names_c_source) for call in build.calls):
+        return []
+    return [
+        stem
+        for stems in build.variables.summaries(_stems)
+        for stem in stems
+        if _files(project, folder, f"{stem}.c") and not _files(project, folder, f"{stem}.cu")
+    ]
+
+
+def _stems(statements: list[Statement]) -> set[str]:
+    names = (word.text for s in statements for word in (*s.words, *s.inputs))
+    return {n[:-2] for n in names if n.endswith((".o", ".c")) and "$" not in n and "%" not in n}
+
+
+@per_project
+def _uses_nvtx(project: Project, folder: str) -> Test:
+    return _test_of_sources(project, folder, nvtx.nvtx_users(project).__contains__)
+
+
+@per_project
+def _uses_gpu_headers(project: Project, folder: str) -> Test:
+    return _test_of_sources(project, folder, _reaches_gpu_header(project))
+
+
+@per_project
+def _reaches_gpu_header(project: Project) -> Search[str]:
+    def includes_one(path: str) -> bool:
+        source = project.source(path)
+        headers = [include.header for include in source.includes] if source else []
+        return any(
+            h.startswith(("hip", "roc", "rccl")) or project.tables.header(h) for h in headers
+        )
+
+    return Search(includes_one, project.included)
+
+
+def _test_of_sources(project: Project, folder: str, is_wanted: Callable[[str], bool]) -> Test:
+    """A test for a word that names a wanted source, from a script in `folder`."""
+
+    @cache
+    def names_one(source: str) -> bool:
+        return any(map(is_wanted, _files(project, folder, source)))
+
+    return lambda texts: any(map(names_one, sources_in(texts)))
+
+
+def _files(project: Project, folder: str, source: str) -> list[str]:
+    """The project's files that a word such as `$(SRC)/%.cpp` may name."""
+    pattern = re.sub(r"\$[({][^(){}]*[)}]/?|\$\w+/?|%", "*", source.strip("\"'"))
+    return files_matching(project, posixpath.normpath(posixpath.join(folder, pattern)))
 
 
 def _end_of_arguments(command: Statement) -> int:
@@ -203,23 +264,33 @@ def _end_of_arguments(command: Statement) -> int:
 
 
 def _compiles_c(call: CompilerRun) -> bool:
-    names_language = any(re.fullmatch(r"--?x(?:=?(?:cu|hip|c|c\+\+))?", w) for w in call.words)
-    return not names_language and any(source.endswith(".c") for source in call.sources)
+    return call.has_source(_names_c_source) and not call.has(_NAMES_LANGUAGE)
 
 
-def _has_folder(call: CompilerRun, option: str) -> bool:
-    """Whether the command already names the toolkit's headers (-I) or its libraries (-L)."""
-    folder = "/include" if option == "-I" else "/lib"
-    return any(
-        folder in word and (toolkit.ROOT.search(word) or re.search(r"\$[({]?(?:CUDA|ROCM)", word))
-        for word in call.words
-        if "nvcc" not in word
-    )
+def _names_c_source(texts: Sequence[str]) -> bool:
+    return any(source.endswith(".c") for source in sources_in(texts))
 
 
-def _links_rocm(call: CompilerRun) -> bool:
-    libraries = [word for word in call.words if word.startswith("-l")]
-    return any(is_rocm_library(word[2:]) for word in flags.translate(libraries, for_nvcc=False))
+def _names_other_source(texts: Sequence[str]) -> bool:
+    return any(not source.endswith(".c") for source in sources_in(texts))
+
+
+def _names_toolkit_headers(texts: Sequence[str]) -> bool:
+    return any("/include" in text and _is_in_toolkit(text) for text in texts)
+
+
+def _names_toolkit_libraries(texts: Sequence[str]) -> bool:
+    return any("/lib" in text and _is_in_toolkit(text) for text in texts)
+
+
+def _is_in_toolkit(text: str) -> bool:
+    is_under_root = toolkit.ROOT.search(text) or re.search(r"\$[({]?(?:CUDA|ROCM)", text)
+    return bool(is_under_root) and "nvcc" not in text
+
+
+def _names_rocm_library(texts: Sequence[str]) -> bool:
+    libraries = [text for text in texts if text.startswith("-l")]
+    return any(is_rocm_library(text[2:]) for text in flags.translate(libraries, for_nvcc=False))
 
 
 def _can_grow(value: Statement, dialect: Dialect) -> bool:

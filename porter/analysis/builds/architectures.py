@@ -1,47 +1,67 @@
 """Finding the variables of a script that do nothing but name the GPU's architecture."""
 
 import re
+from collections.abc import Iterator
 
 from porter.analysis.builds import flags
+from porter.buildfiles.build import Build
 from porter.buildfiles.script import Statement
-from porter.buildfiles.variables import Build
 from porter.buildfiles.words import references
 
 NVIDIA_ARCHITECTURE = re.compile(r"\"?(?:sm|compute)_\d+[af]?\"?")
 _ANY_ARCHITECTURE = re.compile(r"\"?(?:(?:sm_|compute_)?\d{2,3}[af]?|native|gfx[\w,]+)\"?")
 
 
-def architecture_variables(build: Build, path: str) -> set[str]:
+def architecture_variables(statements: list[Statement], build: Build, path: str) -> set[str]:
     """Those that can hold AMD's targets instead, so that `make ARCH=...` goes on working.
 
     Such a variable is always set, by this file alone, and is only read by architecture options or
     passed on to another make.
     """
+    names = {s.name for s in statements if s.is_value and not s.branch and _is_architecture(s)}
+    values = {name: build.variables.values_if_all_in(name, path) for name in names}
     candidates = {
         name
-        for name, values in build.values.items()
-        if all(value.path == path and _is_architecture(value) for value in values)
-        and any(not value.branch for value in values)
+        for name in names
+        if values[name]
+        and all(map(_is_architecture, values[name]))
+        and all(
+            readers.get(name, {path}) == {path} for readers in build.variables.summaries(_readers)
+        )
     }
     in_options: set[str] = set()
-    for statement in build.statements if candidates else ():
+    for statement in statements if candidates else ():
         texts = statement.texts
-        if statement.only_prints or not any(name in t for t in texts for name in candidates):
+        if statement.only_prints or candidates.isdisjoint(references(" ".join(texts))):
             continue
-        for rewrite in flags.rewrites(texts, True) if statement.path == path else ():
+        for rewrite in flags.rewrites(texts, True):
             if rewrite.words == (flags.ARCH,) or not rewrite.words:
                 in_options.update(references(rewrite.value))
                 texts[rewrite.first : rewrite.stop] = [""] * (rewrite.stop - rewrite.first)
-        for text in texts:
-            for name in candidates.intersection(references(text)):
-                is_passed_on = statement.kind == "setting" and statement.name == name
-                if not is_passed_on and not re.match(rf"{name}=|\$\((?:info|warning) ", text):
-                    candidates.discard(name)
+        candidates.difference_update(_read_by(statement, texts))
     return {
         name
         for name in candidates
-        if name in in_options or NVIDIA_ARCHITECTURE.fullmatch(build.values[name][0].texts[0])
+        if name in in_options or NVIDIA_ARCHITECTURE.fullmatch(values[name][0].texts[0])
     }
+
+
+def _readers(statements: list[Statement]) -> dict[str, set[str]]:
+    """For each variable, the files that read it."""
+    readers: dict[str, set[str]] = {}
+    for statement in statements:
+        for name in () if statement.only_prints else _read_by(statement, statement.texts):
+            readers.setdefault(name, set()).add(statement.path)
+    return readers
+
+
+def _read_by(statement: Statement, texts: list[str]) -> Iterator[str]:
+    """The variables in `texts`, but for those that are only printed or passed on."""
+    for text in texts:
+        for name in references(text):
+            is_passed_on = statement.kind == "setting" and statement.name == name
+            if not is_passed_on and not text.startswith((f"{name}=", "$(info ", "$(warning ")):
+                yield name
 
 
 def _is_architecture(value: Statement) -> bool:

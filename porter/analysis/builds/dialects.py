@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from porter.buildfiles.includes import ScriptLanguage
+
 ROCM_PATH = "ROCM_PATH"
 HIP_ARCH = "HIP_ARCH"
 
@@ -9,6 +11,7 @@ HIP_ARCH = "HIP_ARCH"
 class Dialect(NamedTuple):
     """Templates for a reference, a default that the user can override, and a command's output."""
 
+    language: ScriptLanguage
     reference: str
     default: str
     output: str
@@ -21,5 +24,5 @@ class Dialect(NamedTuple):
         return self.default.format(name=name, value=value)
 
 
-MAKE = Dialect("$({name})", "{name} ?= {value}\n", "$(shell {})")
-SHELL = Dialect("${{{name}}}", "{name}=${{{name}:-{value}}}\n", "$({})")
+MAKE = Dialect("make", "$({name})", "{name} ?= {value}\n", "$(shell {})")
+SHELL = Dialect("shell", "${{{name}}}", "{name}=${{{name}:-{value}}}\n", "$({})")

@@ -63,10 +63,12 @@ def rewrites(words: Sequence[str], for_nvcc: bool) -> Iterator[Rewrite]:
 
 def translate(words: Sequence[str], for_nvcc: bool = True) -> list[str]:
     """The whole list after the changes."""
-    result = list(words)
-    for rewrite in reversed(list(rewrites(words, for_nvcc))):
-        result[rewrite.first : rewrite.stop] = rewrite.words
-    return result
+    result: list[str] = []
+    done = 0
+    for rewrite in rewrites(words, for_nvcc):
+        result += [*words[done : rewrite.first], *rewrite.words]
+        done = rewrite.stop
+    return [*result, *words[done:]]
 
 
 def unquoted(word: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from porter.buildfiles.globs import any_starts_with
+from porter.buildfiles.graphs import reachable
 from porter.caches import per_project
 from porter.languages import C_FAMILY, language_of_path
 from porter.project.index import Project
@@ -10,20 +12,29 @@ LIBRARY = "roctx64"
 NAMED = re.compile(r"nvToolsExt|nvtx3|roctx64")
 
 # Ported or not, so that a build file's port does not depend on whether the sources are done.
-_INCLUDE = re.compile(rb'include[ \t]*["<][^">\n]{0,200}(?:nvtx3/|nvToolsExt|roctx\.h|/nvtx\.h)')
+_HEADER = re.compile(r"nvtx3/|nvToolsExt|roctx\.h|/nvtx\.h")
 
 
 @per_project
-def nvtx_users(project: Project) -> list[str]:
+def nvtx_users(project: Project) -> frozenset[str]:
     """The files that include NVTX, directly or through others."""
-    users = []
-    for path in sorted(project.paths):
-        data = project.read(path) if language_of_path(path) in C_FAMILY else None
-        if data and (b"nvtx" in data or b"nvToolsExt" in data or b"roctx" in data):
-            users += [path] if _INCLUDE.search(data) else []
-    seen = set(users)
-    for path in users:
-        fresh = [other for other in project.includers(path) if other not in seen]
-        seen.update(fresh)
-        users += fresh
-    return users
+    sources = (path for path in project.paths if language_of_path(path) in C_FAMILY)
+    users = [path for path in sources if _includes_nvtx(project, path)]
+    return frozenset(reachable(users, project.includers))
+
+
+def is_used_under(project: Project, folder: str) -> bool:
+    return any_starts_with(_users_in_order(project), folder)
+
+
+@per_project
+def _users_in_order(project: Project) -> list[str]:
+    return sorted(nvtx_users(project))
+
+
+def _includes_nvtx(project: Project, path: str) -> bool:
+    data = project.read(path) or b""
+    if b"nvtx" not in data and b"nvToolsExt" not in data and b"roctx" not in data:
+        return False
+    source = project.source(path)
+    return bool(source and any(_HEADER.search(include.header) for include in source.includes))

@@ -1,21 +1,24 @@
 """What is left for a person in a Makefile or a shell script."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from porter.analysis.builds import codes
 from porter.analysis.builds.architectures import NVIDIA_ARCHITECTURE
+from porter.buildfiles import relocatable
+from porter.buildfiles.build import Build, sources_in
 from porter.buildfiles.script import Statement
-from porter.buildfiles.variables import Build
+from porter.buildfiles.variables import any_word
 from porter.buildfiles.words import Word
 from porter.model import Remark
 from porter.tables.builds import TOOLS
 
 _ONLY_FOR_NVCC = re.compile(
-    r"-arch=(?:sm|compute)_|-gencode|--generate-code|-Xptxas|-rdc=|-+use_fast_math"
+    r"-arch=(?:sm|compute)_|-gencode|--generate-code|-Xptxas|-+use_fast_math"
 )
 _NVCC_CALL = re.compile(r"[\"']?(?:[\w./-]*/)?nvcc +(?:-|\S+\.cu\b)")
+_TARGETS_NVIDIA = any_word(r".*(?:cuda-gpu-arch|offload-arch=sm_)")
 _PACKAGE = re.compile(r"(?:cuda|cudart|cublas|cufft|curand|cusolver|cusparse|nvrtc)(?:-|$)")
 
 
@@ -27,18 +30,17 @@ def tool_advice() -> dict[str, str]:
 def findings(
     statements: list[Statement], build: Build, architectures: set[str]
 ) -> Iterator[Remark]:
-    calls = {call.command.key: call for call in build.calls}
-    uses_nvcc = any(call.on_gpu for call in build.calls)
+    uses_nvcc = build.runs_gpu_compiler
     for statement in statements:
         if statement.only_prints or not statement.words:
             continue
         yield from _tools(statement)
-        first, call = statement.words[0], calls.get(statement.key)
+        first, call = statement.words[0], build.call_of(statement)
         if call and call.is_query and "nvcc" in call.compilers:
             message = "hipcc answers in its own words and numbers; check whatever reads this output"
             yield codes.TOOL.at(statement.words[call.head].span, message)
-        elif call and not call.on_gpu and any(s.endswith(".cu") for s in call.sources):
-            if any("cuda-gpu-arch" in word or "offload-arch=sm_" in word for word in call.words):
+        elif call and not call.on_gpu and call.has_source(_names_cuda_source):
+            if call.has(_TARGETS_NVIDIA):
                 message = "this command builds CUDA with clang; run hipcc --offload-arch instead"
                 yield codes.UNTRANSLATED.at(first.span, message)
         elif first.text in ("module", "ml", "spack"):
@@ -52,7 +54,7 @@ def findings(
             message = "ROCm has no pkg-config files; name its libraries, as in -lamdhip64"
             yield codes.UNTRANSLATED.at(first.span, message)
         elif statement.kind == "setting" and statement.name == "CC":
-            if "nvcc" in build.program(statement)[1]:
+            if "nvcc" in build.programs.of_command(statement)[1]:
                 message = "hipcc becomes another build's C compiler; give that build cc, or -x c"
                 yield codes.UNTRANSLATED.at(first.span, message)
         elif statement.kind == "test" and uses_nvcc:
@@ -68,12 +70,18 @@ def findings(
         yield from _cmake_settings(statement)
 
 
+def _names_cuda_source(texts: Sequence[str]) -> bool:
+    return any(source.endswith(".cu") for source in sources_in(texts))
+
+
 def _hidden_nvcc(statement: Statement) -> Word | None:
     """A call of nvcc, or an option that only it takes, in a command whose program is another."""
     if statement.kind != "command" or statement.words[0].text.startswith("-"):
         return None
     for word, following in zip(statement.words, [*statement.texts[1:], ""], strict=True):
         if _ONLY_FOR_NVCC.match(word.text) or _NVCC_CALL.match(f"{word.text} {following}"):
+            return word
+        if "=" in word.text and word.text.startswith("-") and relocatable.is_spelled_in(word.text):
             return word
     return None
 

@@ -1,27 +1,32 @@
 """Porting a Makefile or a shell script: the compiler, its options, paths and libraries."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from porter.analysis.builds import codes, flags, toolkit
+from porter.analysis.builds import codes, flags
 from porter.analysis.builds.additions import Additions
 from porter.analysis.builds.architectures import NVIDIA_ARCHITECTURE, architecture_variables
 from porter.analysis.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.analysis.builds.nested_edits import outermost
+from porter.analysis.builds.roots import ToolkitRoots, is_root_value
 from porter.analysis.builds.script_findings import findings
-from porter.buildfiles.groups import Parse, group_of
+from porter.buildfiles.build import Build, CompilerRun
+from porter.buildfiles.graphs import reachable
+from porter.buildfiles.groups import build_of
+from porter.buildfiles.includes import script_of
 from porter.buildfiles.script import Statement
-from porter.buildfiles.variables import Build
-from porter.buildfiles.words import Word, list_edits, references, sole_reference
+from porter.buildfiles.words import Word, list_edits, references
+from porter.caches import per_project
 from porter.model import Change, Edit, Outcome, Span, insertion, replace
+from porter.project.index import Project
 from porter.unit import Unit
 
 _NVCC = re.compile(r"(?:^[@+-]*[\"']?|/|:-|^\$+[({]\w+[)}](?=nvcc$))(nvcc)(?:\.exe)?[\"'}]*$")
 _PREFIXED_FOR_HOST = re.compile(
     r"\$\(addprefix\s+(?:-Xcompiler|--compiler-options)[\s=]*,\s*(.*)\)", re.S
 )
-_ALTERS_FILES = re.compile(r"[@+-]*(?:rm|rmdir|mv|unlink|ln|chown|chmod|\$\(RM\))")
 _MAY_CHANGE = re.compile(r"[/,]|nvcc|CUDA|cuda|^-[IO]")
 _WORTH_A_LOOK = re.compile(r"-(?![co] )|[/,]|nvcc|NVCC|CUDA|cuda|sm_|compute_")
 _PREFIXES_LIBRARIES = re.compile(r"(?:^|[\s,=])-l[%$,]")
@@ -29,9 +34,9 @@ _MACRO_CALL = re.compile(r"\$[({]call\s+([\w.-]+)")
 _LOOKS_UP = re.compile(r"[@+-]*(?:which|where|command|type|hash|test|\[|realpath|readlink)")
 
 
-def port_script(unit: Unit, parse: Parse, dialect: Dialect) -> Iterator[Outcome]:
-    script = parse(unit.path, unit.source.text)
-    build = Build(group_of(unit.project, script, parse))
+def port_script(unit: Unit, dialect: Dialect) -> Iterator[Outcome]:
+    script = script_of(unit.source, dialect.language)
+    build = build_of(unit.project, unit.path, dialect.language)
     porter = _ScriptPorter(unit, script.statements, build, dialect)
     if porter.builds_for_both():
         message = "this file already chooses between nvcc and hipcc, and was left alone; use hipcc"
@@ -45,7 +50,7 @@ def port_script(unit: Unit, parse: Parse, dialect: Dialect) -> Iterator[Outcome]
     if porter.concerns_cuda():
         outcomes += porter.outcomes()
         if porter.runs_nvcc():
-            outcomes += Additions(unit, build, dialect).outcomes()
+            outcomes += Additions(unit, script.statements, build, dialect).outcomes()
     outcomes = [o for o in outermost(outcomes) if not unit.is_frozen(o.at.start)]
     yield from _definitions(unit, script.statements, dialect, outcomes)
     yield from outcomes
@@ -78,6 +83,13 @@ def _after_heading(text: str) -> int:
     return start
 
 
+class _Lacks(NamedTuple):
+    """What a list of options must gain, if it holds `-O0` or the toolkit's include folder."""
+
+    device_level: bool
+    platform: bool
+
+
 class _ScriptPorter:
     def __init__(
         self, unit: Unit, statements: list[Statement], build: Build, dialect: Dialect
@@ -86,8 +98,10 @@ class _ScriptPorter:
         self.statements, self.build, self.dialect = statements, build, dialect
         self.targets = ",".join(target.name for target in unit.settings.targets)
         self.rocm = dialect.refer(ROCM_PATH)
-        self.architectures = architecture_variables(build, unit.path)
-        self.calls = {call.command.key: call for call in build.calls}
+        self.architectures = architecture_variables(statements, build, unit.path)
+        self.project = unit.project
+        self.roots = _roots(unit.project, build, self.rocm)
+        self._gpu_macro_callers: dict[Span, bool] = {}
         self._has_targets: set[tuple[object, int]] = set()
 
     @cached_property
@@ -103,32 +117,17 @@ class _ScriptPorter:
 
     def alters_toolkit(self) -> Statement | None:
         """A port must never turn `rm -rf $CUDA_HOME` on ROCm."""
-        for command in (s for s in self.build.statements if s.kind == "command"):
-            texts = [text for text in command.texts if text != "sudo"]
-            if texts and _ALTERS_FILES.fullmatch(texts[0]):
-                for word in self.build.expand(texts[-1:] if "ln" in texts[0] else texts).words:
-                    if "\0" in toolkit.in_rocm(word, "\0", self._marked_root)[0]:
-                        return command if command.path == self.path else self.statements[0]
-        return None
-
-    def _marked_root(self, reference: str) -> str | None:
-        return self._root(reference) and "\0"
+        own = next((s for s in self.statements if self.roots.is_altered_by(s)), None)
+        return own or (self.statements[0] if self.statements and self.roots.is_altered else None)
 
     def runs_nvcc(self) -> bool:
         """Also if another file, which may be ported already, says what `$(NVCC)` is."""
-        own = [call for call in self.build.calls if call.command.path == self.path]
-        return any(
-            "nvcc" in call.compilers or (call.on_gpu and self._is_from_elsewhere(call.variables))
-            for call in own
-        )
+        calls = filter(None, map(self.build.call_of, self.statements))
+        return any("nvcc" in call.compilers or self._is_from_elsewhere(call) for call in calls)
 
-    def _is_from_elsewhere(self, variables: set[str]) -> bool:
-        values = [value for name in variables for value in self.build.values.get(name, ())]
-        compilers = [value for value in values if "hipcc" in self.build.program(value)[1]]
-        return any(
-            value.path != self.path and re.search(r"(?i)nvcc|cuda", value.name)
-            for value in compilers
-        )
+    def _is_from_elsewhere(self, call: CompilerRun) -> bool:
+        program = call.command.words[call.head].text
+        return call.on_gpu and not _hipcc_setters(self.project, self.build, program) <= {self.path}
 
     def concerns_cuda(self) -> bool:
         """Not if the file is for NVIDIA's HPC compilers alone, whose options are not nvcc's."""
@@ -152,11 +151,7 @@ class _ScriptPorter:
     @cached_property
     def _library_lists(self) -> set[str]:
         """The variables that hold bare names, as in `$(addprefix -l,$(LIBRARIES))`."""
-        words = (w.text for s in self.build.statements for w in s.words if "-l" in w.text)
-        names = (
-            name for word in words if _PREFIXES_LIBRARIES.search(word) for name in references(word)
-        )
-        return self.build.expand(f"$({name})" for name in names).variables
+        return self.build.variables.reached_from(_lists_of_libraries)
 
     def _libraries(self, statement: Statement) -> Iterator[Outcome]:
         new = {}
@@ -177,42 +172,17 @@ class _ScriptPorter:
         elif name in self.architectures:
             if not words[0].text.strip('"').startswith("gfx"):
                 return replace(span, self.targets, f"{name} now holds the AMD targets.")
-        elif self._is_root_value(statement) and ROCM_PATH not in self.text[slice(*span)]:
+        elif is_root_value(statement) and ROCM_PATH not in self.text[slice(*span)]:
             edits = [Edit(span, self.rocm)]
             if statement.operator.text == "?=":  # the environment's value would be CUDA's
                 edits.append(Edit(statement.operator.span, "="))
             return Change(span, f"{name} now leads to ROCm.", edits)
         return None
 
-    def _is_root_value(self, assignment: Statement) -> bool:
-        value = " ".join(assignment.texts).strip("\"'")
-        if toolkit.ROOT.fullmatch(value.rstrip("/")):
-            return not value.endswith("/") or bool(toolkit.ROOT_NAME.fullmatch(assignment.name))
-        if not toolkit.ROOT_NAME.fullmatch(assignment.name):
-            return sole_reference(value) == ROCM_PATH
-        return bool(
-            re.match(r"/|[A-Z]:|.*(?:nvcc|NVCC|ROCM_PATH)", value) or toolkit.ROOT.search(value)
-        )
-
-    def _root(self, reference: str, depth: int = 0) -> str | None:
-        """The new text of a reference, if it is to the toolkit's root."""
-        name = sole_reference(reference) or ""
-        values = self.build.values.get(name)
-        if not values:
-            is_root = toolkit.ROOT_NAME.fullmatch(name) and len(name) > len("CUDA")
-            return self.rocm if is_root else None
-        aliases = (v.texts[0] for v in values if len(v.words) == 1 and depth < 10)
-        if name != ROCM_PATH and (
-            any(map(self._is_root_value, values))
-            or any(self._root(text, depth + 5) for text in aliases if sole_reference(text))
-        ):
-            return reference
-        return None
-
     def _words(self, statement: Statement) -> Iterator[Outcome]:
         words, texts = statement.words, statement.texts
         owner = statement.parent or statement
-        call = self.calls.get(owner.key)
+        call = self.build.call_of(owner)
         is_options = statement.kind != "command" or call or texts[0].startswith("-")
         for_nvcc = call.on_gpu if call else owner.name in self.build.gpu_variables
         for_nvcc = for_nvcc or (statement.name == "call" and self._calls_gpu_macro(owner))
@@ -221,6 +191,11 @@ class _ScriptPorter:
         new: dict[tuple[int, int], str] = {}
         done: set[int] = set()
         present = {"-c", "-g"}.intersection(texts)
+        debugs = not {"-G", "--device-debug", "-Xarch_device"}.isdisjoint(texts)
+        lacks = _Lacks(
+            device_level=for_nvcc and not for_host and not debugs,
+            platform=for_host and not any(t.startswith(flags.PLATFORM_DEFINE) for t in texts),
+        )
         for rewrite in flags.rewrites(texts, for_nvcc) if is_options else ():
             if rewrite.advice:
                 yield rewrite.advice.at(words[rewrite.first].span)
@@ -238,7 +213,7 @@ class _ScriptPorter:
             elif not _MAY_CHANGE.search(word.text) and texts[index - 1] not in ("-I", "-isystem"):
                 continue
             elif index not in done and not _holds_statements(statement, word):
-                text, lost = self._word(statement, index, for_nvcc, for_host)
+                text, lost = self._word(statement, index, lacks)
                 if text != word.text:
                     new[index, index + 1] = text
                 for path in lost:
@@ -248,8 +223,11 @@ class _ScriptPorter:
             yield from self._changes(statement, new)
 
     def _calls_gpu_macro(self, statement: Statement) -> bool:
-        names = _MACRO_CALL.findall(self.text, *statement.span)
-        return any(self.build.compilers(f"$({name})") - {"host"} for name in names)
+        if statement.span not in self._gpu_macro_callers:
+            names = _MACRO_CALL.findall(self.text, *statement.span)
+            compilers = map(self.build.programs.of_variable, names)
+            self._gpu_macro_callers[statement.span] = any(c - {"host"} for c in compilers)
+        return self._gpu_macro_callers[statement.span]
 
     def _changes(self, statement: Statement, new: dict[tuple[int, int], str]) -> Iterator[Change]:
         gone = sum(stop - first for (first, stop), text in new.items() if not text)
@@ -267,7 +245,7 @@ class _ScriptPorter:
 
     def _option(self, statement: Statement, rewrite: flags.Rewrite, word: str) -> str:
         if word != flags.ARCH:
-            return toolkit.in_rocm(word, self.rocm, self._root)[0]
+            return self.roots.in_rocm(word)[0]
         place = statement.name if statement.operator.text == "+=" else statement.key
         if (place, statement.branch) in self._has_targets:
             return ""
@@ -275,35 +253,31 @@ class _ScriptPorter:
         name = next((n for n in references(rewrite.value) if n in self.architectures), HIP_ARCH)
         return f"--offload-arch={self.dialect.refer(name)}"
 
-    def _word(
-        self, statement: Statement, index: int, for_nvcc: bool, for_host: bool
-    ) -> tuple[str, list[str]]:
-        word, texts = statement.words[index], statement.texts
+    def _word(self, statement: Statement, index: int, lacks: _Lacks) -> tuple[str, list[str]]:
+        word = statement.words[index]
         text, lost = word.text, list[str]()
         if "/" in text or "$" in text:
-            text, lost = toolkit.in_rocm(text, self.rocm, self._root)
+            text, lost = self.roots.in_rocm(text)
         if self._names_nvcc(statement, word):
             text = _NVCC.sub(lambda match: match[0].replace("nvcc", "hipcc"), text)
         elif text.startswith("-DCMAKE_CUDA_ARCHITECTURES="):
             text = f'-DCMAKE_HIP_ARCHITECTURES="{self.targets.replace(",", ";")}"'
-        elif text == "-O0" and for_nvcc and not for_host:
-            debugs = not {"-G", "--device-debug", "-Xarch_device"}.isdisjoint(texts)
-            text = text if debugs else f"-O0 {flags.OPTIMISE_DEVICE}"
+        elif text == "-O0" and lacks.device_level:
+            text = f"-O0 {flags.OPTIMISE_DEVICE}"
         elif "," in text and statement.name in self._host_lists and statement.kind == "assignment":
             text = " ".join(flags.host_options(flags.unquoted(text)))
-        elif for_host and self._is_toolkit_include(texts, index):
+        elif lacks.platform and self._is_toolkit_include(statement.words, index):
             text += f" {flags.PLATFORM_DEFINE}"
         return text, lost
 
     @cached_property
     def _is_hip_already(self) -> bool:
         """Whether the options were written for hipcc, so that only nvcc's very own may change."""
-        statements = (s for s in self.build.statements if not s.only_prints)
-        places = {s.path for s in statements if any("hipcc" in word.text for word in s.words)}
-        if not places or self.nvcc_words:
+        places = self.build.variables.summaries(_files_with_hipcc)
+        if not any(places) or self.nvcc_words:
             return False
-        return self.path in places or not (
-            any(re.search(r"NVCC", name) for name in self.build.values)
+        return any(self.path in paths for paths in places) or not (
+            any(self.build.variables.summaries(_sets_nvcc_variable))
             or any(any(flags.rewrites(s.texts, for_nvcc=False)) for s in self.statements)
         )
 
@@ -313,34 +287,63 @@ class _ScriptPorter:
         pattern = r"(?:-Xcompiler|--compiler-options)[= ]\"?(\$[({]\w+[)}])"
         return {name for use in re.findall(pattern, self.text) for name in references(use)}
 
-    def _is_toolkit_include(self, texts: list[str], index: int) -> bool:
-        if index and texts[index - 1] in ("-I", "-isystem"):
-            folder = texts[index]
-        elif texts[index].startswith("-I"):
-            folder = texts[index][2:]
-        else:
-            return False
-        if any(text.startswith(flags.PLATFORM_DEFINE) for text in texts):
-            return False
-        values = self.build.values.get(sole_reference(folder) or "", ())
-        for path in (folder, *(text for value in values for text in value.texts)):
-            moved = toolkit.in_rocm(path, "\0", self._marked_root)[0]
-            if re.fullmatch(r'"?\0"?/include/?"?', moved) or (
-                path != folder and f"{self.rocm}/include" == path and "CUDA" in folder
-            ):
-                return True
-        return False
+    def _is_toolkit_include(self, words: Sequence[Word], index: int) -> bool:
+        text = words[index].text
+        if index and words[index - 1].text in ("-I", "-isystem"):
+            return self.roots.is_include_folder(text)
+        return text.startswith("-I") and self.roots.is_include_folder(text[2:])
 
     def _names_nvcc(self, statement: Statement, word: Word) -> bool:
         if "nvcc" not in word.text or not _NVCC.search(word.text) or statement.only_prints:
             return False
         if statement.kind == "command" and not _LOOKS_UP.fullmatch(statement.words[0].text):
-            call = self.calls.get(statement.key)
+            call = self.build.call_of(statement)
             return bool(call and statement.words[call.head] == word)
         if statement.kind == "test":
             others = (other.text for other in statement.words if other != word)
-            return "/" in word.text or any(self.build.compilers(t) - {"host"} for t in others)
+            return "/" in word.text or any(
+                self.build.programs.of_word(t) - {"host"} for t in others
+            )
         return "/" not in word.text or bool(re.search(r"(?:bin|[)}])\"?/nvcc", word.text))
+
+
+@per_project
+def _roots(project: Project, build: Build, rocm: str) -> ToolkitRoots:
+    return ToolkitRoots(build.variables, rocm)
+
+
+@per_project
+def _hipcc_setters(project: Project, build: Build, program: str) -> set[str]:
+    """The files that set a variable such as `NVCC` to hipcc, on the way from the word `program`."""
+
+    def references_of(name: str) -> frozenset[str]:
+        words = build.variables.graph.get(name)
+        return words.references if words else frozenset()
+
+    return {
+        value.path
+        for name in reachable(references(program), references_of)
+        if re.search(r"(?i)nvcc|cuda", name)
+        for values in build.variables.value_summaries(name, list)
+        for value in values
+        if "hipcc" in build.programs.of_command(value)[1]
+    }
+
+
+def _lists_of_libraries(statements: list[Statement]) -> Iterator[str]:
+    for statement in statements:
+        for word in statement.words:
+            if "-l" in word.text and _PREFIXES_LIBRARIES.search(word.text):
+                yield from references(word.text)
+
+
+def _files_with_hipcc(statements: list[Statement]) -> set[str]:
+    running = (statement for statement in statements if not statement.only_prints)
+    return {s.path for s in running if any("hipcc" in word.text for word in s.words)}
+
+
+def _sets_nvcc_variable(statements: list[Statement]) -> bool:
+    return any(statement.is_value and "NVCC" in statement.name for statement in statements)
 
 
 def _unwrapped(word: Word, prefixed: re.Match[str]) -> Change:

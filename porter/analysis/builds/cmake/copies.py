@@ -1,6 +1,7 @@
 """Build steps that copy the toolkit's headers, as programs that compile at run time do."""
 
 import re
+from collections.abc import Sequence
 
 from porter.analysis.builds import codes
 from porter.analysis.builds.cmake.draft import Draft
@@ -39,7 +40,18 @@ def drop_header_copies(draft: Draft, scope: CMakeScope) -> None:
 def _is_toolkit_header(path: str, scope: CMakeScope) -> bool:
     if not (match := re.match(r"\$\{(\w+)\}/.", path)):
         return False
-    names = [match[1], *variables_in(" ".join(scope.values(match[1])))]
-    picks = (c.values for c in scope.commands if c.name == "list" and c.values[:1] == ["GET"])
-    names += [values[1] for values in picks if values[-1] == match[1]]
-    return any((row := find_name(name)) and "headers" in row.kinds for name in names)
+    names = [match[1], *scope.picked_from.get(match[1], ())]
+    if values := scope.values(match[1]):
+        if values.passes(_refers_to_headers):
+            return True
+        names += values.references
+    return any(map(_holds_headers, names))
+
+
+def _refers_to_headers(texts: Sequence[str]) -> bool:
+    return any(map(_holds_headers, variables_in(" ".join(texts))))
+
+
+def _holds_headers(variable: str) -> bool:
+    row = find_name(variable)
+    return bool(row and "headers" in row.kinds)

@@ -33,6 +33,10 @@ class Draft:
     def values(self) -> list[str]:
         return [plain(text) for text in self.texts]
 
+    def value(self, index: int) -> str:
+        """Empty past the last argument."""
+        return plain(self.texts[index]) if index < len(self.texts) else ""
+
     def drop(self, *replacement: str) -> None:
         self.is_dropped = True
         self.before += replacement
@@ -42,6 +46,23 @@ class Draft:
     ) -> None:
         at = self.command.span if index is None else self.command.arguments[index].span
         self.remarks.append(code.at(at, message, severity))
+
+
+class Done:
+    """The lines that commands have run, as the file is gone through in order."""
+
+    def __init__(self) -> None:
+        self._starts: dict[tuple[str, tuple[int, ...]], int] = {}
+
+    def add(self, line: str, command: Command) -> None:
+        key, start = (line, command.bodies), command.span.start
+        self._starts[key] = min(start, self._starts.get(key, start))
+
+    def has_always_run(self, line: str, command: Command) -> bool:
+        """Whether it has by the time of `command`: earlier in its body, or in one around that."""
+        start, bodies = command.span.start, command.bodies
+        keys = ((line, bodies[:depth]) for depth in range(len(bodies), -1, -1))
+        return any(self._starts.get(key, start + 1) <= start for key in keys)
 
 
 def outcomes(source: Source, drafts: list[Draft]) -> Iterator[Change | Remark]:
@@ -56,20 +77,20 @@ def outcomes(source: Source, drafts: list[Draft]) -> Iterator[Change | Remark]:
 
 
 def _meet_needs(drafts: list[Draft]) -> None:
-    given: dict[str, list[Command]] = {}
+    done = Done()
+    openers: dict[tuple[Span, ...], Draft] = {}
     for draft in drafts:
+        opener = openers.setdefault(draft.command.blocks[-1:], draft)
         # `elseif` and `else` are not places for a new line, so the block's `if` takes it.
-        host = draft
-        if draft.needs and draft.name == "elseif":
-            host = next(d for d in drafts if d.command.blocks == draft.command.blocks)
+        host = opener if draft.needs and draft.name == "elseif" else draft
         missing = [
             line
             for line in dict.fromkeys(() if draft.is_dropped and not draft.before else draft.needs)
-            if not any(command.comes_before(host.command) for command in given.get(line, ()))
+            if not done.has_always_run(line, host.command)
         ]
         host.before[:0] = missing
         for line in (*missing, *draft.gives):
-            given.setdefault(line, []).append(host.command)
+            done.add(line, host.command)
 
 
 def _emptied_blocks(drafts: list[Draft]) -> set[Span]:

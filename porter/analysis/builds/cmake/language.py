@@ -3,7 +3,7 @@
 import re
 
 from porter.analysis.builds import codes, flags
-from porter.analysis.builds.cmake.draft import Draft
+from porter.analysis.builds.cmake.draft import Done, Draft
 from porter.analysis.builds.cmake.scope import DEFAULT_OPTIONS
 from porter.analysis.builds.libraries import find_library
 from porter.settings import Settings
@@ -41,7 +41,7 @@ def port_language(draft: Draft, settings: Settings) -> None:
         draft.gives.append(_ENABLED)
 
 
-def port_find_package(draft: Draft, settings: Settings, earlier: list[Draft]) -> None:
+def port_find_package(draft: Draft, settings: Settings, done: Done) -> None:
     name, *options = draft.values or [""]
     if name not in ("CUDA", "CUDAToolkit"):
         _other_package(draft, name)
@@ -54,8 +54,7 @@ def port_find_package(draft: Draft, settings: Settings, earlier: list[Draft]) ->
         return
     draft.needs.append(_SEARCH_ROCM)
     draft.gives += package("hip")
-    is_enabled = any(_ENABLED in d.gives and d.command.comes_before(draft.command) for d in earlier)
-    if name == "CUDA" and not is_enabled:
+    if name == "CUDA" and not done.has_always_run(_ENABLED, draft.command):
         enabling = [default_targets(settings), _ENABLED, _DEFAULTS]
         if "REQUIRED" in options:
             draft.needs[:0] = enabling

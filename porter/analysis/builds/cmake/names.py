@@ -7,8 +7,10 @@ from typing import NamedTuple
 from porter.analysis.builds import codes, toolkit
 from porter.analysis.builds.cmake import language
 from porter.analysis.builds.cmake.draft import Draft
-from porter.analysis.builds.cmake.scope import CMakeScope, assignment, project_facts
+from porter.analysis.builds.cmake.scope import CMakeScope, own_libraries
 from porter.analysis.builds.libraries import Library, find_library
+from porter.buildfiles.cmake_variables import assignment
+from porter.buildfiles.variables import any_word
 from porter.tables.builds import CMAKE_NAMES
 
 _NAME = re.compile(r"(?<![\w/.:-])(?<!ENV\{)(?:CMAKE_CUDA|CUDA|cuda_std)\w+(?![\w/.])")
@@ -17,6 +19,7 @@ _LIBRARY = re.compile(
 )
 _LANGUAGE_TEST = re.compile(r"(\$<(?:COMPILE|LINK)_LANG\w+:(?:\w+,)*)CUDA\b(,NVIDIA)?")
 _SPELLINGS = {"cublaslt": "cublasLt", "nvtoolsext": "nvToolsExt", "cudart_static": "cudart"}
+_IS_ROOT = any_word(rf"{toolkit.ROOT.pattern}\Z")
 _LINKS = ("target_link_libraries", "link_libraries")
 _TESTS = ("if", "elseif", "while")
 
@@ -39,24 +42,23 @@ def drop_setting(draft: Draft) -> None:
     changed = assignment(draft.command)
     name = changed[0] if changed else "".join(draft.values[1:2]) if draft.name == "list" else ""
     row = find_name(name)
-    if row and "unset" in row.kinds and draft.values[0] not in ("GET", "LENGTH", "JOIN", "FIND"):
+    if row and "unset" in row.kinds and draft.value(0) not in ("GET", "LENGTH", "JOIN", "FIND"):
         draft.drop()
 
 
 def port_names(draft: Draft, scope: CMakeScope) -> None:
+    reads_capability = _reads_capability(draft)
     for index, text in enumerate(draft.texts):
         if "CUDA" in text or "cuda" in text:
             text = _LANGUAGE_TEST.sub(lambda m: f"{m[1]}HIP{',Clang' if m[2] else ''}", text)
             text = text.replace("$<CUDA_COMPILER_ID:NVIDIA>", "$<HIP_COMPILER_ID:Clang>")
             draft.texts[index] = text
             _paths(draft, index, scope)
-            _variables(draft, index, scope)
+            _variables(draft, index, scope, reads_capability)
         if draft.name != "message":
             _libraries(draft, index, scope)
-    for index in range(1, len(draft.texts)):
-        is_new = draft.texts[index] == "hip::host" != draft.command.arguments[index].text
-        if is_new and draft.name in _LINKS and _is_repeated(draft.texts, index):
-            draft.texts[index] = ""
+    if draft.name in _LINKS:
+        _link_runtime_once(draft)
     values = draft.values
     is_changed = values != draft.command.values
     if is_changed and "NVIDIA" in values and "CMAKE_HIP_COMPILER_ID" in " ".join(values):
@@ -67,22 +69,28 @@ def port_names(draft: Draft, scope: CMakeScope) -> None:
             draft.is_dropped = draft.name != "list" or values[0] == "APPEND"
 
 
-def _is_repeated(texts: list[str], index: int) -> bool:
-    for text in reversed(texts[:index]):
-        if text in (texts[index], "PUBLIC", "PRIVATE", "INTERFACE"):
-            return text == texts[index]
-    return False
+def _link_runtime_once(draft: Draft) -> None:
+    """Several of the toolkit's libraries become `hip::host`."""
+    is_linked = False
+    for index, text in enumerate(draft.texts):
+        if text in ("PUBLIC", "PRIVATE", "INTERFACE"):
+            is_linked = False
+        elif text == "hip::host":
+            if is_linked and draft.command.arguments[index].text != text:
+                draft.texts[index] = ""
+            is_linked = True
 
 
-def _variables(draft: Draft, index: int, scope: CMakeScope) -> None:
+def _variables(draft: Draft, index: int, scope: CMakeScope, reads_capability: bool) -> None:
     text = draft.texts[index]
+    unquoted = text.strip('"')
 
     def renamed(match: re.Match[str]) -> str:
         name, row = match[0], find_name(match[0])
         is_reference = text.endswith("${", 0, match.start())
-        if not row or "property" in row.kinds or not (is_reference or name == text.strip('"')):
+        if not row or "property" in row.kinds or not (is_reference or name == unquoted):
             return name
-        if "overridable" in row.kinds and scope.setters(name):
+        if "overridable" in row.kinds and scope.values(name):
             return name
         if "version" in row.kinds:
             draft.needs.append(f"set({name} {row.hip})  # HIP stands in for this CUDA")
@@ -94,7 +102,7 @@ def _variables(draft: Draft, index: int, scope: CMakeScope) -> None:
             draft.needs += language.package("hip")
         if "headers" in row.kinds:
             draft.needs.append(language.PLATFORM)
-        if row.hip == "CMAKE_HIP_ARCHITECTURES" and _reads_capability(draft):
+        if row.hip == "CMAKE_HIP_ARCHITECTURES" and reads_capability:
             message = "the architectures are now names such as gfx942; check this use"
             draft.remark(codes.ARCHITECTURE, index, message)
         return row.hip or name
@@ -117,8 +125,10 @@ def _paths(draft: Draft, index: int, scope: CMakeScope) -> None:
         ):
             return language.ROCM_ROOT
         values = scope.values(name)
-        is_root = (v == language.ROCM_ROOT or toolkit.ROOT.fullmatch(v) for v in values)
-        return reference if any(is_root) else None
+        is_root = values and (
+            language.ROCM_ROOT[2:-1] in values.references or values.passes(_IS_ROOT)
+        )
+        return reference if is_root else None
 
     text = draft.texts[index]
     if draft.name == "message" or ("/" not in text and "ENV" not in text):
@@ -133,12 +143,12 @@ def _paths(draft: Draft, index: int, scope: CMakeScope) -> None:
 
 
 def _libraries(draft: Draft, index: int, scope: CMakeScope) -> None:
-    text, value = draft.texts[index], draft.values[index]
+    text, value = draft.texts[index], draft.value(index)
 
     def target(match: re.Match[str]) -> str:
         name = match["target"] or match["variable"] or "cudart"
         library = find_library(name) or find_library(_SPELLINGS.get(name.lower(), name.lower()))
-        if not library or (not match["target"] and scope.setters(match[0][2:-1])):
+        if not library or (not match["target"] and scope.values(match[0][2:-1])):
             return match[0]
         if draft.name in _TESTS and not library.target:
             return match[0]
@@ -160,11 +170,10 @@ def _libraries(draft: Draft, index: int, scope: CMakeScope) -> None:
 
 def _named_library(draft: Draft, index: int, scope: CMakeScope) -> Library | None:
     """A library that is linked by its plain name, its -l option, or find_library's variable."""
-    value = draft.values[index]
+    value = draft.value(index)
     links = draft.name in _LINKS and (index > 0 or draft.name == "link_libraries")
     if links and (reference := re.fullmatch(r"\$\{(\w+)\}", value)):
-        finds = (c for c in scope.setters(reference[1]) if c.name == "find_library")
-        found = (find_library(name) for command in finds for name in command.values[1:3])
+        found = map(find_library, scope.searched_for(reference[1]))
         return next((library for library in found if library and not library.link), None)
     assigned = assignment(draft.command)
     holds_libraries = assigned and index >= assigned[1] and re.search(r"(?i)lib|link", assigned[0])
@@ -173,7 +182,7 @@ def _named_library(draft: Draft, index: int, scope: CMakeScope) -> Library | Non
     name = re.sub(r"^-l|^(?:.*/)?lib(?=.*\.)|\.(?:so[.\d]*|a)$", "", value)
     if name == "toolkit" or not (library := find_library(name)):
         return None
-    return None if value in project_facts(scope.unit.project).libraries else library
+    return None if value in own_libraries(scope.unit.project) else library
 
 
 def _target(draft: Draft, index: int, library: Library, written: str) -> str:

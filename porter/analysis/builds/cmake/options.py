@@ -5,10 +5,12 @@ from functools import cached_property
 
 from porter.analysis.builds import codes, flags
 from porter.analysis.builds.cmake.draft import Draft
-from porter.analysis.builds.cmake.scope import CMakeScope, assignment
+from porter.analysis.builds.cmake.scope import CMakeScope
 from porter.analysis.builds.libraries import find_library
 from porter.buildfiles.cmake_syntax import Command, items, plain
+from porter.buildfiles.cmake_variables import assignment
 from porter.buildfiles.words import Word
+from porter.syntax.masking import run_start
 
 _FOR_NVCC = re.compile(
     r"(?i:NVCC|CUDA\w*_(?:FLAGS|OPTIONS|OPTS))|LANG\w*:[\w,]*CUDA|_CUDA_COMPILER\}"
@@ -24,6 +26,7 @@ _TAKES_OPTIONS = re.compile(
 _HOLDS_LIBRARIES = ("set", "list", "target_link_libraries")
 _RUNS = ("add_custom_command", "add_custom_target", "execute_process")
 _NO_PAYLOAD = re.compile(r"|PUBLIC|PRIVATE|INTERFACE|BEFORE")
+_GAP = " \t\r\n;"
 _TARGETS = '"--offload-arch=$<JOIN:${CMAKE_HIP_ARCHITECTURES},$<COMMA>>"'
 
 
@@ -84,18 +87,19 @@ class Options:
             for other_index, other in found[rewrite.first : rewrite.stop]:
                 new.setdefault(other_index, {})[other] = []
             new[index][item] = [word for word in rewrite.words if word not in unwanted]
+        names = (i for i, value in enumerate(draft.values) if _STRING_OF_OPTIONS.match(value))
+        string_after = next(names, len(draft.texts))
         for index, replacements in new.items():
             if _would_split_expression(draft.texts[index], replacements):
                 draft.texts[index] = f'"{_rewritten(draft.texts[index], replacements, ";")}"'
                 continue
-            separator = self._separator(draft, index, variable)
+            separator = self._separator(draft, index, variable, index > string_after)
             draft.texts[index] = _rewritten(draft.texts[index], replacements, separator)
 
-    def _separator(self, draft: Draft, index: int, variable: str) -> str:
+    def _separator(self, draft: Draft, index: int, variable: str, is_string: bool) -> str:
         text = draft.texts[index]
         if not text.startswith('"') or "SHELL:" in text:
             return " "
-        is_string = any(map(_STRING_OF_OPTIONS.match, draft.values[:index]))
         if is_string or draft.name == "string" or variable in self._string_variables:
             return " "
         return " " if " " in text and ";" not in text else ";"
@@ -108,16 +112,23 @@ def _would_split_expression(argument: str, replacements: dict[Word, list[str]]) 
 
 
 def _rewritten(argument: str, replacements: dict[Word, list[str]], separator: str) -> str:
-    text = argument
+    parts: list[str] = []  # the new text from its end backwards, with none empty
+    end = len(argument)
     for item, words in sorted(replacements.items(), reverse=True):
-        head, tail = text[: item.start], text[item.end :]
-        if not words:
-            shorter = head.rstrip(" \t\r\n;")
-            if shorter != head and not (shorter == '"' and tail.startswith(" ")):
-                head = shorter
-            else:
-                tail = tail.lstrip(" \t\r\n;")
-        text = head + separator.join(words) + tail
+        if item.end < end:
+            parts.append(argument[item.end : end])
+        end = item.start
+        if words:
+            parts.append(separator.join(words))
+            continue
+        # A removed option takes the gap before it, or else the gap after it.
+        gap = run_start(argument, end, _GAP)
+        opens_string = gap == 1 and argument[0] == '"' and parts and parts[-1].startswith(" ")
+        if gap < end and not opens_string:
+            end = gap
+        elif parts and (rest := parts.pop().lstrip(_GAP)):
+            parts.append(rest)
+    text = argument[:end] + "".join(reversed(parts))
     while (shorter := _EMPTY_EXPRESSION.sub("", text)) != text:
         text = shorter
     return "" if plain(text).strip(" ;") in ("", "SHELL:") else text

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from porter.analysis.builds import codes, nvtx
 from porter.analysis.builds.cmake import language, targets
 from porter.analysis.builds.cmake.copies import drop_header_copies
-from porter.analysis.builds.cmake.draft import Draft, outcomes
+from porter.analysis.builds.cmake.draft import Done, Draft, outcomes
 from porter.analysis.builds.cmake.names import drop_setting, port_names
 from porter.analysis.builds.cmake.options import Options
-from porter.analysis.builds.cmake.scope import CMakeScope, project_facts
+from porter.analysis.builds.cmake.scope import CMakeScope, enables_cuda
 from porter.analysis.builds.script_findings import tool_advice
 from porter.buildfiles.cmake_syntax import Command, first_syntax_error
 from porter.model import Outcome, Span
@@ -32,22 +32,25 @@ def port_cmake(unit: Unit) -> Iterator[Outcome]:
         message = "CMake's grammar does not allow this, so check the port of what follows"
         yield codes.UNTRANSLATED.at(Span(offset, offset), message)
     marks_sources = "LANGUAGE HIP" not in source.text and (
-        bool(cuda or _SAYS_CUDA.search(source.text)) or project_facts(unit.project).enables_cuda
+        bool(cuda or _SAYS_CUDA.search(source.text)) or enables_cuda(unit.project)
     )
     options = Options(scope)
     own_functions = {c.values[0].lower() for c in scope.commands if _defines_function(c)}
     drafts: list[Draft] = []
+    done = Done()
     for command in scope.commands:
         if unit.is_frozen(command.span.start):
             drafts.append(Draft(command._replace(is_structure=False)))
             continue
         draft = Draft(command)
         if command.name not in own_functions:
-            _port_command(draft, scope, options, drafts)
+            _port_command(draft, scope, options, done)
         if marks_sources and draft.texts and targets.ADDS_SOURCES.fullmatch(draft.name):
             targets.mark_sources(draft, scope)
         drafts.append(draft)
-    _link_roctx(unit, [draft for draft in drafts if draft.command in cuda])
+        for line in draft.gives:
+            done.add(line, command)
+    _link_roctx(unit, [d for d in drafts if _chooses(d.command, "CUDA", "CUDAToolkit")])
     yield from outcomes(source, drafts)
 
 
@@ -56,7 +59,7 @@ def _link_roctx(unit: Unit, choosing_cuda: list[Draft]) -> None:
     folder = unit.path[: unit.path.rfind("/") + 1]
     if not sure or nvtx.NAMED.search(unit.source.text):
         return
-    if any(user.startswith(folder) for user in nvtx.nvtx_users(unit.project)):
+    if nvtx.is_used_under(unit.project, folder):
         draft = sure[-1]
         draft.after += language.package("hip") if draft.name in _ENABLES else []
         draft.after.append(f"link_libraries(-L${{hip_LIB_INSTALL_DIR}} -l{nvtx.LIBRARY})")
@@ -72,13 +75,13 @@ def _defines_function(command: Command) -> bool:
     return command.name in ("function", "macro") and bool(command.arguments)
 
 
-def _port_command(draft: Draft, scope: CMakeScope, options: Options, earlier: list[Draft]) -> None:
+def _port_command(draft: Draft, scope: CMakeScope, options: Options, done: Done) -> None:
     name, settings = draft.name, scope.unit.settings
     if name in _ENABLES:
         language.port_language(draft, settings)
         return
     if name in _FINDS:
-        language.port_find_package(draft, settings, earlier)
+        language.port_find_package(draft, settings, done)
         return
     if name == "include" and re.search(r"^FindCUDA|select_compute_arch", "".join(draft.values)):
         message = "this loads FindCUDA by hand; use find_package(CUDA), and port again"

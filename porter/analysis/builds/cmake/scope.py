@@ -1,40 +1,49 @@
 """What a CMake file can know of its project: variables from the folders above, and targets."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from porter.analysis.builds import flags
 from porter.buildfiles.cmake_syntax import Command, commands_of, variables_in
-from porter.buildfiles.cmake_variables import assigned_items
-from porter.buildfiles.cmake_variables import assignment as assignment
+from porter.buildfiles.cmake_variables import Visible, setters_in, visible_in, words_of
+from porter.buildfiles.graphs import reachable
+from porter.buildfiles.includes import files_in
+from porter.buildfiles.variables import Test, Words
 from porter.caches import per_project
-from porter.languages import language_of_path
 from porter.project.index import Project
 from porter.unit import Unit
 
 DEFAULT_OPTIONS = f"{flags.OPTIMISE_DEVICE} {flags.ALLOW_NARROWING}"
 
-# A ported file counts too, so that a file's port does not depend on whether the others are done.
-_ENABLES_CUDA = re.compile(
-    rb"(?i:project|enable_language)\s*\([^()]*\bCUDA\b|(?i:find_package)\s*\(\s*CUDA\b|"
-    + DEFAULT_OPTIONS.encode()
-)
-_LIBRARY = re.compile(rb"(?i:add_library)\s*\(\s*([\w.+-]+)")
+
+@per_project
+def enables_cuda(project: Project) -> bool:
+    """A ported file counts too, so that one's port is the same whether or not others are done."""
+    commands = _commands_in_files_with(project, "cuda", DEFAULT_OPTIONS.lower())
+    return any(map(_enables_cuda, commands))
 
 
-class _ProjectFacts(NamedTuple):
-    enables_cuda: bool
-    libraries: frozenset[str]
+def _enables_cuda(command: Command) -> bool:
+    if command.name in ("project", "enable_language"):
+        return any(re.search(r"\bCUDA\b", value) for value in command.values)
+    if command.name == "find_package":
+        return command.values[:1] == ["CUDA"]
+    return any(DEFAULT_OPTIONS in value for value in command.values)
 
 
 @per_project
-def project_facts(project: Project) -> _ProjectFacts:
-    texts = [project.read(p) or b"" for p in project.paths if language_of_path(p) == "cmake"]
-    names = (name.decode() for text in texts for name in _LIBRARY.findall(text))
-    return _ProjectFacts(any(map(_ENABLES_CUDA.search, texts)), frozenset(names))
+def own_libraries(project: Project) -> set[str]:
+    commands = _commands_in_files_with(project, "add_library")
+    return {name for c in commands if c.name.endswith("add_library") for name in c.values[:1]}
+
+
+def _commands_in_files_with(project: Project, *words: str) -> Iterator[Command]:
+    """`words` are in lower case. They spare the other files the parser."""
+    for source in filter(None, map(project.source, files_in(project, "cmake"))):
+        text = source.text.lower()
+        if any(word in text for word in words):
+            yield from commands_of(source)
 
 
 class CMakeScope:
@@ -43,21 +52,8 @@ class CMakeScope:
         self.commands = commands_of(unit.source)
 
     @cached_property
-    def _setters(self) -> dict[str, list[Command]]:
-        found: dict[str, list[Command]] = {}
-        for commands in (self.commands, *self._above()):
-            for command in commands:
-                if assigned := assignment(command):
-                    found.setdefault(assigned[0], []).append(command)
-        return found
-
-    def _above(self) -> Iterator[list[Command]]:
-        folder, project = self.unit.path, self.unit.project
-        while folder:
-            folder = posixpath.dirname(folder)
-            path = posixpath.join(folder, "CMakeLists.txt")
-            if path != self.unit.path and path in project.paths and (above := project.source(path)):
-                yield commands_of(above)
+    def _visible(self) -> Visible:
+        return visible_in(self.unit.project, self.unit.source)
 
     @cached_property
     def targets(self) -> set[str]:
@@ -65,32 +61,35 @@ class CMakeScope:
         makers = (c for c in self.commands if re.search(r"add_(?:exec|library|module)", c.name))
         return {name for command in makers for name in command.values[:1]}
 
-    def setters(self, name: str) -> list[Command]:
-        return self._setters.get(name, [])
-
-    def values(self, name: str) -> list[str]:
-        return [item for command in self.setters(name) for item in assigned_items(command)]
-
-    def leaves(self, texts: list[str]) -> list[str]:
-        """`texts` with whole variables replaced by all their values. Unknown ones stay."""
-        pending, found, seen = list(texts), [], set()
-        for text in pending:
-            name = text[2:-1] if re.fullmatch(r"\$\{[\w.-]+\}", text) else ""
-            if not self.setters(name):
-                found.append(text)
-            elif name not in seen:
-                seen.add(name)
-                pending += self.values(name)
+    @cached_property
+    def picked_from(self) -> dict[str, set[str]]:
+        """For each variable that `list(GET)` sets in this file, the lists."""
+        found: dict[str, set[str]] = {}
+        for command in self.commands:
+            if command.name == "list" and len(command.values) > 2 and command.values[0] == "GET":
+                found.setdefault(command.values[-1], set()).add(command.values[1])
         return found
+
+    def values(self, name: str) -> Words | None:
+        """`None` if neither this file nor one above sets the variable."""
+        return self._visible.variables.get(name)
+
+    def searched_for(self, name: str) -> list[str]:
+        """The names that `find_library` is given for a variable."""
+        names = self._visible.searched_for.get(name)
+        return list(names.all_texts()) if names else []
+
+    def has(self, texts: list[str], test: Test) -> bool:
+        """Whether `texts` pass, with each whole variable that is set replaced by its values."""
+        words = words_of(texts)
+        return self._visible.variables.has(words, test) if words.references else words.passes(test)
 
     def feeding(self, is_wanted: Callable[[Command], object]) -> set[str]:
         """The variables whose values reach the wanted commands of this file."""
-        commands = [command for command in self.commands if is_wanted(command)]
-        found: set[str] = set()
-        own = set(map(id, self.commands))
-        for command in commands:
-            for name in variables_in(self.unit.source.text_of(command.span)):
-                if name not in found:
-                    found.add(name)
-                    commands += [c for c in self.setters(name) if id(c) in own]
-        return found
+        source = self.unit.source
+
+        def read_by(commands: list[Command]) -> list[str]:
+            return [name for c in commands for name in variables_in(source.text_of(c.span))]
+
+        wanted = [command for command in self.commands if is_wanted(command)]
+        return reachable(read_by(wanted), lambda name: read_by(setters_in(source).get(name, [])))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from porter.analysis.builds import codes
 from porter.analysis.builds.cmake import language
@@ -9,13 +10,18 @@ from porter.analysis.builds.cmake.draft import Draft
 from porter.analysis.builds.cmake.names import find_name
 from porter.analysis.builds.cmake.scope import CMakeScope
 from porter.analysis.builds.libraries import find_library
+from porter.buildfiles import relocatable
 from porter.buildfiles.cmake_syntax import items
+from porter.buildfiles.globs import any_starts_with
+from porter.buildfiles.variables import any_word
+from porter.caches import per_project
+from porter.project.index import Project
 
 _COMPILE_SEPARATELY = "$<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>"
 _LINK_SEPARATELY = '"$<$<LINK_LANGUAGE:HIP>:-fgpu-rdc;--hip-link>"'
 _LINK_OPENMP = "$<$<LINK_LANGUAGE:HIP>:-fopenmp>"
 _OLD_OPTIONS = '"$<$<COMPILE_LANGUAGE:HIP>:SHELL:${hip_options}>"'
-_FALSE = re.compile(r"(?i)|0|off|no|false|n")
+_NAMES_OPENMP = any_word(r".*(?:-fopenmp|OpenMP_CX*_FLAGS)")
 _OLD_STANDARDS = ("98", "03", "11", "14")
 _NOT_A_SOURCE = re.compile(r"[A-Z0-9_]+|.*\.(?!cu$)\w+|\$<TARGET_OBJECTS:.*")
 ADDS_SOURCES = re.compile(r"target_sources|\w*add_(?:executable|library|module)")
@@ -42,12 +48,12 @@ def port_properties(draft: Draft) -> None:
 
 def _property(draft: Draft, index: int, targets: list[str]) -> bool:
     """Whether the property stays."""
-    name, value = draft.values[index : index + 2]
+    name, value = draft.value(index), draft.value(index + 1)
     if name in ("LANGUAGE", "LINKER_LANGUAGE") and value == "CUDA":
         draft.texts[index + 1] = "HIP"
     elif name == "CUDA_SOURCE_PROPERTY_FORMAT" and value == "OBJ":
         draft.texts[index : index + 2] = ["LANGUAGE", "HIP"]
-    elif name == "CUDA_SEPARABLE_COMPILATION":
+    elif relocatable.is_cmake_setting(name):
         lines = [line for target in targets for line in _separable(target)]
         draft.after += _when(value, lines)
         return False
@@ -65,8 +71,7 @@ def _property(draft: Draft, index: int, targets: list[str]) -> bool:
 
 def raise_standard(draft: Draft, index: int) -> None:
     """ROCm's libraries need C++17."""
-    name, *value = draft.values[index : index + 2]
-    if name.endswith("HIP_STANDARD") and value and value[0] in _OLD_STANDARDS:
+    if draft.value(index).endswith("HIP_STANDARD") and draft.value(index + 1) in _OLD_STANDARDS:
         draft.texts[index + 1] = "17"
 
 
@@ -81,12 +86,12 @@ def _separable(target: str) -> list[str]:
 def _when(condition: str, lines: list[str]) -> list[str]:
     if "${" in condition:
         return [f"if({condition})", *(f"  {line}" for line in lines), "endif()"]
-    return [] if _FALSE.fullmatch(condition) else lines
+    return [] if relocatable.is_off(condition) else lines
 
 
 def port_setting(draft: Draft) -> None:
     name, value, *_ = *draft.values, "", ""
-    if name in ("CMAKE_CUDA_SEPARABLE_COMPILATION", "CUDA_SEPARABLE_COMPILATION"):
+    if relocatable.is_cmake_setting(name):
         lines = [
             f"add_compile_options({_COMPILE_SEPARATELY})",
             f"add_link_options({_LINK_SEPARATELY})",
@@ -96,16 +101,15 @@ def port_setting(draft: Draft) -> None:
 
 def link_like_compile(draft: Draft) -> None:
     """clang wants at the link, too, the options that change how objects fit together."""
-    old, new = (" ".join(values) for values in (draft.command.values, draft.values))
-    if old == new or draft.is_dropped:
+    if draft.values == draft.command.values or draft.is_dropped:
         return
     command = "add_link_options("
     if draft.name == "target_compile_options":
         scope = "INTERFACE" if "INTERFACE" in draft.values else "PUBLIC"
         command = f"target_link_options({draft.texts[0]} {scope} "
-    if "-fgpu-rdc" in new:
+    if relocatable.is_requested(_items(draft.texts)):
         draft.after.append(f"{command}{_LINK_SEPARATELY})")
-    if re.search(r"-fopenmp|OpenMP_CX*_FLAGS", new):
+    if _NAMES_OPENMP(draft.texts):
         draft.after.append(f"{command}{_LINK_OPENMP})")
 
 
@@ -118,18 +122,16 @@ def port_old_command(draft: Draft, scope: CMakeScope) -> None:
         options = ["${CUDA_NVCC_FLAGS}", *filter(None, values[stop + 1 :])]
         draft.texts[stop:] = [""] * (len(values) - stop)
         draft.needs += language.package("hip")
-        keyword = " ${CUDA_LINK_LIBRARIES_KEYWORD}" * bool(
-            scope.setters("CUDA_LINK_LIBRARIES_KEYWORD")
-        )
+        has_keyword = scope.values("CUDA_LINK_LIBRARIES_KEYWORD")
+        keyword = " ${CUDA_LINK_LIBRARIES_KEYWORD}" if has_keyword else ""
         draft.after += [
             f'string(REPLACE ";" " " hip_options "{" ".join(options)}")',
             f"target_compile_options({values[0]} PRIVATE {_OLD_OPTIONS})",
             f"target_link_libraries({values[0]}{keyword} hip::host)",
         ]
-        given = " ".join(scope.leaves(options))
-        if re.search(r"-rdc|-dc\b|relocatable-device-code|-fgpu-rdc", given):
+        if scope.has(_items(options), relocatable.is_requested):
             draft.after.append(f"target_link_options({values[0]} PUBLIC {_LINK_SEPARATELY})")
-        if re.search(r"-fopenmp|OpenMP_CX*_FLAGS", given):
+        if scope.has(_items(options), _NAMES_OPENMP):
             draft.after.append(f"target_link_options({values[0]} PUBLIC {_LINK_OPENMP})")
     elif name == "include_directories":
         draft.name = name
@@ -150,11 +152,12 @@ def mark_sources(draft: Draft, scope: CMakeScope) -> None:
     if not {"IMPORTED", "ALIAS", "INTERFACE"}.isdisjoint(draft.values[1:2]):
         return
     sure, mixed = [], []
-    for text in (item.text for argument in draft.texts[1:] for item in items(argument)):
-        leaves = [leaf for leaf in scope.leaves([text]) if text]
-        if leaves and all(leaf.endswith(".cu") for leaf in leaves):
-            sure.append(f'"{text}"' if f'"{text}"' in draft.texts and text[-1] != "}" else text)
-        elif any(_may_be_cuda(leaf, draft, scope) for leaf in leaves):
+    arguments = set(draft.texts)
+    for text in filter(None, _items(draft.texts[1:])):
+        has_cuda = scope.has([text], _names_cuda_file)
+        if has_cuda and not scope.has([text], _names_other_file):
+            sure.append(f'"{text}"' if f'"{text}"' in arguments and text[-1] != "}" else text)
+        elif has_cuda or (scope.has([text], _is_open_ended) and _has_cuda_files(draft, scope)):
             mixed.append(text)
     if mixed:
         draft.after += [
@@ -168,13 +171,33 @@ def mark_sources(draft: Draft, scope: CMakeScope) -> None:
         draft.after.append(f"set_source_files_properties({_wrapped(sure)} PROPERTIES LANGUAGE HIP)")
 
 
-def _may_be_cuda(leaf: str, draft: Draft, scope: CMakeScope) -> bool:
-    if leaf.endswith(".cu"):
-        return True
-    if _NOT_A_SOURCE.fullmatch(leaf) or not re.search(r"[*}\]]$", leaf):
-        return False
+def _items(arguments: list[str]) -> list[str]:
+    return [item.text for argument in arguments for item in items(argument)]
+
+
+def _names_cuda_file(texts: Sequence[str]) -> bool:
+    return any(text.endswith(".cu") for text in texts)
+
+
+def _names_other_file(texts: Sequence[str]) -> bool:
+    return not all(text.endswith(".cu") for text in texts)
+
+
+def _is_open_ended(texts: Sequence[str]) -> bool:
+    """Whether a glob or an unknown variable leaves the suffix of some source open."""
+    return any(
+        text.endswith(("*", "}", "]")) and not _NOT_A_SOURCE.fullmatch(text) for text in texts
+    )
+
+
+def _has_cuda_files(draft: Draft, scope: CMakeScope) -> bool:
     folder = "" if draft.command.in_function else posixpath.dirname(scope.unit.path)
-    return any(p.endswith(".cu") and p.startswith(folder) for p in scope.unit.project.paths)
+    return any_starts_with(_cuda_files(scope.unit.project), folder)
+
+
+@per_project
+def _cuda_files(project: Project) -> list[str]:
+    return sorted(path for path in project.paths if path.endswith(".cu"))
 
 
 def _wrapped(words: list[str]) -> str:

@@ -1,0 +1,131 @@
+"""The options that the CMakeLists.txt of a folder gives a unit, without running CMake.
+
+Definitions under an `if` are passed over; an include folder too many does no harm.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from porter.buildfiles import relocatable
+from porter.buildfiles.cmake_syntax import Command, commands_of, expanded, items, unescaped
+from porter.buildfiles.declared import declared_in
+from porter.buildfiles.graphs import Derived
+from porter.caches import per_project
+from porter.project.index import Project
+from porter.syntax.source import Source
+
+_KEYWORDS = frozenset({"PUBLIC", "PRIVATE", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"})
+_STANDARD = re.compile(r"(?:(?:CXX|HIP|CUDA)_STANDARD |(?:cxx|hip|cuda)_std_)(\d\d)\b")
+
+
+class _Given(NamedTuple):
+    """`order` is the command's place in its file."""
+
+    order: int
+    arguments: list[str]
+
+
+def cmake_arguments(
+    project: Project, root: str, folder: str, unit: str
+) -> list[tuple[str, list[str]]]:
+    """For each CMakeLists.txt down to the one in `folder`: its folder, and compiler arguments."""
+    found = []
+    lists = _lists(project, root)(folder)
+    while lists:
+        found.append((lists.folder, lists.arguments(posixpath.basename(unit))))
+        lists = lists.outer
+    return found[::-1]
+
+
+@per_project
+def _lists(project: Project, root: str) -> "Derived[str, _Lists | None]":
+    """The nearest CMakeLists.txt at or above each folder."""
+
+    def derive(folder: str) -> _Lists | None:
+        outer = lists(posixpath.dirname(folder)) if folder else None
+        path = posixpath.join(folder, "CMakeLists.txt")
+        source = project.source(path) if path in project.paths else None
+        return _Lists(source, root, outer) if source else outer
+
+    lists: Derived[str, _Lists | None] = Derived(
+        derive, lambda folder: [posixpath.dirname(folder)] if folder else [], None
+    )
+    return lists
+
+
+class _Lists:
+    def __init__(self, source: Source, root: str, outer: "_Lists | None") -> None:
+        self.folder, self.outer = posixpath.dirname(source.path), outer
+        here = posixpath.join(root, self.folder).rstrip("/")
+        top = dict.fromkeys(("CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"), root)
+        self._inherited: dict[str, str] = outer.handed_down if outer else top
+        self._own = dict.fromkeys(("CMAKE_CURRENT_SOURCE_DIR", "CMAKE_CURRENT_LIST_DIR"), here)
+        self._for_all: list[_Given] = []
+        self._for_target: dict[str, list[_Given]] = {}
+        self._targets: dict[str, str] = {}  # for each file name, the first target that lists it
+        self._last: list[str] = []
+        depth = 0
+        for order, command in enumerate(commands_of(source)):
+            depth += (command.name == "if") - (command.name == "endif")
+            self._take(command, order, is_conditional=depth > 0)
+        if declared_in(source, "cmake").relocatable:
+            self._last.append(relocatable.HIPCC_OPTION)
+
+    @cached_property
+    def handed_down(self) -> dict[str, str]:
+        return self._inherited | self._own
+
+    def arguments(self, name: str) -> list[str]:
+        """If no target here lists the file, it gets the options of them all."""
+        if name in self._targets:
+            of_targets = self._for_target.get(self._targets[name], [])
+        else:
+            of_targets = [given for listed in self._for_target.values() for given in listed]
+        in_order = sorted(self._for_all + of_targets)
+        return [argument for given in in_order for argument in given.arguments] + self._last
+
+    def _take(self, command: Command, order: int, is_conditional: bool) -> None:
+        name, values = command.name, command.values
+        if standards := _STANDARD.findall(" ".join(values)):
+            self._last = [f"-std=c++{standards[-1]}"]
+        if re.search("add_(?:executable|library)", name):
+            for item in (item for value in values[1:] for item in items(value)):
+                self._targets.setdefault(posixpath.basename(item.text), values[0])
+        elif name == "set" and values and not is_conditional:
+            values = values[: values.index("CACHE")] if "CACHE" in values[1:] else values
+            if "PARENT_SCOPE" not in values:
+                self._own[self._expand(values[0])] = self._expand(";".join(values[1:]))
+        elif values and (arguments := list(self._arguments(command, is_conditional))):
+            is_for_target = name.startswith("target_")
+            given = self._for_target.setdefault(values[0], []) if is_for_target else self._for_all
+            given.append(_Given(order, arguments))
+
+    def _arguments(self, command: Command, is_conditional: bool) -> Iterator[str]:
+        name = command.name
+        if name.endswith("include_directories"):
+            for value in self._values(command):
+                folders = (
+                    [item.text for item in items(value)] if "$<" in value else value.split(";")
+                )
+                yield from (f"-I{f}" for f in folders if f and "$<" not in f)
+        elif not is_conditional and name.endswith(
+            ("compile_definitions", "add_definitions", "compile_options")
+        ):
+            values = (value for value in self._values(command) if "$<" not in value)
+            for item in filter(None, (item for value in values for item in value.split(";"))):
+                if name.endswith("compile_definitions"):
+                    yield f"-D{item.removeprefix('-D')}"
+                elif name == "add_definitions" or item.startswith("SHELL:"):
+                    yield from re.split(r"\s+(?=-)", item.removeprefix("SHELL:").strip())
+                else:
+                    yield item
+
+    def _values(self, command: Command) -> list[str]:
+        values = command.values[1:] if command.name.startswith("target_") else command.values
+        return [unescaped(self._expand(value)) for value in values if value not in _KEYWORDS]
+
+    def _expand(self, text: str) -> str:
+        return expanded(text, lambda name: self._own.get(name, self._inherited.get(name, "")))

@@ -1,0 +1,36 @@
+"""The project's files that a build file names by a pattern, found without a look at all of them."""
+
+from bisect import bisect_left
+from fnmatch import fnmatchcase
+
+from porter.caches import per_project
+from porter.project.index import Project
+
+_LAST_CHARACTER = chr(0x10FFFF)
+
+
+def files_matching(project: Project, pattern: str) -> list[str]:
+    """`*` stands for any text, slashes too."""
+    if "*" not in pattern:
+        return [pattern] if pattern in project.paths else []
+    forwards, backwards = _sorted_paths(project)
+    by_start = _starting_with(forwards, pattern.partition("*")[0])
+    by_end = _starting_with(backwards, pattern.rpartition("*")[2][::-1])
+    if len(by_start) <= len(by_end):
+        candidates = [forwards[index] for index in by_start]
+    else:
+        candidates = [backwards[index][::-1] for index in by_end]
+    return [path for path in candidates if fnmatchcase(path, pattern)]
+
+
+def any_starts_with(ordered: list[str], start: str) -> bool:
+    return bool(_starting_with(ordered, start))
+
+
+def _starting_with(ordered: list[str], start: str) -> range:
+    return range(bisect_left(ordered, start), bisect_left(ordered, start + _LAST_CHARACTER))
+
+
+@per_project
+def _sorted_paths(project: Project) -> tuple[list[str], list[str]]:
+    return sorted(project.paths), sorted(path[::-1] for path in project.paths)
