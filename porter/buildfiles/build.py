@@ -92,6 +92,7 @@ class Build:
     def __init__(self, scripts: Sequence[Script], common: "Build | None" = None) -> None:
         self.paths = frozenset(script.path for script in scripts)
         self._common = common
+        self._inputs: dict[Hashable, Words] = {}
         statements = [statement for script in scripts for statement in script.statements]
         self.variables: ScriptVariables = ScriptVariables(
             statements, common.variables if common else None
@@ -104,7 +105,7 @@ class Build:
     @cached_property
     def _own_calls(self) -> dict[tuple[str, Span], CompilerRun]:
         commands = (s for s in self.variables.statements if s.kind == "command")
-        calls = (self._call(_Commands([command])) for command in commands)
+        calls = (self._call(_Commands([command], self._inputs_of(command))) for command in commands)
         return {call.command.key: call for call in calls if call}
 
     @cached_property
@@ -122,13 +123,26 @@ class Build:
                 kind = _is_query(command), words.passes(_stops_before_link)
                 key = leading_words(command), words.references, kind
                 groups.setdefault(key, []).append(command)
-        return [_Commands(commands) for commands in groups.values()]
+        return [_Commands(commands, self._all_inputs(commands)) for commands in groups.values()]
+
+    def _inputs_of(self, command: Statement) -> Words:
+        """The commands of one rule share them."""
+        count = _named_inputs(command)
+        key = (command.path, command.inputs[0].start, count) if count else None
+        if key not in self._inputs:
+            self._inputs[key] = words_of(word.text for word in command.inputs[:count])
+        return self._inputs[key]
+
+    def _all_inputs(self, commands: list[Statement]) -> Words:
+        lists = set(map(self._inputs_of, commands))
+        texts = [text for words in lists for text in words.texts]
+        return Words(texts, (name for words in lists for name in words.references))
 
     def _call(self, commands: "_Commands") -> CompilerRun | None:
         head, compilers = self.programs.of_command(commands.first)
         if not compilers:
             return None
-        words, inputs = commands.arguments_from(head)
+        words, inputs = commands.words_from(head), commands.inputs
         return CompilerRun(commands.first, head, compilers, words, inputs, self.variables.graph)
 
     @cached_property
@@ -182,24 +196,23 @@ class Build:
 class _Commands:
     """Commands that run the same program."""
 
-    def __init__(self, commands: list[Statement]) -> None:
-        self._commands, self.first = commands, commands[0]
-        self._arguments: dict[int, tuple[Words, Words]] = {}
+    def __init__(self, commands: list[Statement], inputs: Words) -> None:
+        self._commands, self.first, self.inputs = commands, commands[0], inputs
+        self._words: dict[int, Words] = {}
 
-    def arguments_from(self, head: int) -> tuple[Words, Words]:
-        """The words from number `head` on, and the prerequisites that they name."""
-        if head not in self._arguments:
-            words = words_of(w.text for command in self._commands for w in command.words[head:])
-            inputs = words_of(w for command in self._commands for w in _named_inputs(command))
-            self._arguments[head] = words, inputs
-        return self._arguments[head]
+    def words_from(self, head: int) -> Words:
+        if head not in self._words:
+            texts = (word.text for command in self._commands for word in command.words[head:])
+            self._words[head] = words_of(texts)
+        return self._words[head]
 
 
-def _named_inputs(command: Statement) -> list[str]:
+def _named_inputs(command: Statement) -> int:
+    """How many of its rule's prerequisites a command names."""
     automatic = {text[-2:] for text in command.texts if text.lstrip("$") in "^+?<"}
     if not automatic.isdisjoint(("$^", "$+", "$?")):
-        return [word.text for word in command.inputs]
-    return [word.text for word in command.inputs[:1]] if "$<" in automatic else []
+        return len(command.inputs)
+    return 1 if "$<" in automatic and command.inputs else 0
 
 
 def _is_query(command: Statement) -> bool:

@@ -25,8 +25,15 @@ _EXPANSION_MARK = re.compile(r"(\$(?:ENV)?\{|\})")
 _VARIABLE = re.compile(r"\$\{([\w.-]+)\}")
 
 
+class Block:
+    """An `if`, a loop or a `block`, and the one that it is in."""
+
+    def __init__(self, span: Span, outer: "Block | None") -> None:
+        self.span, self.outer = span, outer
+
+
 class Command(NamedTuple):
-    """`name` is in lower case. `blocks` and `bodies` are those around it, outermost first.
+    """`name` is in lower case. `block` and `body` are the innermost around it; the file is a body.
 
     A generator expression that spans several arguments is one of the `arguments`. `values` are
     the arguments without their quotes.
@@ -36,8 +43,8 @@ class Command(NamedTuple):
     span: Span
     arguments: list[Word]
     values: list[str]
-    blocks: tuple[Span, ...]
-    bodies: tuple[int, ...]
+    block: Block | None
+    body: Span
     is_structure: bool
     in_function: bool
 
@@ -101,9 +108,9 @@ def _read(source: Source) -> _File:
     text = source.text
     # One byte for each character, so that the parser's offsets are ours.
     root = _parser().parse(text.encode("ascii", "replace")).root_node
-    pending: list[tuple[Node, tuple[Span, ...], tuple[int, ...], bool]] = [(root, (), (), False)]
+    pending: list[tuple[Node, Block | None, Span, bool]] = [(root, None, Span(0, len(text)), False)]
     while pending:
-        node, blocks, bodies, in_function = pending.pop()
+        node, block, body, in_function = pending.pop()
         kind, span = node.type, Span(node.start_byte, node.end_byte)
         if kind == "ERROR":
             errors.append(span.start)
@@ -115,16 +122,16 @@ def _read(source: Source) -> _File:
             values = [plain(argument.text) for argument in arguments]
             is_structure = kind != "normal_command"
             commands.append(
-                Command(name, span, arguments, values, blocks, bodies, is_structure, in_function)
+                Command(name, span, arguments, values, block, body, is_structure, in_function)
             )
             continue
-        if kind in _BLOCKS and len(blocks) < 100:
-            blocks = (*blocks, span)
+        if kind in _BLOCKS:
+            block = Block(span, block)
         elif kind in _DEFINITIONS:
-            blocks, in_function = (), True
-        elif kind == "body" and len(bodies) < 100:
-            bodies = (*bodies, span.start)
-        pending += [(child, blocks, bodies, in_function) for child in node.named_children[::-1]]
+            in_function = True
+        elif kind == "body":
+            body = span
+        pending += [(child, block, body, in_function) for child in node.named_children[::-1]]
     return _File(commands, comments, errors)
 
 

@@ -59,6 +59,7 @@ class _Run:
         """The first recipe that compiles, for each file name and each pattern such as `%.cu`."""
         found: dict[str, str] = {}
         seen: set[str] = set()  # so that a long variable is searched once, not for each recipe
+        rules: set[str] = set()
         compiles: dict[str, bool] = {}
         expand = self._variables.expand
         for rule, recipe in recipes:
@@ -68,9 +69,12 @@ class _Run:
                     compiles[word] = bool(_COMPILES.search(expand(word)))
             if not any(compiles[word] for word in words):
                 continue
-            if suffix_rule := re.match(r"(\.\w+)\.\w+\s*:", rule):  # `.cu.o:`
-                found.setdefault(f"%{suffix_rule[1]}", recipe)
-            for word in {*_words(rule), *words} - seen:
+            if rule not in rules:
+                rules.add(rule)
+                words += _words(rule)
+                if suffix_rule := re.match(r"(\.\w+)(?:\.\w+)?\s*:", rule):  # `.cu.o:`
+                    found.setdefault(f"%{suffix_rule[1]}", recipe)
+            for word in set(words) - seen:
                 seen.add(word)
                 for name in _FILE_NAME.findall(expand(word)):
                     found.setdefault(name, recipe)

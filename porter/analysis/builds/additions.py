@@ -216,7 +216,9 @@ def _c_files_without_rule(project: Project, build: Build, folder: str) -> list[s
 
 
 def _stems(statements: list[Statement]) -> set[str]:
-    names = (word.text for s in statements for word in (*s.words, *s.inputs))
+    rules = {(s.path, s.inputs[0].start): s.inputs for s in statements if s.inputs}
+    lists = (*(statement.words for statement in statements), *rules.values())
+    names = (word.text for words in lists for word in words)
     return {n[:-2] for n in names if n.endswith((".o", ".c")) and "$" not in n and "%" not in n}
 
 

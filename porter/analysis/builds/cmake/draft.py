@@ -1,10 +1,10 @@
 """A command while it is being rewritten, and the edits that come of it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
-from porter.buildfiles.cmake_syntax import Command, plain
+from porter.buildfiles.cmake_syntax import Block, Command, plain
+from porter.buildfiles.graphs import Search, reachable
 from porter.buildfiles.words import list_edits
 from porter.model import Change, Edit, FindingKind, Remark, Severity, Span, insertion
 from porter.syntax.source import Source
@@ -52,25 +52,25 @@ class Done:
     """The lines that commands have run, as the file is gone through in order."""
 
     def __init__(self) -> None:
-        self._starts: dict[tuple[str, tuple[int, ...]], int] = {}
+        self._latest: dict[str, Command] = {}
 
     def add(self, line: str, command: Command) -> None:
-        key, start = (line, command.bodies), command.span.start
-        self._starts[key] = min(start, self._starts.get(key, start))
+        if not self.has_always_run(line, command):
+            self._latest[line] = command
 
     def has_always_run(self, line: str, command: Command) -> bool:
         """Whether it has by the time of `command`: earlier in its body, or in one around that."""
-        start, bodies = command.span.start, command.bodies
-        keys = ((line, bodies[:depth]) for depth in range(len(bodies), -1, -1))
-        return any(self._starts.get(key, start + 1) <= start for key in keys)
+        giver = self._latest.get(line)
+        return bool(giver and giver.span.start <= command.span.start < giver.body.end)
 
 
 def outcomes(source: Source, drafts: list[Draft]) -> Iterator[Change | Remark]:
-    gone = _emptied_blocks(drafts)
-    drafts = [draft for draft in drafts if gone.isdisjoint(draft.command.blocks)]
+    emptied = _emptied_blocks(drafts)
+    is_gone = Search(emptied.__contains__, _outer)
+    drafts = [d for d in drafts if not (d.command.block and is_gone(d.command.block))]
     _meet_needs(drafts)
-    for block in sorted(gone):
-        yield _removal(source, block)
+    for span in sorted(block.span for block in emptied if block.outer not in emptied):
+        yield _removal(source, span)
     for draft in drafts:
         yield from draft.remarks
         yield from _changes(source, draft)
@@ -78,9 +78,9 @@ def outcomes(source: Source, drafts: list[Draft]) -> Iterator[Change | Remark]:
 
 def _meet_needs(drafts: list[Draft]) -> None:
     done = Done()
-    openers: dict[tuple[Span, ...], Draft] = {}
+    openers: dict[Block | None, Draft] = {}
     for draft in drafts:
-        opener = openers.setdefault(draft.command.blocks[-1:], draft)
+        opener = openers.setdefault(draft.command.block, draft)
         # `elseif` and `else` are not places for a new line, so the block's `if` takes it.
         host = opener if draft.needs and draft.name == "elseif" else draft
         missing = [
@@ -93,19 +93,21 @@ def _meet_needs(drafts: list[Draft]) -> None:
             done.add(line, host.command)
 
 
-def _emptied_blocks(drafts: list[Draft]) -> set[Span]:
-    """The outermost `if` and `foreach` blocks in which nothing is left."""
-    dropped: Counter[Span] = Counter()
-    kept: Counter[Span] = Counter()
+def _emptied_blocks(drafts: list[Draft]) -> set[Block]:
+    """The `if` and `foreach` blocks in which nothing is left."""
+    dropped, kept = [], []
     for draft in drafts:
-        if not draft.command.is_structure:
-            vanishes = draft.is_dropped and not draft.before and not draft.after
-            (dropped if vanishes else kept).update(draft.command.blocks)
-    firsts = (
-        next((b for b in draft.command.blocks if dropped[b] and not kept[b]), None)
-        for draft in drafts
-    )
-    return {block for block in firsts if block}
+        command = draft.command
+        if command.block and (not command.is_structure or command.name in ("function", "macro")):
+            if draft.is_dropped and not draft.before and not draft.after:
+                dropped.append(command.block)
+            else:
+                kept.append(command.block)
+    return reachable(dropped, _outer) - reachable(kept, _outer)
+
+
+def _outer(block: Block) -> list[Block]:
+    return [block.outer] if block.outer else []
 
 
 def _changes(source: Source, draft: Draft) -> Iterator[Change]:
