@@ -13,6 +13,7 @@ from porter.buildfiles import relocatable
 from porter.buildfiles.cmake_syntax import Command, commands_of, expanded, items, unescaped
 from porter.buildfiles.declared import declared_in
 from porter.buildfiles.graphs import Derived
+from porter.buildfiles.paths import parent_folders
 from porter.caches import per_project
 from porter.project.index import Project
 from porter.syntax.source import Source
@@ -50,9 +51,7 @@ def _lists(project: Project, root: str) -> "Derived[str, _Lists | None]":
         source = project.source(path) if path in project.paths else None
         return _Lists(source, root, outer) if source else outer
 
-    lists: Derived[str, _Lists | None] = Derived(
-        derive, lambda folder: [posixpath.dirname(folder)] if folder else [], None
-    )
+    lists: Derived[str, _Lists | None] = Derived(derive, parent_folders, None)
     return lists
 
 

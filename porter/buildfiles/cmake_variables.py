@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from porter.buildfiles.cmake_syntax import Command, commands_of, items
 from porter.buildfiles.graphs import Derived
+from porter.buildfiles.paths import parent_folders
 from porter.buildfiles.variables import Variables, Words
 from porter.caches import per_project, per_source
 from porter.project.index import Project
@@ -90,9 +91,6 @@ def _with_own(source: Source, outer: Visible | None) -> Visible:
 def _handed_down(project: Project) -> Derived[str, Visible | None]:
     """For each folder, what is visible at the end of its CMakeLists.txt."""
 
-    def above(folder: str) -> list[str]:
-        return [posixpath.dirname(folder)] if folder else []
-
     def derive(folder: str) -> Visible | None:
         outer = handed_down(posixpath.dirname(folder)) if folder else None
         path = posixpath.join(folder, "CMakeLists.txt")
@@ -101,5 +99,5 @@ def _handed_down(project: Project) -> Derived[str, Visible | None]:
         variables, searched_for = _with_own(source, outer)
         return Visible(variables.joined(), searched_for.joined())
 
-    handed_down: Derived[str, Visible | None] = Derived(derive, above, None)
+    handed_down: Derived[str, Visible | None] = Derived(derive, parent_folders, None)
     return handed_down

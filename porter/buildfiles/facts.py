@@ -4,97 +4,105 @@ A source's build files are the Makefiles, CMakeLists.txt, setup.py and shell scr
 and above it, and the files that those include. None is parsed unless it holds the word in question.
 """
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Callable
 
 from porter.buildfiles import relocatable
 from porter.buildfiles.declared import Declared, Language, declared_in, names_in
-from porter.buildfiles.graphs import reachable
+from porter.buildfiles.graphs import Derived, reachable
 from porter.buildfiles.includes import MAKEFILE_NAMES, files_in, included_files
+from porter.buildfiles.paths import parent_folders
 from porter.caches import per_project
 from porter.project.index import Project
 
 _File = tuple[str, Language]
+_Group = frozenset[_File]
+_Question = Callable[[Declared, str], bool]
 
 _ENTRY_POINTS: dict[str, Language] = {
     **dict.fromkeys(MAKEFILE_NAMES, "make"),
     "CMakeLists.txt": "cmake",
     "setup.py": "python",
 }
-# A question looks at each group in turn, so a folder that includes more has them joined into one.
+# A question looks at each group in turn, so more than this are joined into one.
 _MOST_SEPARATE_GROUPS = 8
 
 
 def sets_macro(project: Project, path: str, name: str) -> bool:
     """Whether a build file defines the macro, in any branch."""
-    return _sets_macro(project, _folder_of(path), name)
+    return _any_file(project, posixpath.dirname(path), name, _is_set)
 
 
 def mentions_macro(project: Project, path: str, name: str) -> bool:
     """Whether a build file may define the macro: it holds the word outside comments."""
-    return _mentions_macro(project, _folder_of(path), name)
+    return _any_file(project, posixpath.dirname(path), name, _is_named)
 
 
 def asks_for_relocatable_code(project: Project, path: str) -> bool:
     """Whether a build file, ported or not, asks for it in any branch."""
-    return _asks_for_relocatable_code(project, _folder_of(path))
+    return _any_file(project, posixpath.dirname(path), relocatable.HIPCC_OPTION, _is_relocatable)
 
 
-def _folder_of(path: str) -> str:
-    """With its closing slash; empty for the root."""
-    return path[: path.rfind("/") + 1]
+def _is_set(file: Declared, name: str) -> bool:
+    return name in file.macros
 
 
-@per_project
-def _sets_macro(project: Project, folder: str, name: str) -> bool:
-    return any(name in file.macros for file in _index(project).holding(folder, name))
+def _is_named(file: Declared, name: str) -> bool:
+    return name in file.names
 
 
-@per_project
-def _mentions_macro(project: Project, folder: str, name: str) -> bool:
-    return any(name in file.names for file in _index(project).holding(folder, name))
+def _is_relocatable(file: Declared, _: str) -> bool:
+    return file.relocatable
 
 
 @per_project
-def _asks_for_relocatable_code(project: Project, folder: str) -> bool:
-    last_words = {spelling.rpartition("-")[2] for spelling in relocatable.spellings()}
-    files = (file for word in sorted(last_words) for file in _index(project).holding(folder, word))
-    return any(file.relocatable for file in files)
+def _any_file(project: Project, folder: str, word: str, question: _Question) -> bool:
+    groups = _index(project).groups_of(folder)
+    return any(_any_in_group(project, group, word, question) for group in groups)
+
+
+@per_project
+def _any_in_group(project: Project, group: _Group, word: str, question: _Question) -> bool:
+    for path, language in sorted(_index(project).holders.get(word, set()) & group):
+        if (source := project.source(path)) and question(declared_in(source, language), word):
+            return True
+    return False
 
 
 class _Index:
-    """The words of the build files that have been needed so far, comments included."""
+    """`holders` has the words, comments included, of the build files that were needed so far."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._holders: dict[str, set[_File]] = {}
+        self.holders: dict[str, set[_File]] = {}
         self._indexed: set[_File] = set()
-        self._groups: dict[str, list[frozenset[_File]]] = {}
-        self._closures: dict[frozenset[_File], frozenset[_File]] = {}
+        self._groups: Derived[str, list[_Group]] = Derived(self._derive_groups, parent_folders, [])
+        self._closures: dict[_Group, _Group] = {}
+        self._joined: dict[str, list[_Group]] = {}
         self._scripts: dict[str, list[str]] = {}
         for path in files_in(project, "shell"):
-            self._scripts.setdefault(_folder_of(path), []).append(path)
+            self._scripts.setdefault(posixpath.dirname(path), []).append(path)
 
-    def holding(self, folder: str, word: str) -> Iterator[Declared]:
-        """What the folder's build files that hold `word` declare."""
-        for group in self._groups_of(folder):
-            for path, language in sorted(self._holders.get(word, set()) & group):
-                if source := self._project.source(path):
-                    yield declared_in(source, language)
-
-    def _groups_of(self, folder: str) -> list[frozenset[_File]]:
+    def groups_of(self, folder: str) -> list[_Group]:
         """The folder's build files, in sets that other folders share and so need not copy."""
-        missing = [folder]
-        while missing[-1] and missing[-1] not in self._groups:
-            missing.append(_folder_of(missing[-1][:-1]))
-        groups: list[frozenset[_File]] = []
-        for outer in reversed(missing):
-            if outer not in self._groups:
-                self._groups[outer] = self._own_groups(outer) + groups
-            groups = self._groups[outer]
-        return groups
+        return self._groups(folder)
 
-    def _own_groups(self, folder: str) -> list[frozenset[_File]]:
-        named = ((folder + name, language) for name, language in _ENTRY_POINTS.items())
+    def _derive_groups(self, folder: str) -> list[_Group]:
+        inherited = [
+            group for outer in parent_folders(folder) for group in self._handed_down(outer)
+        ]
+        return self._own_groups(folder) + inherited
+
+    def _handed_down(self, folder: str) -> list[_Group]:
+        groups = self._groups(folder)
+        if len(groups) > _MOST_SEPARATE_GROUPS and folder not in self._joined:
+            self._joined[folder] = [frozenset().union(*groups)]
+        return self._joined.get(folder, groups)
+
+    def _own_groups(self, folder: str) -> list[_Group]:
+        named = (
+            (posixpath.join(folder, name), language) for name, language in _ENTRY_POINTS.items()
+        )
         own = {file for file in named if file[0] in self._project.paths}
         own.update((path, "shell") for path in self._scripts.get(folder, ()))
         included = {other for file in own for other in self._read(file)} - own
@@ -103,7 +111,7 @@ class _Index:
         closures = [self._closure(frozenset({file})) for file in included]
         return [frozenset(own), *closures] if own else []
 
-    def _closure(self, files: frozenset[_File]) -> frozenset[_File]:
+    def _closure(self, files: _Group) -> _Group:
         if files not in self._closures:
             self._closures[files] = frozenset(reachable(files, self._read))
         return self._closures[files]
@@ -113,8 +121,11 @@ class _Index:
         path, language = file
         if file not in self._indexed and (source := self._project.source(path)):
             self._indexed.add(file)
-            for word in names_in(source.text):
-                self._holders.setdefault(word, set()).add(file)
+            words = set(names_in(source.text))
+            if any(spelling in source.text for spelling in relocatable.spellings()):
+                words.add(relocatable.HIPCC_OPTION)  # stands for them all
+            for word in words:
+                self.holders.setdefault(word, set()).add(file)
         if language == "python":
             return []
         return [(other, language) for other in included_files(self._project, path, language)]

@@ -11,8 +11,8 @@ from porter.analysis.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.analysis.builds.libraries import is_rocm_library
 from porter.buildfiles import relocatable
 from porter.buildfiles.build import Build, CompilerRun, sources_in
-from porter.buildfiles.globs import files_matching
 from porter.buildfiles.graphs import Search
+from porter.buildfiles.paths import files_matching
 from porter.buildfiles.script import Statement
 from porter.buildfiles.variables import Test, any_word
 from porter.buildfiles.words import sole_reference

@@ -2,8 +2,8 @@
 
 import re
 
-from porter.buildfiles.globs import any_starts_with
 from porter.buildfiles.graphs import reachable
+from porter.buildfiles.paths import any_starts_with
 from porter.caches import per_project
 from porter.languages import C_FAMILY, language_of_path
 from porter.project.index import Project

@@ -13,7 +13,7 @@ from porter.analysis.builds.nested_edits import outermost
 from porter.analysis.builds.roots import ToolkitRoots, is_root_value
 from porter.analysis.builds.script_findings import findings
 from porter.buildfiles.build import Build, CompilerRun
-from porter.buildfiles.graphs import reachable
+from porter.buildfiles.graphs import Derived
 from porter.buildfiles.groups import build_of
 from porter.buildfiles.includes import script_of
 from porter.buildfiles.script import Statement
@@ -126,8 +126,9 @@ class _ScriptPorter:
         return any("nvcc" in call.compilers or self._is_from_elsewhere(call) for call in calls)
 
     def _is_from_elsewhere(self, call: CompilerRun) -> bool:
-        program = call.command.words[call.head].text
-        return call.on_gpu and not _hipcc_setters(self.project, self.build, program) <= {self.path}
+        names = references(call.command.words[call.head].text) if call.on_gpu else []
+        setters = _hipcc_setters(self.project, self.build)
+        return any(path != self.path for name in names for path in setters(name))
 
     def concerns_cuda(self) -> bool:
         """Not if the file is for NVIDIA's HPC compilers alone, whose options are not nvcc's."""
@@ -313,21 +314,23 @@ def _roots(project: Project, build: Build, rocm: str) -> ToolkitRoots:
 
 
 @per_project
-def _hipcc_setters(project: Project, build: Build, program: str) -> set[str]:
-    """The files that set a variable such as `NVCC` to hipcc, on the way from the word `program`."""
+def _hipcc_setters(project: Project, build: Build) -> Derived[str, frozenset[str]]:
+    """For a variable, up to two files that set it to hipcc by way of one such as `NVCC`."""
 
-    def references_of(name: str) -> frozenset[str]:
+    def needs(name: str) -> list[str]:
         words = build.variables.graph.get(name)
-        return words.references if words else frozenset()
+        names = sorted(words.references) if words else []
+        return [other for other in names if "hipcc" in build.programs.of_variable(other)]
 
-    return {
-        value.path
-        for name in reachable(references(program), references_of)
-        if re.search(r"(?i)nvcc|cuda", name)
-        for values in build.variables.value_summaries(name, list)
-        for value in values
-        if "hipcc" in build.programs.of_command(value)[1]
-    }
+    def derive(name: str) -> frozenset[str]:
+        paths = {path for other in needs(name) for path in setters(other)}
+        if re.search(r"(?i)nvcc|cuda", name):
+            for values in build.variables.value_summaries(name, list):
+                paths.update(v.path for v in values if "hipcc" in build.programs.of_command(v)[1])
+        return frozenset(sorted(paths)[:2])
+
+    setters: Derived[str, frozenset[str]] = Derived(derive, needs, frozenset())
+    return setters
 
 
 def _lists_of_libraries(statements: list[Statement]) -> Iterator[str]:

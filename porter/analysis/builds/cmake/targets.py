@@ -12,7 +12,7 @@ from porter.analysis.builds.cmake.scope import CMakeScope
 from porter.analysis.builds.libraries import find_library
 from porter.buildfiles import relocatable
 from porter.buildfiles.cmake_syntax import items
-from porter.buildfiles.globs import any_starts_with
+from porter.buildfiles.paths import any_starts_with
 from porter.buildfiles.variables import any_word
 from porter.caches import per_project
 from porter.project.index import Project

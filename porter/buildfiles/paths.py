@@ -1,5 +1,6 @@
-"""The project's files that a build file names by a pattern, found without a look at all of them."""
+"""The project's files by pattern and by folder, found without a look at all of them."""
 
+import posixpath
 from bisect import bisect_left
 from fnmatch import fnmatchcase
 
@@ -21,6 +22,11 @@ def files_matching(project: Project, pattern: str) -> list[str]:
     else:
         candidates = [backwards[index][::-1] for index in by_end]
     return [path for path in candidates if fnmatchcase(path, pattern)]
+
+
+def parent_folders(folder: str) -> list[str]:
+    """The one next above; none for the root."""
+    return [posixpath.dirname(folder)] if folder else []
 
 
 def any_starts_with(ordered: list[str], start: str) -> bool:
