@@ -1,0 +1,8 @@
+#include <cuda_runtime_api.h>
+
+void launch(int *p);
+
+int main() {
+  launch(nullptr);
+  return cudaDeviceSynchronize();
+}

@@ -1,0 +1,1 @@
+int size() { return 1; }

@@ -1,0 +1,7 @@
+#include <hip/hip_runtime.h>
+__global__ void fill(int *p) { *p = 1; }
+
+int main() {
+  fill<<<1, 64>>>(nullptr);
+  return hipDeviceSynchronize();
+}

@@ -1,0 +1,2 @@
+run: run.cpp
+	$(CXX) $< -L.. -lkernels -Wl,--allow-shlib-undefined -o $@

@@ -1,0 +1,3 @@
+void launch(int *p);
+
+int main() { launch(nullptr); }
