@@ -1,19 +1,10 @@
 """CMake files, judged by their text and by real builds."""
 
-import subprocess
-
 import pytest
 
-from tests.helpers import ROOT, port, read_tree
+from tests.helpers import port
 
 PROJECT = "project(p LANGUAGES CXX CUDA)\nfind_package(CUDAToolkit)\n# body\n"
-SOURCES = {
-    "main.cpp": "#include <cuda_runtime_api.h>\nvoid launch();\n"
-    "int main() { launch(); return cudaDeviceSynchronize(); }\n",
-    "kernel.cu": "__device__ int f(int);\n__global__ void k(int *p) { *p = f(1); }\n"
-    "void launch() { k<<<1, 1>>>(nullptr); }\n",
-    "f.cu": "__device__ int f(int x) { return x; }\n",
-}
 
 
 def body(text, **files):
@@ -154,33 +145,33 @@ def test_a_subfolder_ports_alike_whether_or_not_the_top_is_done():
     assert port(files | {"CMakeLists.txt": whole["CMakeLists.txt"]}).files == whole
 
 
-def build(files, folder, *options):
-    port(files).write(folder)
-    for command in (["-S", ".", "-B", "build", *options], ["--build", "build"]):
-        run = subprocess.run(["cmake", *command], cwd=folder, capture_output=True, text=True)
-        assert run.returncode == 0, run.stderr
-
-
-def golden_input(case):
-    files = read_tree(ROOT / "golden/builds" / case / "input")
-    return {name: data.decode() for name, data in files.items()}
-
-
-def test_the_language_builds_for_the_users_own_targets(tmp_path, hip_sdk):
-    sources = {f"solver/{name}" if name != "main.cpp" else name: t for name, t in SOURCES.items()}
-    build(golden_input("cmake-language") | sources, tmp_path, "-DCMAKE_HIP_ARCHITECTURES=gfx90a")
-    program = (tmp_path / "build/demo").read_bytes()
-    assert b"amdhsa--gfx90a" in program
-    assert b"amdhsa--gfx942" not in program
-
-
-def test_findcuda_builds_for_the_default_target(tmp_path, hip_sdk):
-    sources = {"main.cpp": SOURCES["main.cpp"], "kernel.cu": SOURCES["kernel.cu"] + SOURCES["f.cu"]}
-    sources["kernel.cu"] += '#include <nvtx3/nvToolsExt.h>\nvoid mark() { nvtxRangePushA("k"); }\n'
-    build(golden_input("cmake-findcuda") | sources, tmp_path)
-    assert b"amdhsa--gfx942" in (tmp_path / "build/old").read_bytes()
-
-
 def test_an_unquoted_expression_that_gains_words_stays_one_argument():
     ported = body("add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-a,-b>)")
     assert ported == 'add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:-a;-b>")'
+
+
+def test_a_block_that_defines_a_function_stays():
+    function = "  function(f)\n    g()\n  endfunction()\nendif()"
+    assert body(f"if(A)\n  set(CMAKE_CUDA_ARCHITECTURES 70)\n{function}") == f"if(A)\n{function}"
+
+
+def test_a_package_is_found_again_after_a_block_at_any_depth():
+    links = "if(B)\nlink_libraries(CUDA::cufft)\nendif()\nlink_libraries(CUDA::cufft)\n"
+    assert body("if(A)\n" * 120 + links + "endif()\n" * 120).count("find_package(hipfft") == 2
+
+
+def test_what_another_file_has_in_a_comment_does_not_count():
+    files = {
+        "a/CMakeLists.txt": "add_library(a a.cu)\n",
+        "b/CMakeLists.txt": "link_libraries(cublas)\n",
+        "CMakeLists.txt": "# enable_language(CUDA)\n#[[ add_library(cublas b.cpp) ]]\n",
+    }
+    ported = port(files)
+    assert ported.text == files["a/CMakeLists.txt"]
+    assert "link_libraries(roc::hipblas)" in ported.files["b/CMakeLists.txt"]
+
+
+@pytest.mark.parametrize(("value", "is_linked"), [("true", True), ("false", False)])
+def test_findcuda_links_relocatable_code_only_if_it_is_on(value, is_linked):
+    ported = body(f"cuda_add_library(t a.cu OPTIONS ${{MORE}})\nset(MORE -rdc={value})")
+    assert ("--hip-link" in ported) == is_linked

@@ -278,3 +278,58 @@ def test_nvccs_options_on_an_unknown_program_are_a_finding():
 def test_options_given_to_a_macro_that_runs_nvcc_are_ported(tmp_path):
     text = "gpu = nvcc $(1)\ngen = cmake $(1)\na:\n\t$(call gpu,-G a.cu)\n\t$(call gen,-G Ninja)\n"
     assert commands(makefile(text), tmp_path) == ["hipcc -g a.cu", "cmake -G Ninja"]
+
+
+def test_the_compiler_is_found_at_the_end_of_a_long_chain_of_includes(tmp_path):
+    files = {f"{n}.mk": f"include {n + 1}.mk\n" for n in range(100)}
+    files |= {"Makefile": "include 0.mk\na:\n\t$(GPU) -G a.cu\n", "100.mk": "GPU = nvcc\n"}
+    [command] = commands(port(files), tmp_path)
+    assert command.startswith("hipcc --offload-arch=gfx942") and command.endswith(" -g a.cu")
+
+
+def test_a_common_file_is_ported_for_the_last_of_many_makefiles():
+    files = {f"d{n:02}/Makefile": "include ../common.mk\n" for n in range(30)}
+    files["d29/Makefile"] += "a:\n\tnvcc $(DEBUG) a.cu\n"
+    assert port({"common.mk": "DEBUG = -G -arch=sm_70\n", **files}).text.endswith(
+        "DEBUG = -g --offload-arch=$(HIP_ARCH)\n"
+    )
+
+
+def test_makefiles_that_share_a_file_do_not_see_each_other():
+    files = {
+        "common.mk": "ALL = $(OWN)\napp: a.o\n\t$(CC) $(ALL) $^\n",
+        "gpu/Makefile": "CC = nvcc\nOWN = -G\ninclude ../common.mk\n",
+        "host/Makefile": "CC = ld\nOWN = -G\ninclude ../common.mk\nall: a.cu\n",
+    }
+    ported = port(files).files
+    assert "OWN = -g\n" in ported["gpu/Makefile"]
+    assert ported["host/Makefile"] == files["host/Makefile"]
+
+
+def test_long_chains_of_variables_are_followed():
+    text = "".join(f"{v}{n} = $({v}{n + 1})\n" for v in "CFR" for n in range(1500))
+    text += "C1500 = nvcc\nF1500 = -O2 -arch=sm_70\nR1500 = /usr/local/cuda\n"
+    ported = makefile(text + "a:\n\t$(C0) $(F0) -L$(R0)/lib64 a.cu\n")
+    assert ported.text.endswith("\t$(C0) -Wno-narrowing $(F0) -L$(R0)/lib a.cu\n")
+
+
+def test_the_last_of_many_host_files_may_be_the_one_that_uses_the_gpu():
+    files = {f"{n:03}.cpp": "" for n in range(250)} | {"z.cpp": "#include <cuda_runtime.h>\n"}
+    ported = port({"Makefile": "a:\n\tnvcc a.cu\n%.o: %.cpp\n\tg++ -c $<\n", **files})
+    assert "g++ -I$(ROCM_PATH)/include -D__HIP_PLATFORM_AMD__ -c" in ported.text
+
+
+def test_includes_in_comments_add_no_option():
+    source = "/*\n#include <cuda_runtime.h>\n#include <nvToolsExt.h>\n*/\n"
+    ported = port({"Makefile": "a:\n\tg++ a.cpp\n\tnvcc a.cpp\n", "a.cpp": source})
+    assert "\tg++ a.cpp\n" in ported.text
+    assert "roctx" not in ported.text
+
+
+@pytest.mark.parametrize(
+    ("option", "is_on"),
+    [("-rdc=1", True), ("-rdc=$(RDC)", True), ("--device-c", True), ("-rdc false", False)],
+)
+def test_the_link_is_told_of_relocatable_code_if_the_compile_is(option, is_on, tmp_path):
+    ported = makefile(f"a:\n\tnvcc {option} -c a.cu\n\tnvcc a.o\n")
+    assert ["-fgpu-rdc" in command for command in commands(ported, tmp_path)] == [is_on, is_on]

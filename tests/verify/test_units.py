@@ -93,6 +93,48 @@ def test_cmake_options_come_from_the_units_target_and_outer_folders(tmp_path):
     assert found == ["-IROOT/inc", "-DALL", "-DN=2", "-std=c++20"]
 
 
+@pytest.mark.parametrize(
+    ("makefile", "options"),
+    [
+        ("A = 2\nifeq ($(A),1)\nF = -DA\nelse ifeq '$(A)' \"2\"\nF = -DB\nelse\nF = -DC\nendif", ["-DB"]),
+        ("ifdef A\nifndef B\nF = -DA\nelse\nF = -DB\nendif\nelse ifndef C\nF = -DC\nendif", ["-DC"]),
+        ("F = -DA\ndefine unused\nF += -DB\nendef", ["-DA"]),
+        ("define F\n-DA\nendef", ["-DA"]),
+        ("F := -DA\nV = -DB\nF += $(V)\nV = -DC", ["-DA", "-DB"]),
+        ("K = 2\nF_$(K) = -DA $(if (x),-DB)\nF = ${F_$(K)}", ["-DA"]),
+        ("main.o: main.cu\r\n\tnvcc -DA \\\r\n -DC='#' -c $< # -DB", ["-DA", "-DC=#"]),
+        ("F = -DB\nmain.o: main.cu ; nvcc -DA -c $<", ["-DA"]),
+        ("F = -DB\n.cu.o:\n\tnvcc -DA -c $<", ["-DA"]),
+        ("".join(f"F{n or ''} = $(F{n + 1})\n" for n in range(3000)) + "F3000 = -DA", ["-DA"]),
+        ("".join(f"F{n} = $(F{n + 1}) $(F{n + 1}) x\n" for n in range(90)) + "F = -DA $(F0)", ["-DA"]),
+    ],
+    ids=range(11),
+)  # fmt: skip
+def test_makefiles_are_read_as_make_reads_them(tmp_path, makefile, options):
+    text = makefile + "\n%.o: %.cu\n\tnvcc $(F) -c $<\n"
+    assert options_of(tmp_path, {"Makefile": text}) == options
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("include_directories(${INC})", ["-IROOT/my inc"]),
+        ('add_compile_definitions("A=f(1)" "B=\\"#\\"" # C\n)', ["-DA=f(1)", '-DB="#"']),
+        ("#[[\nadd_definitions(-DA)\n]]", []),
+        ("include_directories($<BUILD_INTERFACE:${CMAKE_SOURCE_DIR}/i>)", ["-IROOT/i"]),
+        ('set(K B)\nset(D_B A "B" CACHE STRING doc)\nadd_compile_definitions(${D_${K}})', ["-DA", "-DB"]),
+        ('add_definitions("-DA -DB")\nadd_compile_options($<$<CONFIG:Debug>:-g -DC -w>)', ["-DA", "-DB"]),
+        ('set(CMAKE_CUDA_FLAGS "-O2 -dc")', ["-fgpu-rdc"]),
+    ],
+)  # fmt: skip
+def test_cmake_files_are_read_as_cmake_reads_them(tmp_path, text, options):
+    files = {
+        "CMakeLists.txt": 'set(INC "${CMAKE_CURRENT_SOURCE_DIR}/my inc")\n',
+        "app/CMakeLists.txt": text + "\n",
+    }
+    assert options_of(tmp_path, files, "app/main.cu") == options
+
+
 def test_nvcc_spellings_and_response_files_are_read(tmp_path):
     write_tree(tmp_path, {"toolkit/include/cuda_runtime_api.h": ""})
     words = "nvcc --options-file more.rsp -isystem=sys --define-macro A=1 -std c++14 -rdc=true"
