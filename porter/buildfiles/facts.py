@@ -122,7 +122,7 @@ class _Index:
         if file not in self._indexed and (source := self._project.source(path)):
             self._indexed.add(file)
             words = set(names_in(source.text))
-            if any(spelling in source.text for spelling in relocatable.spellings()):
+            if relocatable.is_spelled_in(source.text) or relocatable.HIPCC_OPTION in source.text:
                 words.add(relocatable.HIPCC_OPTION)  # stands for them all
             for word in words:
                 self.holders.setdefault(word, set()).add(file)

@@ -25,8 +25,7 @@ def spellings() -> dict[str, bool]:
 
 def is_spelled_in(text: str) -> bool:
     """Whether a text holds one of nvcc's spellings: a cheap test, for whether to read it."""
-    words = text.replace("=", " ").replace('"', " ").replace("'", " ").split()
-    return not (spellings().keys() - {HIPCC_OPTION}).isdisjoint(words)
+    return any(spelling in text for spelling in spellings() if spelling != HIPCC_OPTION)
 
 
 def is_cmake_setting(name: str) -> bool:

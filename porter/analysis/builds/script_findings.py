@@ -81,7 +81,8 @@ def _hidden_nvcc(statement: Statement) -> Word | None:
     for word, following in zip(statement.words, [*statement.texts[1:], ""], strict=True):
         if _ONLY_FOR_NVCC.match(word.text) or _NVCC_CALL.match(f"{word.text} {following}"):
             return word
-        if "=" in word.text and word.text.startswith("-") and relocatable.is_spelled_in(word.text):
+        name, equals, _ = word.text.partition("=")
+        if equals and name.startswith("-") and name in relocatable.spellings():
             return word
     return None
 
