@@ -4,7 +4,6 @@ Conditionals are not decided: a variable stands for all its values at once.
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
@@ -91,8 +90,8 @@ class ScriptVariables:
         return bool(test(texts)) or any(map(self._always_passes(test), _whole_references(texts)))
 
     def _always_passes(self, test: Test) -> Derived[str, bool]:
-        def forms(name: str) -> Counter[_Form]:
-            return sum(self.value_summaries(name, _forms, test), Counter())
+        def forms(name: str) -> list[_Form]:
+            return [form for found in self.value_summaries(name, _forms, test) for form in found]
 
         def needs(name: str) -> list[str]:
             if self.graph.is_inherited(name):
@@ -102,13 +101,13 @@ class ScriptVariables:
         def derive(name: str) -> bool:
             if self.common and self.graph.is_inherited(name):
                 return self.common._always_passes(test)(name)
-            counts = forms(name)
-            having = {form for form in counts if form.passes or any(map(always, form.references))}
+            values = forms(name)
+            having = {form for form in values if form.passes or any(map(always, form.references))}
             if any(form.extends and not form.is_conditional for form in having):
                 return True
-            fresh = [form for form in counts if not form.extends]
+            fresh = [form for form in values if not form.extends]
             return having.issuperset(fresh) and (
-                sum(counts[form] for form in fresh) > 1 or any(not f.is_conditional for f in fresh)
+                len(fresh) > 1 or any(not f.is_conditional for f in fresh)
             )
 
         if test not in self._always:
@@ -129,11 +128,14 @@ class _Form(NamedTuple):
     references: tuple[str, ...]
 
 
-def _forms(values: list[Statement], test: Test) -> Counter[_Form]:
-    return Counter(
-        _Form(bool(v.branch), v.extends, bool(test(v.texts)), _whole_references(v.texts))
-        for v in values
-    )
+def _forms(values: list[Statement], test: Test) -> list[_Form]:
+    """Each form once, or twice if several values have it."""
+    found: dict[_Form, list[_Form]] = {}
+    for value in values:
+        texts = value.texts
+        form = _Form(bool(value.branch), value.extends, bool(test(texts)), _whole_references(texts))
+        found.setdefault(form, []).append(form)
+    return [form for alike in found.values() for form in alike[:2]]
 
 
 def _whole_references(texts: Iterable[str]) -> tuple[str, ...]:

@@ -12,15 +12,15 @@ CASES = ROOT / "golden/builds"
 
 # For each case: the command, the file that it makes, and the one GPU target in that file.
 BUILDS = {
-    "cmake-findcuda": ("cmake -B build && cmake --build build", "build/old", "gfx942"),
+    "cmake-findcuda": ("cmake -B build && cmake --build build -j2", "build/old", "gfx942"),
     "cmake-language": (
-        "cmake -B build -DCMAKE_HIP_ARCHITECTURES=gfx90a && cmake --build build",
+        "cmake -B build -DCMAKE_HIP_ARCHITECTURES=gfx90a && cmake --build build -j2",
         "build/demo",
         "gfx90a",
     ),
-    "make-included": ("make -C app HIP_ARCH=gfx1100", "app/app", "gfx1100"),
-    "make-plain": ("make ARCH=gfx90a", "main", "gfx90a"),
-    "make-toolkit": ("make app", "app", "gfx942"),
+    "make-included": ("make -j2 -C app HIP_ARCH=gfx1100", "app/app", "gfx1100"),
+    "make-plain": ("make -j2 ARCH=gfx90a", "main", "gfx90a"),
+    "make-toolkit": ("make -j2 app", "app", "gfx942"),
     "shell": ("bash build.sh", "libkernels.so", "gfx942"),
 }
 NOT_TRANSLATED = {"other-system"}
