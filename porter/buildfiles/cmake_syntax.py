@@ -1,13 +1,14 @@
 """A CMake file as a list of commands, read with tree-sitter-cmake."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import tree_sitter_cmake
 from tree_sitter import Language, Node, Parser
 
-from porter.buildfiles.words import Word
+from porter.buildfiles.words import LONGEST_VALUE, Word
 from porter.caches import per_source
 from porter.model import Span
 from porter.syntax.source import Source
@@ -20,31 +21,32 @@ _VALUE_HEAD = re.compile(
     r"\$<.*>|\$\{\w+\}|1|(?:BUILD|INSTALL)_INTERFACE|(?:HOST|DEVICE)_LINK", re.S
 )
 _ITEM = re.compile(r"""(?:\\"[^"]*\\"|'[^'"]*'|\\.|[^\s;"\0])+""", re.S)
+_EXPANSION_MARK = re.compile(r"(\$(?:ENV)?\{|\})")
 _VARIABLE = re.compile(r"\$\{([\w.-]+)\}")
 
 
-class Command(NamedTuple):
-    """`name` is in lower case. `blocks` and `bodies` are those around it, outermost first.
+class Block:
+    """An `if`, a loop or a `block`, and the one that it is in."""
 
-    A generator expression that spans several arguments is one of the `arguments`.
+    def __init__(self, span: Span, outer: "Block | None") -> None:
+        self.span, self.outer = span, outer
+
+
+class Command(NamedTuple):
+    """`name` is in lower case. `block` and `body` are the innermost around it; the file is a body.
+
+    A generator expression that spans several arguments is one of the `arguments`. `values` are
+    the arguments without their quotes.
     """
 
     name: str
     span: Span
     arguments: list[Word]
-    blocks: tuple[Span, ...]
-    bodies: tuple[int, ...]
+    values: list[str]
+    block: Block | None
+    body: Span
     is_structure: bool
     in_function: bool
-
-    @property
-    def values(self) -> list[str]:
-        return [plain(argument.text) for argument in self.arguments]
-
-    def comes_before(self, other: "Command") -> bool:
-        """Whether this has always run by the time that `other` does."""
-        inside = other.bodies[: len(self.bodies)] == self.bodies
-        return inside and self.span.start <= other.span.start
 
 
 class _File(NamedTuple):
@@ -61,6 +63,24 @@ def plain(argument: str) -> str:
 
 def variables_in(text: str) -> list[str]:
     return _VARIABLE.findall(text)
+
+
+def expanded(text: str, value_of: Callable[[str], str]) -> str:
+    """`text` with a value for each `${...}`, whose name may be made of others."""
+    pieces: list[list[str]] = [[]]  # the result so far, then the name of each open reference
+    for part in _EXPANSION_MARK.split(text):
+        if part in ("${", "$ENV{"):
+            pieces.append([] if part == "${" else [part])
+        elif part == "}" and len(pieces) > 1:
+            name = "".join(pieces.pop())
+            pieces[-1].append(value_of(name))
+        else:
+            pieces[-1].append(part)
+    return "".join(pieces[0]) if sum(map(len, pieces[0])) <= LONGEST_VALUE else ""
+
+
+def unescaped(value: str) -> str:
+    return re.sub(r"\\([^\w;])", r"\1", value)
 
 
 @cache
@@ -88,9 +108,9 @@ def _read(source: Source) -> _File:
     text = source.text
     # One byte for each character, so that the parser's offsets are ours.
     root = _parser().parse(text.encode("ascii", "replace")).root_node
-    pending: list[tuple[Node, tuple[Span, ...], tuple[int, ...], bool]] = [(root, (), (), False)]
+    pending: list[tuple[Node, Block | None, Span, bool]] = [(root, None, Span(0, len(text)), False)]
     while pending:
-        node, blocks, bodies, in_function = pending.pop()
+        node, block, body, in_function = pending.pop()
         kind, span = node.type, Span(node.start_byte, node.end_byte)
         if kind == "ERROR":
             errors.append(span.start)
@@ -99,18 +119,19 @@ def _read(source: Source) -> _File:
         if kind.endswith("_command"):
             name = text[span.start : node.children[0].end_byte].lower()
             arguments = _arguments(text, node, comments)
+            values = [plain(argument.text) for argument in arguments]
             is_structure = kind != "normal_command"
             commands.append(
-                Command(name, span, arguments, blocks, bodies, is_structure, in_function)
+                Command(name, span, arguments, values, block, body, is_structure, in_function)
             )
             continue
-        if kind in _BLOCKS and len(blocks) < 100:
-            blocks = (*blocks, span)
+        if kind in _BLOCKS:
+            block = Block(span, block)
         elif kind in _DEFINITIONS:
-            blocks, in_function = (), True
-        elif kind == "body" and len(bodies) < 100:
-            bodies = (*bodies, span.start)
-        pending += [(child, blocks, bodies, in_function) for child in node.named_children[::-1]]
+            in_function = True
+        elif kind == "body":
+            body = span
+        pending += [(child, block, body, in_function) for child in node.named_children[::-1]]
     return _File(commands, comments, errors)
 
 
