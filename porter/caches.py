@@ -20,7 +20,8 @@ class _Lifetime:
 
 
 class SourceLifetime(_Lifetime):
-    pass
+    def forget_results(self) -> None:
+        self.memo.clear()
 
 
 class UnitLifetime(_Lifetime):
@@ -28,7 +29,10 @@ class UnitLifetime(_Lifetime):
 
 
 class ProjectLifetime(_Lifetime):
-    pass
+    def forget_results(self, *arguments: object) -> None:
+        """Lets go of what each `per_project` function gave for these arguments."""
+        for function in _PER_PROJECT:
+            self.memo.pop((function, *arguments), None)
 
 
 T = TypeVar("T")
@@ -39,6 +43,7 @@ AnyUnit = TypeVar("AnyUnit", bound=UnitLifetime)
 AnyProject = TypeVar("AnyProject", bound=ProjectLifetime)
 
 _MISSING = object()
+_PER_PROJECT: list[object] = []
 
 
 def per_source(function: Callable[[AnySource, *Key], T]) -> Callable[[AnySource, *Key], T]:
@@ -50,6 +55,7 @@ def per_unit(function: Callable[[AnyUnit, *Key], T]) -> Callable[[AnyUnit, *Key]
 
 
 def per_project(function: Callable[[AnyProject, *Key], T]) -> Callable[[AnyProject, *Key], T]:
+    _PER_PROJECT.append(function)
     return _cached(function)
 
 

@@ -79,7 +79,7 @@ def rules_reversed():
 
 def _port_once(files, settings):
     data = {name: text.encode() for name, text in files.items()}
-    tree = Tree(Path("/nonexistent"), sorted(data), [], [], [], [], {}, data)
+    tree = Tree.of_files(Path("/nonexistent"), data)
     result = port_tree(tree, settings._replace(jobs=1), Wanted())
     assert "internal-error" not in [finding.code for finding in result.findings], result.findings
     ported = files | {file.path: file.content.decode() for file in result.changed}

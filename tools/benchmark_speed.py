@@ -1,6 +1,8 @@
-"""Times porter beside other translators, as whole processes, on copies of one folder's CUDA files.
+"""Times porter: beside other translators, on several trees, or on inputs that grow.
 
 python -m tools.benchmark_speed FOLDER [--hipify-perl FILE] [--hipify-torch FOLDER]
+python -m tools.benchmark_speed FOLDER --beside TREE...   its cost a megabyte, beside other trees'
+python -m tools.benchmark_speed --shapes [PATTERN]        how its time grows with its input
 """
 
 import argparse
@@ -17,7 +19,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from porter.engine.pool import cores
+from porter.languages import language_of_path
+from porter.project.discover import discover
+from tools.benchmark_growth import report_growth
 
+PORT = (sys.executable, "-m", "porter", "port")
+CHECKOUT = Path(__file__).resolve().parent.parent
 SUFFIXES = (".cu", ".cuh", ".h", ".hpp", ".c", ".cc", ".cpp")
 # PyTorch's translator is the folder torch/utils/hipify of its wheel, and needs nothing else.
 HIPIFY_TORCH = """
@@ -85,12 +92,49 @@ def time_once(tool: Tool, folder: Path, files: list[str], cache: Path) -> Timing
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a folder, or one file")
+    parser.add_argument("folder", type=Path, nargs="?", help="a folder, or one file")
+    parser.add_argument("--beside", type=Path, nargs="+", metavar="TREE")
+    parser.add_argument("--shapes", nargs="?", const="*", metavar="PATTERN")
+    parser.add_argument("--size", type=int, default=100, help="the smaller size of each shape")
     parser.add_argument("--hipify-perl", default=shutil.which("hipify-perl"), metavar="FILE")
     parser.add_argument("--hipify-torch", type=Path, metavar="FOLDER", help="torch/utils")
     parser.add_argument("--no-perl", action="store_true", help="leave out the slowest tool")
     parser.add_argument("--runs", type=int, default=3, help="the median counts")
     arguments = parser.parse_args()
+    if arguments.shapes:
+        sys.exit(not report_growth(arguments.shapes, arguments.size, arguments.runs))
+    if not arguments.folder:
+        parser.error("name a folder, or give --shapes")
+    if arguments.beside:
+        compare_trees([arguments.folder, *arguments.beside], arguments.runs)
+    else:
+        compare_tools(arguments)
+
+
+def compare_trees(trees: list[Path], runs: int) -> None:
+    """Each whole tree is ported in one process, but only its C, C++ and CUDA count as its size."""
+    porter = Tool(lambda tree, _: [*PORT, str(tree), "--in-place", "-j", "1"], CHECKOUT)
+    names = [[p for p in discover([tree]).selected if language_of_path(p)] for tree in trees]
+    with tempfile.TemporaryDirectory() as cache:
+        time_once(porter, trees[0], names[0], Path(cache))  # fills its caches, and is not counted
+        rounds = [
+            [time_once(porter, *each, Path(cache)) for each in zip(trees, names, strict=True)]
+            for _ in range(runs)
+        ]
+    costs = []
+    for tree, files, timings in zip(trees, names, zip(*rounds, strict=True), strict=True):
+        size = sum((tree / f).stat().st_size for f in files if f.endswith(SUFFIXES)) / 1e6
+        cpu = statistics.median(timing.cpu_seconds for timing in timings)
+        peak = max(timing.peak_megabytes for timing in timings)
+        costs.append(cpu / size)
+        print(
+            f"{tree.name:20} {size:5.1f} MB {cpu:6.1f} s of CPU {peak:5.0f} MB at most"
+            f" {costs[-1]:5.2f} s a megabyte, {costs[-1] / costs[0]:.2f} times the first"
+        )
+
+
+def compare_tools(arguments: argparse.Namespace) -> None:
+    """Whole processes, on copies of one folder's sources."""
     given: Path = arguments.folder
     folder, paths = (given.parent, [given]) if given.is_file() else (given, list(given.rglob("*")))
     found = (path for path in paths if path.suffix in SUFFIXES and path.is_file())
@@ -99,10 +143,7 @@ def main() -> None:
         sys.exit(f"{given} holds no C, C++ or CUDA file")
 
     tools: dict[str, Tool] = {
-        "porter": Tool(
-            lambda tree, _: [sys.executable, "-m", "porter", "port", str(tree), "--in-place"],
-            Path(__file__).resolve().parent.parent,
-        )
+        "porter": Tool(lambda tree, _: [*PORT, str(tree), "--in-place"], CHECKOUT)
     }
     with tempfile.TemporaryDirectory() as alone:
         if arguments.hipify_torch:

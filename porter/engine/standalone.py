@@ -17,7 +17,7 @@ def port_standalone(given: bytes | Tree, settings: Settings, wanted: Wanted) -> 
     if isinstance(given, Tree):
         tree = given
     else:
-        tree = Tree(Path.cwd(), [STANDARD_INPUT], [], [], [], [], {}, {STANDARD_INPUT: given})
+        tree = Tree.of_files(Path.cwd(), {STANDARD_INPUT: given})
     path = tree.selected[0]
     original = tree.read(path)
     if original is None or len(original) > MAX_FILE_BYTES:

@@ -100,6 +100,7 @@ class Worker:
         if not source:
             return self._refusal(path)
         file = self._port(source)
+        self.project.done_with(source)
         if len(source.text) > _MOST_CHARACTERS_KEPT:
             del source
             self.project.forget(path)

@@ -16,7 +16,7 @@ from porter.model import Span
 from porter.settings import Settings
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
-from porter.tables import load_tables
+from porter.tables import Tables
 from porter.unit import Unit
 
 _PYTHON_TOKEN = re.compile(
@@ -34,12 +34,13 @@ class Document:
         source: Source,
         folder: Folder,
         settings: Settings,
+        tables: Tables,
         encoding: str,
         uris: Mapping[str, str],
     ) -> None:
         self.source, self.folder, self.settings = source, folder, settings
         self.path, self._encoding, self._uris = source.path, encoding, uris
-        self.project = folder.project(load_tables(settings.maps))
+        self.project = folder.project(tables)
         self.positions = Positions(source.text, encoding)
         self.uri = self.uri_of(self.path)
         self._others: dict[str, Document | None] = {}
@@ -56,7 +57,9 @@ class Document:
         return self._others[path]
 
     def _beside(self, source: Source, folder: Folder) -> "Document":
-        return Document(source, folder, self.settings, self._encoding, self._uris)
+        return Document(
+            source, folder, self.settings, self.project.tables, self._encoding, self._uris
+        )
 
     def edited(self, text: str) -> "Document":
         folder = self.folder.with_buffer(self.path, text)
@@ -89,8 +92,9 @@ class Document:
     @cached_property
     def headers(self) -> "list[Document]":
         """The project's files that this one includes, directly or not, but for excluded ones."""
-        included = self.unit.files.visible[1:] if self.is_cpp else []
-        found = (self.other(source.path) for source in included)
+        if not self.is_cpp:
+            return []
+        found = map(self.other, (self.unit.files.visible - self.unit.files.itself).paths)
         return [header for header in found if header and not header.is_excluded]
 
     @cached_property

@@ -12,7 +12,7 @@ from porter.syntax.source import Source
 from porter.tables import Tables
 
 _Mentions = dict[str, list[str]]
-_MOST_SOURCES = 500
+_MOST_SOURCES = 2000
 
 
 class Folder:
@@ -86,7 +86,7 @@ class _LiveProject(Project):
         super().__init__(folder.on_disk.union(folder.buffers), folder.read, tables)
         self._folder = folder
 
-    def source(self, path: str) -> Source | None:
+    def _load(self, path: str) -> Source | None:
         return self._folder.source(path)
 
     @cached_property

@@ -16,7 +16,7 @@ from porter.project.config import load_settings
 from porter.project.discover import Tree, discover
 from porter.settings import Settings
 from porter.syntax.source import Source
-from porter.tables import load_tables
+from porter.tables import Tables, load_tables
 
 _UNSAVED_NAME = "untitled.cu"
 _UNSAVED_NAMES = {"hip": "untitled.hip", "python": "untitled.py"}
@@ -26,6 +26,7 @@ class _Home(NamedTuple):
     folder: Folder
     path: str
     settings: Settings
+    tables: Tables
 
 
 def file_of(uri: str) -> Path | None:
@@ -60,8 +61,6 @@ class Workspace:
 
     def reread(self) -> None:
         """Forgets the folders' contents and settings, which may have changed on disk."""
-        if any(home.settings.maps for home in self._homes.values()):
-            load_tables.cache_clear()
         if self._folders:
             self._earlier = {folder.tree.root: folder for folder in self._folders.values()}
         self._folders.clear()
@@ -80,8 +79,8 @@ class Workspace:
         encoding = self.snapshot.encoding
         for root in self.roots:
             if root not in found:
-                folder, path, settings = self._home(root / _UNSAVED_NAME, "")
-                found[root] = Document(Source(path, ""), folder, settings, encoding, {})
+                folder, path, settings, tables = self._home(root / _UNSAVED_NAME, "")
+                found[root] = Document(Source(path, ""), folder, settings, tables, encoding, {})
         return list(found.values())
 
     def _take_buffers(self) -> None:
@@ -95,14 +94,16 @@ class Workspace:
             for path, uri in uris.items():
                 source = folder.source(path)
                 if source and len(source.text) <= MAX_FILE_BYTES:
-                    settings = self._homes[uri].settings
-                    self._documents[uri] = Document(source, folder, settings, encoding, uris)
+                    *_, settings, tables = self._homes[uri]
+                    self._documents[uri] = Document(
+                        source, folder, settings, tables, encoding, uris
+                    )
 
     def _home(self, file: Path | None, language_id: str) -> _Home:
-        settings = self._settings(file.parent if file else next(iter(self.roots), None))
+        settings, tables = self._settings(file.parent if file else next(iter(self.roots), None))
         if not file:
             name = _UNSAVED_NAMES.get(language_id, _UNSAVED_NAME)
-            return _Home(Folder(_empty_tree(Path(os.devnull))), name, settings)
+            return _Home(Folder(_empty_tree(Path(os.devnull))), name, settings, tables)
         root = max((root for root in self.roots if file.is_relative_to(root)), default=None)
         # As on the command line, a file that stands alone sees only what lies near it.
         given = root or file
@@ -116,17 +117,16 @@ class Workspace:
             if earlier := self._earlier.pop(tree.root, None):
                 self._folders[key].take_sources(earlier)
         folder = self._folders[key]
-        return _Home(folder, file.relative_to(folder.tree.root).as_posix(), settings)
+        return _Home(folder, file.relative_to(folder.tree.root).as_posix(), settings, tables)
 
-    def _settings(self, start: Path | None) -> Settings:
+    def _settings(self, start: Path | None) -> tuple[Settings, Tables]:
         try:
             settings = load_settings(start) if start else Settings()
-            load_tables(settings.maps)
+            return settings, load_tables(settings.maps)
         except PorterError as error:
             self._warn(f"porter: {error} The default settings are used.")
-            return Settings()
-        return settings
+            return Settings(), load_tables()
 
 
 def _empty_tree(root: Path) -> Tree:
-    return Tree(root, [], [], [], [], [], {}, {})
+    return Tree.of_files(root, {})

@@ -41,6 +41,11 @@ class Tree(NamedTuple):
     unreadable: dict[str, str]
     in_memory: dict[str, bytes]
 
+    @classmethod
+    def of_files(cls, root: Path, files: dict[str, bytes]) -> "Tree":
+        """A tree that holds only these, which are not on disk."""
+        return cls(root, sorted(files), [], [], [], [], {}, files)
+
     def read(self, path: str) -> bytes | None:
         if path in self.in_memory:
             return self.in_memory[path]
@@ -76,7 +81,7 @@ def discover(paths: Sequence[Path], exclude: Sequence[str] = (), skip: Path | No
     given = list(dict.fromkeys(map(_checked, paths)))
     root = _common_folder(given)
     skip = Path(os.path.realpath(skip)) if skip else None
-    tree = Tree(root, [], [], [], [], [], {}, {})
+    tree = Tree.of_files(root, {})
     excluded = _matcher(exclude, "--exclude") if exclude else None
     for path in given:
         relative = "" if path == root else path.relative_to(root).as_posix()

@@ -79,6 +79,8 @@ class Project(ProjectLifetime):
             self._sources.move_to_end(path)
             return self._sources[path]
         source = self._alive.get(path) or self._load(path)
+        if source:
+            self._alive[path] = source
         self._cached += self._weight(source)
         while self._cached > self._most_cached:
             self.forget(next(iter(self._sources)))
@@ -88,10 +90,7 @@ class Project(ProjectLifetime):
     def _load(self, path: str) -> Source | None:
         data = self._unlexed.pop(path, None) or self.read(path)
         decoded = None if data is None else decode(data)
-        if not decoded:
-            return None
-        source = self._alive[path] = Source(path, *decoded)
-        return source
+        return Source(path, *decoded) if decoded else None
 
     def _weight(self, source: Source | None) -> int:
         """Capped, so that a huge header is not read anew for each file that includes it."""
@@ -100,6 +99,12 @@ class Project(ProjectLifetime):
     def forget(self, path: str) -> None:
         """Lets go of a source and its views. It is read again if it is asked for."""
         self._cached -= self._weight(self._sources.pop(path, None))
+        self.forget_results(path)
+
+    def done_with(self, source: Source) -> None:
+        """Once a file is ported, others ask little of it. In a large project, that frees memory."""
+        if self._cached > self._most_cached // 4:
+            source.forget_results()
 
     def bit(self, path: str) -> int:
         """What stands for the file in a set of files, which is an integer."""

@@ -22,6 +22,7 @@ Home = tuple[str, ...]
 _NAMESPACE = re.compile(r"(?:\s*::\s*\w+)*\s*(?:\{|=\s*([\w:\s]+);)")
 _OPENS_NAMESPACE = re.compile(r"\bnamespace\s+((?:\w+\s*::\s*)*)$")
 _MAY_BE_DECLARED = re.compile(r"(?<![\w.])([A-Za-z_$][\w$]*+)\s*+(?:[;,()\[\]{]|=(?!=)|:(?!:))")
+_AFTER_NONLOCAL = re.compile(r"\s*(?:[;,(\[{}<=:]|__a|final\b|\)\s*[(\[])")
 _MACRO_AS_FUNCTION = "void _(){"
 
 
@@ -77,8 +78,12 @@ def macros_in(source: Source, name: str) -> list[Binding]:
 def nonlocals_in(source: Source, name: str) -> Mapping[Home, list[Binding]]:
     found: dict[Home, list[Binding]] = {}
     for at in source.occurrences(name):
+        if not _AFTER_NONLOCAL.match(source.code, at.end) or source.follows(at.start, *"(=<"):
+            continue
         function = source.function_at(at.start)
         if (function and function.name_span != at) or source.directive_at(at.start):
+            continue
+        if source.word_before(at.start) == "typename":
             continue
         if (binding := binding_at(source, at)) and not binding.reach:
             found.setdefault(binding.home, []).append(binding)

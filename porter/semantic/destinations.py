@@ -6,6 +6,7 @@ from porter.caches import per_source
 from porter.model import Span
 from porter.semantic.bindings import binding_at
 from porter.semantic.expression_types import ExpressionTypes
+from porter.semantic.names import MOST_NAMESAKES
 from porter.semantic.places import Place
 from porter.semantic.signatures import parameters_of
 from porter.semantic.types import UNKNOWN, Types, any_of
@@ -87,6 +88,8 @@ class Destinations:
         else:
             written = source.code_of(operand_before(source, call.name.end) or call.name)
             found = [(binding, place) for binding in lookup.names.lookup(written, source, value)]
+        if len(found) > MOST_NAMESAKES:
+            return (UNKNOWN,)
         position = sum(argument.end <= value for argument in call.arguments)
         types = []
         for binding, inside in found:

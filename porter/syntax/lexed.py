@@ -1,6 +1,7 @@
 """One file's text as lines, tokens, brackets and directives, each worked out on first use."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -54,6 +55,10 @@ class Lexed(SourceLifetime):
         """The `names` in no order, with spaces between: a short text to seek part of one in."""
         return " ".join(self.names)
 
+    def forget_results(self) -> None:
+        super().forget_results()
+        self._occurrences.clear()
+
     def text_of(self, span: Span) -> str:
         return self.text[span.start : span.end]
 
@@ -68,8 +73,9 @@ class Lexed(SourceLifetime):
         return "\r\n" if "\r" in text and text.count("\r\n") * 2 > text.count("\n") else "\n"
 
     @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")[:-1]])]
+    def line_starts(self) -> Sequence[int]:
+        lengths = [len(line) + 1 for line in self.text.split("\n")[:-1]]
+        return array("I", accumulate(lengths, initial=0))
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, both from 1."""

@@ -63,7 +63,6 @@ class Tables:
         return None
 
 
-@lru_cache(maxsize=0)  # Keeps nothing. The language server calls `cache_clear`.
 def load_tables(user_maps: tuple[Path, ...] = ()) -> Tables:
     """Generated rows, overridden by hand-written ones, overridden by the user's, in order.
 

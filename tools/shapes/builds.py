@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-Files = dict[str, str]
+from tools.shapes.texts import Files, files, numbered, times
 
 _KERNEL = "__global__ void k(int *p) { *p = 1; }\n"
 _HOST = "#include <cuda_runtime.h>\nint f() { return cudaDeviceSynchronize(); }\n"
@@ -19,33 +19,20 @@ _TILED = (
 )
 
 
-def _numbered(text: str, i: int) -> str:
-    return text.replace("<i>", str(i)).replace("<next>", str(i + 1))
-
-
-def _times(n: int, text: str) -> str:
-    """`text` n times, with its number for `<i>` and the one after for `<next>`."""
-    return "".join(_numbered(text, i) for i in range(n))
-
-
-def _files(n: int, files: Files) -> Files:
-    return {_numbered(p, i): _numbered(text, i) for i in range(n) for p, text in files.items()}
-
-
 def _includers(n: int, text: str) -> Files:
-    return _files(n, {"d<i>/Makefile": f"include ../common.mk\n{text}", "d<i>/main.cu": _KERNEL})
+    return files(n, {"d<i>/Makefile": f"include ../common.mk\n{text}", "d<i>/main.cu": _KERNEL})
 
 
 def make_folders(n: int) -> Files:
     """Folders that each have a Makefile with pattern rules, a kernel and a host file."""
     rules = "%.o: %.cu\n\t$(NVCC) $(FLAGS) -c $<\n%.o: %.cpp\n\tg++ -c $<\n"
     makefile = f"{_COMMON}{rules}app: k.o host.o\n\tg++ $^ -lcudart\n"
-    return _files(n, {"d<i>/Makefile": makefile, "d<i>/k.cu": _KERNEL, "d<i>/host.cpp": _HOST})
+    return files(n, {"d<i>/Makefile": makefile, "d<i>/k.cu": _KERNEL, "d<i>/host.cpp": _HOST})
 
 
 def make_nvtx_folders(n: int) -> Files:
     """Folders that each have a Makefile and a source that uses NVTX."""
-    return _files(n, {"d<i>/Makefile": _COMMON + _RULE, "d<i>/main.cu": _NVTX})
+    return files(n, {"d<i>/Makefile": _COMMON + _RULE, "d<i>/main.cu": _NVTX})
 
 
 def make_common_file(n: int) -> Files:
@@ -55,63 +42,63 @@ def make_common_file(n: int) -> Files:
 
 def make_common_variables(n: int) -> Files:
     """Makefiles that include one file with a variable for each, and add to a long one of it."""
-    common = _COMMON + _times(n, "NVCC_<i> = -lineinfo -DA<i>\nFLAGS += -DB<i>\n")
+    common = _COMMON + times(n, "NVCC_<i> = -lineinfo -DA<i>\nFLAGS += -DB<i>\n")
     return {"common.mk": common, **_includers(n, f"FLAGS += $(NVCC_<i>)\n{_RULE}")}
 
 
 def make_common_rules(n: int) -> Files:
     """Makefiles that include one file with as many rules, and set the options of those."""
     rule = "k<i>.o: k<i>.cu\n\t$(NVCC) $(FLAGS) -DK=<i> -c k<i>.cu\n\trm -f k<i>.tmp\n"
-    return {"common.mk": _COMMON + _times(n, rule), **_includers(n, f"FLAGS += -G\n{_RULE}")}
+    return {"common.mk": _COMMON + times(n, rule), **_includers(n, f"FLAGS += -G\n{_RULE}")}
 
 
 def make_common_chain(n: int) -> Files:
     """Makefiles that include the first of a chain of files, with a chain of variables in it."""
     link = {"p<i>.mk": "include p<next>.mk\nF<i> = -lineinfo $(F<next>)\n"}
     common = f"{_COMMON}include p0.mk\nFLAGS += $(F0)\n"
-    return {"common.mk": common, **_files(n, link), **_includers(n, _RULE)}
+    return {"common.mk": common, **files(n, link), **_includers(n, _RULE)}
 
 
 def make_include_chain(n: int) -> Files:
     """A chain of includes, each with an option and a rule, and the compiler at its end."""
     link = "include p<next>.mk\nFLAGS += -lineinfo\nk<i>.o: k<i>.cu\n\t$(NVCC) $(FLAGS) -c $<\n"
-    return {"Makefile": "include p0.mk\n", **_files(n, {"p<i>.mk": link}), f"p{n}.mk": _COMMON}
+    return {"Makefile": "include p0.mk\n", **files(n, {"p<i>.mk": link}), f"p{n}.mk": _COMMON}
 
 
 def make_include_ring(n: int) -> Files:
     """Files that include each other in a ring."""
     link = "include p<next>.mk\nFLAGS += -lineinfo\n"
-    return {**_files(n, {"p<i>.mk": link}), f"p{n}.mk": f"include p0.mk\n{_COMMON}{_RULE}"}
+    return {**files(n, {"p<i>.mk": link}), f"p{n}.mk": f"include p0.mk\n{_COMMON}{_RULE}"}
 
 
 def make_fragments(n: int) -> Files:
     """One Makefile that includes a fragment from each folder."""
     fragment = "ARCH_<i> = sm_70\nk<i>.o: d<i>/k.cu\n\t$(NVCC) -arch=$(ARCH_<i>) -c $<\n"
-    makefile = _COMMON + _times(n, "include d<i>/part.mk\n")
-    return {"Makefile": makefile, **_files(n, {"d<i>/part.mk": fragment, "d<i>/k.cu": _KERNEL})}
+    makefile = _COMMON + times(n, "include d<i>/part.mk\n")
+    return {"Makefile": makefile, **files(n, {"d<i>/part.mk": fragment, "d<i>/k.cu": _KERNEL})}
 
 
 def make_variables(n: int) -> Files:
     """One Makefile with variables of architectures and options, each for its own rule."""
     text = "SM_<i> = 70\nA<i>_FLAGS = -arch=sm_$(SM_<i>)\na<i>:\n\t$(NVCC) $(A<i>_FLAGS) a<i>.cu\n"
-    return {"Makefile": _COMMON + _times(n, text)}
+    return {"Makefile": _COMMON + times(n, text)}
 
 
 def make_rules_with_long_options(n: int) -> Files:
     """One Makefile whose rules all use a variable that is extended as often."""
     text = "FLAGS += -I$(CUDA_HOME)/include -DA<i>\na<i>:\n\t$(NVCC) $(FLAGS) a<i>.cu\n"
-    return {"Makefile": _COMMON + _times(n, text)}
+    return {"Makefile": _COMMON + times(n, text)}
 
 
 def make_branches(n: int) -> Files:
     """One variable that is set anew in many conditionals."""
     text = "ifeq ($(GPU),<i>)\nFLAGS = -O2 -arch=sm_80 -DA<i>\nendif\n"
-    return {"Makefile": _COMMON + _times(n, text) + _RULE}
+    return {"Makefile": _COMMON + times(n, text) + _RULE}
 
 
 def make_nested_conditionals(n: int) -> Files:
     """Conditionals inside each other."""
-    nested = _times(n, "ifndef A<i>\nFLAGS += -lineinfo\n") + "endif\n" * n
+    nested = times(n, "ifndef A<i>\nFLAGS += -lineinfo\n") + "endif\n" * n
     return {"Makefile": _COMMON + nested + _RULE, "main.cu": _KERNEL}
 
 
@@ -121,85 +108,85 @@ def make_variable_chain(n: int) -> Files:
         "C<i> = $(C<next>)\nF<i> = -DA<i> $(F<next>)\nR<i> = $(R<next>)\n"
         "a<i>:\n\t$(C<i>) $(F<i>) -L$(R<i>)/lib64 a.cu\n\trm -f $(F<i>)\n"
     )
-    return {"Makefile": _times(n, text) + f"C{n} = nvcc\nF{n} = -O2\nR{n} = /usr/local/cuda\n"}
+    return {"Makefile": times(n, text) + f"C{n} = nvcc\nF{n} = -O2\nR{n} = /usr/local/cuda\n"}
 
 
 def make_long_lines(n: int) -> Files:
     """A variable and a command with very many words."""
-    words = _times(n, " -I/usr/local/cuda/include -Iinc/<i> -O0 $(call f,-G) src/a<i>.cu")
+    words = times(n, " -I/usr/local/cuda/include -Iinc/<i> -O0 $(call f,-G) src/a<i>.cu")
     return {"Makefile": f"{_COMMON}FLAGS +={words}\na:\n\t$(NVCC) $(FLAGS){words}\n"}
 
 
 def make_long_rule(n: int) -> Files:
     """One rule with many prerequisites, and as many commands that name them all."""
-    recipe = _times(n, "\t$(CC) -DA<i> $^ -o a<i>\n")
-    return {"Makefile": f"CC = nvcc\nall:{_times(n, ' k<i>.o')}\n{recipe}", "main.cu": _KERNEL}
+    recipe = times(n, "\t$(CC) -DA<i> $^ -o a<i>\n")
+    return {"Makefile": f"CC = nvcc\nall:{times(n, ' k<i>.o')}\n{recipe}", "main.cu": _KERNEL}
 
 
 def make_host_sources(n: int) -> Files:
     """One Makefile with a rule for each host file, which share a chain of headers."""
-    rules = _times(n, "h<i>.o: $(SRC)/h<i>.cpp\n\tg++ -c $<\n")
+    rules = times(n, "h<i>.o: $(SRC)/h<i>.cpp\n\tg++ -c $<\n")
     sources = {"src/h<i>.cpp": '#include "h<i>.h"\n', "src/h<i>.h": '#include "h<next>.h"\n'}
-    return {"Makefile": _COMMON + _RULE + rules, **_files(n, sources)}
+    return {"Makefile": _COMMON + _RULE + rules, **files(n, sources)}
 
 
 def make_links(n: int) -> Files:
     """One Makefile that compiles and links many programs, beside a source that uses NVTX."""
     text = "a<i>.o: a<i>.cu\n\t$(NVCC) -c $<\na<i>: a<i>.o\n\t$(NVCC) $^\n"
-    return {"Makefile": _COMMON + _times(n, text), "other.cu": _NVTX}
+    return {"Makefile": _COMMON + times(n, text), "other.cu": _NVTX}
 
 
 def make_c_objects(n: int) -> Files:
     """A Makefile that leaves its objects to make's own rule, with nvcc as the C compiler."""
-    objects = _times(n, "OBJ += a<i>.o\n")
+    objects = times(n, "OBJ += a<i>.o\n")
     return {"Makefile": f"CC = nvcc\n{objects}a: $(OBJ)\n\t$(CC) $^\n"}
 
 
 def make_macros(n: int) -> Files:
     """Sources in many folders that test macros, under a chain of includes that sets them."""
     link = {"p<i>.mk": "include p<next>.mk\nFLAGS += -DTILE_<i>=64\n", "d<i>/main.cu": _TILED}
-    return {"Makefile": f"{_COMMON}include p0.mk\n{_RULE}", **_files(n, link)}
+    return {"Makefile": f"{_COMMON}include p0.mk\n{_RULE}", **files(n, link)}
 
 
 def shell_scripts(n: int) -> Files:
     """Scripts in one folder that read one long file of settings, and sources that test macros."""
     script = ". ./env.sh\n$NVCC $FLAGS $F<i> -DTILE_<i>=64 a<i>.cu\n"
-    settings = "NVCC=nvcc\nFLAGS=-arch=sm_70\n" + _times(n, "F<i>=-lineinfo\n")
-    return {"env.sh": settings, **_files(n, {"build<i>.sh": script, "a<i>.cu": _TILED})}
+    settings = "NVCC=nvcc\nFLAGS=-arch=sm_70\n" + times(n, "F<i>=-lineinfo\n")
+    return {"env.sh": settings, **files(n, {"build<i>.sh": script, "a<i>.cu": _TILED})}
 
 
 def shell_commands(n: int) -> Files:
     """One script that extends a variable and runs the compiler many times."""
     text = 'FLAGS="$FLAGS -DA<i>"\nif [ -f a<i>.cu ]; then nvcc $FLAGS a<i>.cu; fi\nrm -f $FLAGS\n'
-    return {"build.sh": "FLAGS=-arch=sm_70\n" + _times(n, text)}
+    return {"build.sh": "FLAGS=-arch=sm_70\n" + times(n, text)}
 
 
 def shell_function_chain(n: int) -> Files:
     """Functions that each hand their arguments to the next, and the last to nvcc."""
-    chain = _times(n, 'f<i>() { f<next> "$@"; }\nf<i> -arch=sm_70 a.cu\n')
+    chain = times(n, 'f<i>() { f<next> "$@"; }\nf<i> -arch=sm_70 a.cu\n')
     return {"build.sh": f'f{n}() {{ nvcc "$@"; }}\n{chain}'}
 
 
 def shell_nested_functions(n: int) -> Files:
     """Functions that are defined inside each other."""
-    return {"build.sh": _times(n, 'f<i>() {\nnvcc -G "$@"\n') + "}\n" * n}
+    return {"build.sh": times(n, 'f<i>() {\nnvcc -G "$@"\n') + "}\n" * n}
 
 
 def cmake_folders(n: int) -> Files:
     """Subfolders that each make a program, from variables of the top folder."""
-    top = _times(n, "set(S<i> main.cu)\nlist(APPEND ALL s<i>.cpp)\nadd_subdirectory(d<i>)\n")
+    top = times(n, "set(S<i> main.cu)\nlist(APPEND ALL s<i>.cpp)\nadd_subdirectory(d<i>)\n")
     text = (
         "list(APPEND ALL host.cpp)\nadd_executable(a<i> ${S<i>} ${ALL} ${MORE})\n"
         "target_link_libraries(a<i> cublas ${ALL})\n"
     )
-    files = _files(n, {"d<i>/CMakeLists.txt": text, "d<i>/main.cu": _KERNEL})
+    files = files(n, {"d<i>/CMakeLists.txt": text, "d<i>/main.cu": _KERNEL})
     return {"CMakeLists.txt": _PROJECT + top, **files}
 
 
 def cmake_projects(n: int) -> Files:
     """Projects side by side, some with NVTX and some with no kernels of their own."""
     text = f"{_PROJECT}add_executable(a main.cu ${{MORE}})\n"
-    return _files(
+    return files(
         n, {"a<i>/CMakeLists.txt": text, "a<i>/main.cu": _NVTX, "b<i>/CMakeLists.txt": text}
     )
 
@@ -207,14 +194,14 @@ def cmake_projects(n: int) -> Files:
 def cmake_deep_folders(n: int) -> Files:
     """Subfolders inside each other, which all extend one list of sources."""
     text = "list(APPEND S k<i>.cu)\nadd_library(a<i> ${S} ${T<i>})\nadd_subdirectory(d)\n"
-    files = {"d/" * (i + 1) + "CMakeLists.txt": _numbered(text, i) for i in range(n)}
+    files = {"d/" * (i + 1) + "CMakeLists.txt": numbered(text, i) for i in range(n)}
     return {"CMakeLists.txt": _PROJECT, **files}
 
 
 def cmake_include_chain(n: int) -> Files:
     """A chain of included files that define the macros which the sources test."""
     link = "include(p<next>.cmake)\nadd_compile_definitions(TILE_<i>=64)\nlink_libraries(cublas)\n"
-    files = _files(n, {"p<i>.cmake": link, "a<i>.cu": _TILED})
+    files = files(n, {"p<i>.cmake": link, "a<i>.cu": _TILED})
     return {"CMakeLists.txt": f"{_PROJECT}include(p0.cmake)\n", **files}
 
 
@@ -225,7 +212,7 @@ def cmake_targets(n: int) -> Files:
         "target_link_libraries(a<i> CUDA::cublas ${ALL})\n"
         "target_include_directories(a<i> PRIVATE ${ALL}/cuda)\nelseif(CUDA_FOUND)\nendif()\n"
     )
-    return {"CMakeLists.txt": _PROJECT + _times(n, text)}
+    return {"CMakeLists.txt": _PROJECT + times(n, text)}
 
 
 def cmake_old_targets(n: int) -> Files:
@@ -234,26 +221,26 @@ def cmake_old_targets(n: int) -> Files:
         "if(A<i>)\nfind_package(CUDA)\nendif()\nlist(APPEND CUDA_NVCC_FLAGS -G -DA<i>)\n"
         "cuda_add_executable(a<i> a<i>.cu)\n"
     )
-    return {"CMakeLists.txt": _times(n, text)}
+    return {"CMakeLists.txt": times(n, text)}
 
 
 def cmake_variable_chain(n: int) -> Files:
     """A chain of variables, with a target for each link."""
     text = "set(S<i> a<i>.cu ${S<next>})\nadd_library(a<i> ${S<i>})\n"
-    return {"CMakeLists.txt": _PROJECT + _times(n, text)}
+    return {"CMakeLists.txt": _PROJECT + times(n, text)}
 
 
 def cmake_long_commands(n: int) -> Files:
     """Commands with very many arguments, and a string with very many options."""
-    sources, options = _times(n, ' "a<i>.cu"'), _times(n, " -G --extended-lambda -DA<i>")
-    quoted = _times(n, ' "-G"')
+    sources, options = times(n, ' "a<i>.cu"'), times(n, " -G --extended-lambda -DA<i>")
+    quoted = times(n, ' "-G"')
     text = (
         f"add_library(a{sources})\nset(SOURCES{sources})\n"
-        f"target_link_libraries(a{_times(n, ' l<i> CUDA::cudart')})\n"
+        f"target_link_libraries(a{times(n, ' l<i> CUDA::cudart')})\n"
         f'set(CMAKE_CUDA_FLAGS "{options}")\nset(CUDA_NVCC_FLAGS{options})\n'
         f"set(CUDA_NVCC_FLAGS{quoted})\n"
-        f"set_target_properties(a PROPERTIES{_times(n, ' P<i> 1 CUDA_STANDARD 14')})\n"
-        f"if(A{_times(n, ' OR CMAKE_CUDA_ARCHITECTURES')})\nendif()\n"
+        f"set_target_properties(a PROPERTIES{times(n, ' P<i> 1 CUDA_STANDARD 14')})\n"
+        f"if(A{times(n, ' OR CMAKE_CUDA_ARCHITECTURES')})\nendif()\n"
     )
     return {"CMakeLists.txt": _PROJECT + text}
 
@@ -264,12 +251,12 @@ def cmake_header_copies(n: int) -> Files:
         "list(GET CUDAToolkit_INCLUDE_DIRS 0 D<i>)\n"
         "add_custom_command(TARGET t POST_BUILD COMMAND cmake -E copy ${D<i>}/cuda.h out)\n"
     )
-    return {"CMakeLists.txt": _PROJECT + _times(n, text)}
+    return {"CMakeLists.txt": _PROJECT + times(n, text)}
 
 
 def cmake_nested_blocks(n: int) -> Files:
     """Conditionals inside each other."""
-    nested = _times(n, "if(A<i>)\nlink_libraries(CUDA::cublas)\n") + "endif()\n" * n
+    nested = times(n, "if(A<i>)\nlink_libraries(CUDA::cublas)\n") + "endif()\n" * n
     return {"CMakeLists.txt": _PROJECT + nested}
 
 

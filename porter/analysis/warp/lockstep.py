@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from porter.analysis.warp.body import Body, Role, bodies_at
-from porter.caches import per_source
+from porter.caches import per_unit
 from porter.model import Span
 from porter.syntax import nodes
 from porter.syntax.masking import words
@@ -39,11 +39,11 @@ def lockstep_candidates(unit: Unit) -> list[Body]:
 
 def unordered_stores(body: Body) -> list["Node"]:
     """The statements that store what another lane reads next, with nothing to order the two."""
-    return _unordered_stores(body.source, body)
+    return _unordered_stores(body.unit, body)
 
 
-@per_source
-def _unordered_stores(_: Source, body: Body) -> list["Node"]:
+@per_unit
+def _unordered_stores(_: Unit, body: Body) -> list["Node"]:
     found: dict[int, Node] = {}
     barriers: list[int] = []
     for name, is_volatile in _arrays(body):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from porter.model import Outcome, Span
 from porter.rules import Stage, rule
@@ -15,12 +15,12 @@ _QUALIFIED = re.compile(r"\w+(?:\s*::\s*\w+){0,5}")
 _TOOLKIT_START = frozenset("cCnNoO")
 
 
-@cache
+@lru_cache(maxsize=4)
 def _namespaces(tables: Tables) -> frozenset[str]:
     return frozenset(key.partition("::")[0] for key in tables.name_set if "::" in key)
 
 
-@cache
+@lru_cache(maxsize=65536)
 def _unsupported(tables: Tables, name: str) -> Row | None:
     return tables.unsupported(name)
 

@@ -4,7 +4,7 @@ The two sets of types do not mix, so all files that can meet in one unit choose 
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 from porter.caches import per_project
 from porter.model import Change, Claim, Edit, Outcome, Span, replace
@@ -128,7 +128,7 @@ def _is_use(source: Source, row: Row, at: Span) -> bool:
     return not (is_member or is_common_word or bindings_in(source, _word(row)))
 
 
-@cache
+@lru_cache(maxsize=4)
 def _rows(tables: Tables) -> list[Row]:
     return [tables.names[key] for key in tables.name_set if key.startswith(f"{NAMESPACE}::")]
 
