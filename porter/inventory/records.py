@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from porter.analysis.python.kernels import find_python_kernels
+from porter.analysis.python.kernels import kernels_of
+from porter.analysis.python.signs import GPU_WORDS, may_hold_source
+from porter.analysis.python.survey import survey_of
 from porter.analysis.sizes.launches import Sizes
 from porter.engine.file import UnitPort, too_deep
 from porter.languages import C_FAMILY
@@ -193,13 +195,14 @@ def _ptx_functions(source: Source) -> Iterator[GpuFunction]:
 def _functions_in_strings(unit: Unit) -> Iterator[GpuFunction]:
     """At the Python file's own lines. What Python fills in later is unknown, or `...` in a name."""
     source = unit.source
-    if "__global__" not in source.text and "__device__" not in source.text:
+    survey = survey_of(unit) if any(word in source.text for word in GPU_WORDS) else None
+    if not survey or not may_hold_source(survey):
         return
     from porter.analysis.python.embedded import EmbeddedSources
     from porter.analysis.python.literals import HOLE
-    from porter.analysis.python.module import parse
+    from porter.analysis.python.module import module_of
 
-    module = parse(source)
+    module = module_of(unit)
     for text, _ in EmbeddedSources(unit, module).strings() if module else ():
         inner = embedded_unit(text.text, unit.tables, unit.settings)
         if too_deep(inner.source):
@@ -214,7 +217,7 @@ def _functions_in_strings(unit: Unit) -> Iterator[GpuFunction]:
 def _python_inventory(unit: Unit) -> Inventory:
     source = unit.source
     functions, cute_items = list(_functions_in_strings(unit)), []
-    for item in find_python_kernels(source):
+    for item in kernels_of(unit):
         line = source.position(item.name_span.start)[0]
         if item.kind in ("cute-struct", "cute-layout"):
             cute_items.append(

@@ -1,13 +1,12 @@
 """The calls that compile CUDA source, from `mappings/python/compilers.tsv`."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import libcst as cst
 
 from porter.analysis.python.module import PythonModule, argument
-from porter.tables.python import COMPILERS
+from porter.analysis.python.signs import compiler_of
 
 
 class Compilation(NamedTuple):
@@ -19,13 +18,13 @@ class Compilation(NamedTuple):
 
 
 def compilations(module: PythonModule) -> Iterator[Compilation]:
-    for call in module.find(cst.Call):
-        name = module.qualified(call.func)
-        if row := next((r for r in COMPILERS if re.search(rf"(?:^|\.){r.call}$", name)), None):
-            backend = argument(call, "backend", None)
-            is_rtc = row.compiler == "rtc" and not (backend and "nvcc" in module.code(backend))
-            parts = (_arguments(call, listed) for listed in (row.source, row.body, row.options))
-            yield Compilation(call, is_rtc, *parts)
+    rows = {call: compiler_of(module.qualified(call.func)) for call in module.find(cst.Call)}
+    compilers = {call: row for call, row in rows.items() if row}
+    for call in module.in_order(compilers):
+        row, backend = compilers[call], argument(call, "backend", None)
+        is_rtc = row.compiler == "rtc" and not (backend and "nvcc" in module.code(backend))
+        parts = (_arguments(call, listed) for listed in (row.source, row.body, row.options))
+        yield Compilation(call, is_rtc, *parts)
 
 
 def _arguments(call: cst.Call, listed: tuple[str, ...]) -> list[cst.BaseExpression]:

@@ -8,15 +8,17 @@ import libcst as cst
 
 from porter.analysis.python import codes
 from porter.analysis.python.compilers import Compilation, compilations
+from porter.analysis.python.flow import Flow
 from porter.analysis.python.literals import (
     HOLE,
     STRINGS,
     Template,
     Text,
     quoted_inside,
-    whole_string,
+    whole_strings,
 )
 from porter.analysis.python.module import PythonModule
+from porter.analysis.python.signs import GPU_WORDS
 from porter.caches import per_project
 from porter.languages import language_of_path
 from porter.model import Change, Outcome, Remark, Span, insertion
@@ -24,7 +26,9 @@ from porter.project.index import Project
 from porter.unit import Unit, embedded_unit
 
 _DEFINES_GPU_CODE = re.compile(r"__(?:global|device)__\s[^;{}]{0,2000}\)\s*\{")
-_AT_FILE_SCOPE = re.compile(r"__(?:global|device|constant)__|^\s*#\s*include|torch::|at::", re.M)
+_AT_FILE_SCOPE = re.compile(
+    r"__(?:global|device|constant)__|^[^\S\n]*#\s*include|torch::|at::", re.M
+)
 _BODY_START, _BODY_END = "__device__ void porter_body() {\n", ";\n}\n"
 _COMPILES_AT_RUN_TIME = re.compile(rb"RawKernel|RawModule|nvrtc|SourceModule|cuda\.core")
 
@@ -36,6 +40,17 @@ def _project_compiles_at_run_time(project: Project) -> bool | None:
     if any(map(_COMPILES_AT_RUN_TIME.search, texts)):
         return True
     return False if any(b"load_inline" in text for text in texts) else None
+
+
+def _literals_with_gpu_words(module: PythonModule) -> Iterator[cst.BaseExpression]:
+    def has_word(text: str) -> bool:
+        return any(word in text for word in GPU_WORDS)
+
+    yield from module.in_order(s for s in module.find(cst.SimpleString) if has_word(s.value))
+    parts = (part for part in module.find(cst.FormattedStringText) if has_word(part.value))
+    for literal in module.in_order(module.parents[part] for part in parts):
+        if isinstance(literal, cst.FormattedString):
+            yield literal
 
 
 class EmbeddedSources:
@@ -52,14 +67,13 @@ class EmbeddedSources:
         """Each string of CUDA source, with the call that compiles it if that is known."""
         module = self.module
         given: dict[cst.BaseExpression, Compilation | None] = {}
+        flow, wholes = Flow(module), whole_strings(module)
         for compilation in self.compilations:
-            for node in module.flowing_into(compilation.sources + compilation.bodies):
-                if isinstance(node, STRINGS):
-                    given.setdefault(whole_string(module, node), compilation)
-        for literal in (*module.find(cst.SimpleString), *module.find(cst.FormattedString)):
-            assert isinstance(literal, cst.BaseExpression)
-            if re.search(r"__(?:global|device)__", module.code(literal)):
-                given.setdefault(whole_string(module, literal), None)
+            nodes = flow.into(compilation.sources + compilation.bodies)
+            for string in sorted((n for n in nodes if isinstance(n, STRINGS)), key=module.span):
+                given.setdefault(wholes.get(string, string), compilation)
+        for literal in _literals_with_gpu_words(module):
+            given.setdefault(wholes.get(literal, literal), None)
         for node, owner in given.items():
             if not isinstance(module.parents[node], cst.Expr):  # a docstring
                 text = Text(module, node, self._template(node))
@@ -81,7 +95,7 @@ class EmbeddedSources:
                 roots["format"].append(attribute.value)
             elif attribute.attr.value in ("substitute", "safe_substitute"):
                 roots["dollar"].append(attribute.value)
-        return {node: kind for kind in roots for node in self.module.flowing_into(roots[kind])}
+        return {node: kind for kind in roots for node in Flow(self.module).into(roots[kind])}
 
     def _template(self, node: cst.BaseExpression) -> Template:
         """How the string is filled in: as this module does it, or else as its text suggests."""

@@ -1,14 +1,15 @@
 """Build scripts of PyTorch extensions. PyTorch runs hipcc on ROCm, but with nvcc's options."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 
 import libcst as cst
 
 from porter.analysis.builds import codes as build_codes
 from porter.analysis.python import codes
 from porter.analysis.python.module import PythonModule
-from porter.analysis.python.options import ON_ROCM, OptionLists, is_for_one_platform
+from porter.analysis.python.options import ON_ROCM, OptionLists
 from porter.model import Change, Outcome, Span, insertion, replace
 from porter.syntax.source import Source
 
@@ -29,12 +30,6 @@ _CUDA_ONLY = {
 }
 
 
-def builds_extension(module: PythonModule) -> bool:
-    return "cpp_extension" in module.text and any(
-        f.startswith("torch") for _, f, _ in module.imports
-    )
-
-
 def port_extension(source: Source, module: PythonModule) -> Iterator[Outcome]:
     outcomes = [*_options(module), *_cuda_home(source, module), *_cuda_only(module)]
     changed = [outcome.at.start for outcome in outcomes if isinstance(outcome, Change)]
@@ -51,15 +46,22 @@ def _options(module: PythonModule) -> Iterator[Outcome]:
         yield from lists.port(given + module.values.get(f"[{keyword}]", []), for_nvcc, prefix)
 
 
+def _attributes(module: PythonModule, names: Collection[str]) -> list[tuple[cst.Attribute, str]]:
+    """The places where one of the qualified names is written as an attribute."""
+    endings = {name.rpartition(".")[2] for name in names}
+    likely = module.in_order(a for a in module.find(cst.Attribute) if a.attr.value in endings)
+    return [(at, name) for at in likely if (name := module.qualified(at)) in names]
+
+
 def _cuda_home(source: Source, module: PythonModule) -> Iterator[Outcome]:
     """`CUDA_HOME` is `None` on ROCm, which most scripts take to mean a build without kernels."""
     if "ROCM_HOME" in module.text:
         return
     reason = "On ROCm, PyTorch gives the toolkit's place as ROCM_HOME."
+    uses = Counter(name.value for name in module.find(cst.Name))
     for local, full, alias in module.imports:
-        uses = sum(name.value == local for name in module.find(cst.Name))
         line = module.parents[module.parents[alias]]
-        if full == _CUDA_HOME and uses > 1 and isinstance(line, cst.SimpleStatementLine):
+        if full == _CUDA_HOME and uses[local] > 1 and isinstance(line, cst.SimpleStatementLine):
             span = module.span(line)
             at = span.end + len(re.split(r"[\r\n]", module.text[span.end : span.end + 1000])[0])
             lines = (
@@ -68,13 +70,8 @@ def _cuda_home(source: Source, module: PythonModule) -> Iterator[Outcome]:
             )
             indent = source.indent_at(span.start)
             yield Change(span, reason, [insertion(at, "".join(f"\n{indent}{x}" for x in lines))])
-    for attribute in module.find(cst.Attribute):
-        is_set = isinstance(module.parents[attribute], cst.AssignTarget)
-        if (
-            attribute.attr.value == "CUDA_HOME"
-            and module.qualified(attribute) == _CUDA_HOME
-            and not is_set
-        ):
+    for attribute, _ in _attributes(module, [_CUDA_HOME]):
+        if not isinstance(module.parents[attribute], cst.AssignTarget):
             old, package = module.code(attribute), module.code(attribute.value)
             new = f"({package}.ROCM_HOME if {ON_ROCM} else {old})"
             yield replace(module.span(attribute), new, reason)
@@ -83,30 +80,30 @@ def _cuda_home(source: Source, module: PythonModule) -> Iterator[Outcome]:
 def _cuda_only(module: PythonModule) -> Iterator[Outcome]:
     if not re.search(r"CUDAExtension|\bsetup\(", module.text):
         return
-    for attribute in module.find(cst.Attribute):
-        cause = _CUDA_ONLY.get(module.qualified(attribute))
-        if cause and not is_for_one_platform(module, attribute):
+    for attribute, name in _attributes(module, _CUDA_ONLY):
+        if not module.is_for_one_platform(attribute):
+            cause = _CUDA_ONLY[name]
             yield codes.CUDA_ONLY.at(module.span(attribute), f"{cause}; test {ON_ROCM} first")
     for literal in module.find(cst.SimpleString):
-        if literal.raw_value == "TORCH_CUDA_ARCH_LIST" and not is_for_one_platform(module, literal):
+        if literal.raw_value == "TORCH_CUDA_ARCH_LIST" and not module.is_for_one_platform(literal):
             message = "on ROCm, PyTorch reads its targets from PYTORCH_ROCM_ARCH"
             yield build_codes.ARCHITECTURE.at(module.span(literal), message, "note")
 
 
 def _import_torch(module: PythonModule, first_use: int) -> Change | None:
     """Adds `import torch` beside the first import from it, or before the first use if sooner."""
-    starts = [first_use]
+    earliest = first_use
     for local, full, alias in module.imports:
         at = module.span(alias).start
         is_global = module.parents[module.parents[module.parents[alias]]] is module.tree
         if local.partition(".")[0] == "torch" and is_global and at < first_use:
             return None
         if full.startswith("torch"):
-            starts.append(at)
+            earliest = min(earliest, at)
     for statement in module.tree.body:
         decorators = getattr(statement, "decorators", ())
         start = module.span(decorators[0] if decorators else statement).start
-        if module.span(statement).end >= min(starts):
+        if module.span(statement).end >= earliest:
             reason = f"The script now tests {ON_ROCM}."
             return Change(Span(start, start), reason, [insertion(start, "import torch\n")])
     return None

@@ -1,6 +1,7 @@
 """The text that Python string literals stand for, and edits to it written back into them."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,7 @@ STRINGS = (cst.SimpleString, cst.ConcatenatedString, cst.FormattedString)
 HOLE = re.compile(r"(porter_hole_\d+_)")
 
 _ESCAPE = r"\\(?:\r?\n|[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\\'\"abfnrtv])"
+_VERBATIM = r"(?P<verbatim>[^\\{}%$\r]+|.)"
 _FIELDS: dict[Template, str] = {
     "": r"(?!)",
     "format": r"\{\{|\}\}|\{[^{}]*\}",
@@ -31,11 +33,16 @@ class Quoting(NamedTuple):
     start: int
 
 
-class Character(NamedTuple):
-    """Where a character of the text is written. One of a hole has no `quoting`."""
+class Piece(NamedTuple):
+    """Where the text from `offset` on is written. A hole has no `quoting`.
 
+    A `verbatim` piece is written character for character. Any other, such as an escape, is a whole.
+    """
+
+    offset: int
     span: Span
     quoting: Quoting | None
+    verbatim: bool = False
 
 
 class Text:
@@ -46,7 +53,8 @@ class Text:
         self.holes: dict[str, cst.CSTNode | None] = {}
         self.span = module.span(node)
         self._parts: list[str] = []
-        self._characters: list[Character] = []
+        self._pieces: list[Piece] = []
+        self._length = 0
         for operand in operands(node):
             self._add(operand)
         self.text = "".join(self._parts)
@@ -70,10 +78,11 @@ class Text:
     def _add_written(self, span: Span, quoting: Quoting) -> None:
         patterns = [r"\{\{|\}\}"] if "f" in quoting.prefix else []
         patterns += [] if "r" in quoting.prefix else [_ESCAPE]
-        pattern = re.compile("|".join([*patterns, _FIELDS[self.template], r"\r\n|."]), re.S)
+        patterns += [_FIELDS[self.template], r"\r\n", _VERBATIM]
+        pattern = re.compile("|".join(patterns), re.S)
         for match in pattern.finditer(self.module.text, *span):
             written = value = match[0]
-            if len(written) > 1:
+            if not match["verbatim"]:
                 if written[0] == "\\":
                     value = written.replace("\r", "").encode().decode("unicode_escape")
                 elif written in ("{{", "}}", "%%", "$$", "\r\n"):
@@ -81,22 +90,32 @@ class Text:
                 else:
                     self._add_hole(Span(*match.span()), None)
                     continue
-            self._parts.append(value)
-            self._characters += [Character(Span(*match.span()), quoting)] * len(value)
+            self._append(value, Span(*match.span()), quoting, bool(match["verbatim"]))
 
     def _add_hole(self, span: Span, node: cst.CSTNode | None) -> None:
         name = f"porter_hole_{len(self.holes)}_"
         self.holes[name] = node
-        self._parts.append(name)
-        self._characters += [Character(span, None)] * len(name)
+        self._append(name, span, None)
+
+    def _append(
+        self, text: str, span: Span, quoting: Quoting | None, verbatim: bool = False
+    ) -> None:
+        self._parts.append(text)
+        self._pieces.append(Piece(self._length, span, quoting, verbatim))
+        self._length += len(text)
+
+    def _character(self, offset: int) -> Piece:
+        piece = self._pieces[bisect_right(self._pieces, offset, key=lambda p: p.offset) - 1]
+        at = piece.span.start + offset - piece.offset
+        return Piece(offset, Span(at, at + 1) if piece.verbatim else piece.span, piece.quoting)
 
     def place(self, span: Span) -> Span:
         """Where a part of the text is written in the file."""
-        if not self._characters:
+        if not self.text:
             return self.span
-        last = len(self._characters) - 1
+        last = len(self.text) - 1
         first, final = (min(max(at, 0), last) for at in (span.start, max(span.end - 1, span.start)))
-        return Span(self._characters[first].span.start, self._characters[final].span.end)
+        return Span(self._character(first).span.start, self._character(final).span.end)
 
     def edits(self, start: int, end: int, new: str) -> list[Edit] | None:
         """The edits that turn a part of the text into `new`; `None` if that would move a hole."""
@@ -114,18 +133,17 @@ class Text:
         return edits
 
     def _edits(self, start: int, end: int, new: str) -> Iterator[Edit]:
-        characters = self._characters
         if start == end:
-            if start < len(characters) and (quoting := characters[start].quoting):
-                at = characters[start].span.start
-            elif start and (quoting := characters[start - 1].quoting):
-                at = characters[start - 1].span.end
+            if start < len(self.text) and (quoting := self._character(start).quoting):
+                at = self._character(start).span.start
+            elif start and (quoting := self._character(start - 1).quoting):
+                at = self._character(start - 1).span.end
             else:
                 return
             yield Edit(Span(at, at), self._written(new, quoting))
             return
         runs: dict[Quoting | None, list[Span]] = {}
-        for character in characters[start:end]:
+        for character in map(self._character, range(start, min(end, len(self.text)))):
             runs.setdefault(character.quoting, []).append(character.span)
         for quoting, spans in runs.items() if None not in runs else ():
             assert quoting
@@ -172,9 +190,11 @@ def is_join(node: cst.CSTNode) -> bool:
     )
 
 
-def whole_string(module: PythonModule, node: cst.BaseExpression) -> cst.BaseExpression:
-    """The largest expression that joins `node` to its neighbours."""
-    while is_join(parent := module.parents[node]):
-        assert isinstance(parent, cst.BaseExpression)
-        node = parent
-    return node
+def whole_strings(module: PythonModule) -> dict[cst.CSTNode, cst.BaseExpression]:
+    """For each part of a join, the largest expression that joins it to its neighbours."""
+    wholes: dict[cst.CSTNode, cst.BaseExpression] = {}
+    for node, parent in module.parents.items():
+        if is_join(parent):
+            assert isinstance(parent, cst.BaseExpression)
+            wholes[node] = wholes.get(parent, parent)
+    return wholes

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import libcst as cst
 
 from porter.analysis.builds import codes, flags
+from porter.analysis.python.flow import Flow
 from porter.analysis.python.literals import HOLE, STRINGS, Text, quoted_inside
 from porter.analysis.python.module import PythonModule
 from porter.model import Change, Edit, Outcome, Span, insertion
 
 ON_ROCM = "torch.version.hip"
 
-_ROCM_TEST = re.compile(r"(?i)version\.hip|rocm|(?<![a-z])hip(?![a-z])")
+_ONLY_A_COMMA = re.compile(" *, *")
 _REASON = "hipcc's options in place of nvcc's."
 
 
@@ -25,30 +26,23 @@ class _Item(NamedTuple):
     new: list[str]
 
 
-def is_for_one_platform(module: PythonModule, node: cst.CSTNode) -> bool:
-    """Whether a test for ROCm already decides if `node` runs."""
-    tests = (n.test for n in module.ancestors(node) if isinstance(n, cst.If | cst.IfExp))
-    return any(_ROCM_TEST.search(module.code(test)) for test in tests)
-
-
 class OptionLists:
     """With `guarded`, the old options stay for CUDA. `prefix` is `-l` for a list of libraries."""
 
     def __init__(self, module: PythonModule, *, guarded: bool, arch: str = "") -> None:
         self.module, self.guarded, self.arch = module, guarded, arch
-        self._done: set[cst.BaseExpression] = set()
+        self._flow = Flow(module)
 
     def port(
         self, roots: list[cst.BaseExpression], for_nvcc: bool, prefix: str = ""
     ) -> Iterator[Outcome]:
         runs: dict[object, list[_Item]] = {}
-        for node in self.module.flowing_into(roots):
-            if node in self._done or is_for_one_platform(self.module, node):
+        for node in sorted(self._flow.into(roots), key=self.module.span):
+            if self.module.is_for_one_platform(node):
                 continue
             if isinstance(node, cst.ListComp | cst.GeneratorExp):
                 yield from self._comprehension(node)
             elif (owner := self._owner(node)) is not None:
-                self._done.add(node)
                 words = [prefix + word for word in self._words(node)]
                 runs.setdefault(owner, []).append(_Item(node, words, list(words)))
         for run in runs.values():
@@ -144,8 +138,8 @@ class OptionLists:
         return Span(self.module.span(first).start, self.module.span(last).end)
 
     def _follows(self, first: cst.BaseExpression, second: cst.BaseExpression) -> bool:
-        between = self.module.text[self._span(first).end : self._span(second).start]
-        return between.strip(" ") == ","
+        between = self._span(first).end, self._span(second).start
+        return bool(_ONLY_A_COMMA.fullmatch(self.module.text, *between))
 
     def _edits(self, node: cst.BaseExpression, span: Span, words: list[str]) -> list[Edit]:
         module, parent = self.module, self.module.parents[node]
@@ -177,12 +171,13 @@ class OptionLists:
         after = re.compile(r"\s*,(\s*)").match(text, span.end)
         if after and text[after.end() : after.end() + 1] not in ")]#":
             return Span(span.start, after.end())
-        start = len(text[: span.start].rstrip(" \t"))
+        start = span.start
+        while text.endswith((" ", "\t"), 0, start):
+            start -= 1
         return Span(start, after.start(1) if after else span.end)
 
     def _comprehension(self, node: cst.ListComp | cst.GeneratorExp) -> Iterator[Outcome]:
         """One that makes an option for each of NVIDIA's architectures."""
-        self._done.add(node)
         if not re.search(r"gencode|arch=(?:sm|compute)_", self.module.code(node)):
             return
         span = self.module.span(node)

@@ -1,1 +1,1 @@
-"""Rules for Python. Each looks for a CUDA word first, because libcst is slow to load."""
+"""Rules for Python. Each looks for a CUDA word first, so that other files are not parsed."""

@@ -8,16 +8,25 @@ from porter.rules import rule
 from porter.unit import Unit
 
 # Narrow, because most Python that says "cuda" only moves tensors, and needs nothing on ROCm.
+# Each starts with a literal, which `re` finds many times as fast as one of several.
 _CONCERNS_US = (
-    r"__global__|__device__|cpp_extension|nvrtc|\bcute\.|numba.*cuda|cuda\.jit|target ?= ?.cuda"
-    r"|[\"'/](?:nvcc|nvidia-smi|ncu|nsys|nvprof|cuobjdump)[\"' ]"
-    r"|(?:import|from) +(?:cupy|pycuda|cuda\b|cutlass|skcuda|pynvml|tensorrt)"
+    *("__global__", "__device__", "cpp_extension", "nvrtc", r"cuda\.jit", r"cute\.(?<!\wcute\.)"),
+    r"numba(?:(?!numba).)*?cuda",
+    r"target ?= ?.cuda",
+    *(
+        rf"{program}(?<=[\"'/]{program})[\"' ]"
+        for program in ("nvcc", "nvidia-smi", "ncu", "nsys", "nvprof", "cuobjdump")
+    ),
+    *(
+        rf"{keyword} +(?:cupy|pycuda|cuda\b|cutlass|skcuda|pynvml|tensorrt)"
+        for keyword in ("import", "from")
+    ),
 )
 
 
 @rule(languages=("python",))
 def python_file(unit: Unit) -> Iterable[Outcome]:
-    if not re.search(_CONCERNS_US, unit.source.text):
+    if not any(re.search(pattern, unit.source.text) for pattern in _CONCERNS_US):
         return ()
     from porter.analysis.python.port import port_python
 
