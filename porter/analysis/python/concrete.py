@@ -4,16 +4,16 @@ import dataclasses
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
-from porter.analysis.python.parsing import deep_recursion, line_starts
-from porter.encoding import legible
+from porter.analysis.python.parsing import deep_recursion, line_starts, parsable
 from porter.model import Span
 
 N = TypeVar("N", bound=cst.CSTNode)
+Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
 
 
 class Parsed(NamedTuple):
@@ -26,13 +26,13 @@ class Parsed(NamedTuple):
 
 def parse(text: str) -> Parsed | None:
     """`None` if libcst cannot read the text, which must be known not to nest too deeply."""
-    readable = legible(text)  # of the same length, and UTF-8 as libcst needs
+    readable = parsable(text)
     try:
         with deep_recursion():
             tree = cst.parse_module(readable)
             parts: list[cst.CSTNode] = [*tree.header, *tree.body, *tree.footer]
             printed = [tree.code_for_node(part) for part in parts]
-    except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError, ValueError, TypeError):
+    except Exception:  # what libcst raises for text that it cannot read has no common class
         return None
     # Positions come from printing the tree, so they hold only if that gives the text back.
     if "".join(printed).rstrip() != readable.rstrip():
@@ -43,17 +43,24 @@ def parse(text: str) -> Parsed | None:
     return Parsed(text, tree, starts)
 
 
+class _Unvisited(cst.Module):
+    """Resolving metadata visits every node even if no provider asks, and this one only prints."""
+
+    def visit(self, visitor: cst.CSTVisitorT) -> Self:
+        return self
+
+
 class ConcreteTree:
     """Positions cost more than parsing, so a statement of the module gets them when first asked."""
 
     def __init__(self, parsed: Parsed) -> None:
         self.text, self.tree, self._starts = parsed
         self.parents: dict[cst.CSTNode, cst.CSTNode] = dict.fromkeys(self.tree.body, self.tree)
-        self._statements: dict[cst.CSTNode, cst.BaseStatement] = {}
+        self._statements: dict[cst.CSTNode, Statement] = {}
         self._kinds: dict[type, list[cst.CSTNode]] = {}
         self._ranges: dict[cst.CSTNode, CodeRange] = {}
         self._lines = line_starts(self.text + "\n")
-        self._first_lines: dict[cst.BaseStatement, int] = {}
+        self._first_lines: dict[Statement, int] = {}
         for statement in self.tree.body:
             nodes: list[cst.CSTNode] = [statement]
             for node in nodes:
@@ -84,8 +91,8 @@ class ConcreteTree:
         start, end = (self._lines[above + p.line] + p.column for p in (place.start, place.end))
         return Span(start, end)
 
-    def _place(self, statement: cst.BaseStatement) -> None:
-        alone = self.tree.with_changes(header=(), body=(statement,), footer=())
+    def _place(self, statement: Statement) -> None:
+        alone = _Unvisited((statement,), default_indent=self.tree.default_indent)
         with deep_recursion():
             ranges = MetadataWrapper(alone, unsafe_skip_copy=True).resolve(PositionProvider)
         self._ranges.update(ranges)

@@ -6,6 +6,7 @@ from functools import cached_property
 import libcst as cst
 
 from porter.analysis.python.concrete import ConcreteTree, Parsed, parse
+from porter.analysis.python.parsing import is_too_deep_for_libcst
 from porter.analysis.python.survey import GROWS, Survey, survey_of
 from porter.caches import per_unit
 from porter.unit import Unit
@@ -95,5 +96,7 @@ def argument(call: cst.Call, keyword: str, position: int | None) -> cst.BaseExpr
 def module_of(unit: Unit) -> PythonModule | None:
     """`None` if the file is not valid Python."""
     survey = survey_of(unit)
-    parsed = parse(survey.text) if survey else None
-    return PythonModule(parsed, survey) if survey and parsed else None
+    if not survey or is_too_deep_for_libcst(survey.tree):
+        return None
+    parsed = parse(survey.text)
+    return PythonModule(parsed, survey) if parsed else None

@@ -10,8 +10,15 @@ from itertools import accumulate
 from threading import Lock
 
 _DEEPEST_CALL = 20_000
+# Python 3.11 parses no deeper. Later ones do, further than libcst's native stack reaches.
+_DEEPEST_TREE = 3000
 # Parsing changes the recursion limit and the warning filters, which all threads share.
 _PARSING = Lock()
+
+
+def parsable(text: str) -> str:
+    """Of the same length, with `?` for each byte that was not UTF-8, as both parsers need."""
+    return text.encode("utf-8", "replace").decode()
 
 
 def abstract_tree(text: str) -> ast.Module:
@@ -30,6 +37,15 @@ def deep_recursion() -> Iterator[None]:
             yield
         finally:
             sys.setrecursionlimit(limit)
+
+
+def is_too_deep_for_libcst(tree: ast.AST) -> bool:
+    level = [tree]
+    for _ in range(_DEEPEST_TREE):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+        if not level:
+            return False
+    return True
 
 
 def may_overflow_libcst(text: str) -> bool:

@@ -9,6 +9,8 @@ from porter.tables.python import COMPILERS, Compiler
 
 GPU_WORDS = ("__global__", "__device__")
 RUNS_A_COMMAND = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|shutil\.which|.*\bspawn")
+# A file that calls one of those, under any alias, says one of these.
+_COMMAND_WORDS = ("subprocess", "system", "popen", "shutil", "spawn")
 # From the quote that opens a command, to its program.
 PROGRAM = re.compile(r"[\"']\s*+(?:[^\s\"']*/)?([\w+-]++)(?=[\s\"'])")
 
@@ -41,6 +43,8 @@ def may_hold_source(survey: Survey) -> bool:
 
 def may_run_programs(survey: Survey) -> bool:
     """Whether the file runs commands, and has a string that starts with a program of NVIDIA's."""
+    if not any(word in survey.text for word in _COMMAND_WORDS):
+        return False
     named = {program for program in program_advice() if program in survey.text}
     if not named or named.isdisjoint(PROGRAM.findall(survey.text)):
         return False

@@ -16,9 +16,9 @@ from porter.analysis.python.parsing import (
     line_starts,
     may_overflow_libcst,
     one_byte_each,
+    parsable,
 )
 from porter.caches import per_unit
-from porter.encoding import legible
 from porter.model import Span
 from porter.unit import Unit
 
@@ -92,7 +92,7 @@ class Survey:
             if isinstance(node, ast.JoinedStr):  # Python 3.11 is unsure of the lines of its parts
                 yield from (part for value in node.values for part in ast.walk(value))
             else:
-                pending += (c for c in ast.iter_child_nodes(node) if _is_on_one_of(c, lines))
+                pending += _parts_on(lines, node)
 
     @cached_property
     def _lower_case(self) -> bytes:
@@ -193,13 +193,17 @@ class Survey:
         return found
 
 
-def _is_on_one_of(node: ast.AST, lines: list[int]) -> bool:
-    last = getattr(node, "end_lineno", None)
-    if last is None:  # such as a function's parameters, whose own parts have places
-        return bool(node._fields)
-    first = (getattr(node, "decorator_list", None) or [node])[0].lineno
-    after = bisect_left(lines, first)
-    return after < len(lines) and lines[after] <= last
+def _parts_on(lines: list[int], node: ast.AST) -> Iterator[ast.AST]:
+    for field in node._fields:
+        value = getattr(node, field)
+        for part in value if isinstance(value, list) else (value,):
+            if last := getattr(part, "end_lineno", None):
+                decorators = getattr(part, "decorator_list", None)
+                after = bisect_left(lines, decorators[0].lineno if decorators else part.lineno)
+                if after < len(lines) and lines[after] <= last:
+                    yield part
+            elif getattr(part, "_fields", None):  # such as parameters, whose own parts have places
+                yield part
 
 
 def arguments_of(call: ast.Call) -> list[ast.expr | ast.keyword]:
@@ -214,7 +218,7 @@ def value_of(argument: ast.expr | ast.keyword) -> ast.expr:
 
 def read_survey(text: str) -> Survey | None:
     """`None` if the text is not valid Python."""
-    readable = legible(text)
+    readable = parsable(text)
     try:
         try:
             return Survey(text, readable)
