@@ -71,3 +71,8 @@ def test_not_kernels(text):
 )
 def test_packages(text, severities):
     assert [finding.severity for finding in port({"a.py": text}).findings] == severities
+
+
+def test_a_call_of_cute_append_does_not_hide_the_kernels():
+    text = "from cutlass import cute\n@cute.kernel\ndef add(a, b): cute.append(a, b)\n"
+    assert port({"a.py": text}).lines("python-kernel") == [3]

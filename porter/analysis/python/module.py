@@ -7,9 +7,11 @@ import libcst as cst
 
 from porter.analysis.python.concrete import ConcreteTree, Parsed, parse
 from porter.analysis.python.parsing import is_too_deep_for_libcst
-from porter.analysis.python.survey import GROWS, Survey, survey_of
+from porter.analysis.python.survey import Survey, survey_of
 from porter.caches import per_unit
 from porter.unit import Unit
+
+_GROWS = ("append", "extend", "insert", "add")
 
 
 class PythonModule(ConcreteTree):
@@ -62,7 +64,7 @@ class PythonModule(ConcreteTree):
                 pairs.append((f"[{item.key.raw_value}]", item.value))
         for call in self.find(cst.Call):
             function = call.func
-            if isinstance(function, cst.Attribute) and function.attr.value in GROWS and call.args:
+            if isinstance(function, cst.Attribute) and function.attr.value in _GROWS and call.args:
                 pairs.append((self.key(function.value), call.args[-1].value))
             elif self.key(function) == "dict":
                 pairs += [(f"[{a.keyword.value}]", a.value) for a in call.args if a.keyword]

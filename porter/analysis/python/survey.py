@@ -24,8 +24,6 @@ from porter.unit import Unit
 
 Placed = ast.stmt | ast.expr | ast.alias | ast.keyword
 
-GROWS = ("append", "extend", "insert", "add")
-
 _ROCM_TEST = re.compile(r"(?i)version\.hip|rocm|(?<![a-z])hip(?![a-z])")
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
 _MOST_ALIASES_IN_A_ROW = 5
@@ -155,10 +153,6 @@ class Survey:
                     yield target, statement.value
             elif isinstance(statement, ast.AugAssign | ast.AnnAssign) and statement.value:
                 yield statement.target, statement.value
-        for call in self.near(*(f".{method}" for method in GROWS)):
-            match call:
-                case ast.Call(func=ast.Attribute(value=grown, attr=method)) if method in GROWS:
-                    yield from ((grown, value_of(last)) for last in arguments_of(call)[-1:])
 
     def meaning(self, name: str, depth: int = 0) -> str:
         """A name as its package spells it, through imports and assigned aliases."""
