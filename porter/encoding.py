@@ -5,6 +5,7 @@ stands for itself, as a lone surrogate.
 """
 
 import codecs
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ _MARKS = (
 )
 # As git does, this much is searched for the zero byte that shows binary data.
 _SNIFFED_CHARACTERS = 8000
+
+_UNDECODED = re.compile(r"[\ud800-\udfff]")
 
 NOT_TEXT = "it is binary, or UTF-16 with no byte-order mark; if it is text, save it as UTF-8"
 
@@ -76,7 +79,4 @@ def read_text(path: Path) -> str:
 
 def legible(text: str) -> str:
     """`text` for people to read, with U+FFFD for each byte that was not UTF-8."""
-    return text if text.isascii() else text.translate(_UNDECODED)
-
-
-_UNDECODED = dict.fromkeys(range(0xD800, 0xE000), "\N{REPLACEMENT CHARACTER}")
+    return _UNDECODED.sub("\N{REPLACEMENT CHARACTER}", text)

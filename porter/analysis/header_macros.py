@@ -42,7 +42,7 @@ def _macros_before(unit: Unit, include: Include, wanted: set[str]) -> set[str]:
         names.update(n for n in wanted & reader.macros.keys() if reader.macros[n][0].name_at < end)
         earlier = (project.resolve(reader.path, i) for i in reader.includes if i.span.start < end)
         headers += [path for path in earlier if path and path != unit.path]
-    return names | (seen_from(project, headers) - unit.files.itself).listed(_macro_names, wanted)
+    return names | (seen_from(project, headers) - unit.files.itself).listed(wanted, _macro_names)
 
 
 def _macro_names(source: Source) -> Set[str]:

@@ -14,10 +14,7 @@ STANDARD_INPUT = "stdin.cu"
 
 def port_standalone(given: bytes | Tree, settings: Settings, wanted: Wanted) -> Port:
     """`given` is standard input's bytes, or a tree of one file. The result always has content."""
-    if isinstance(given, Tree):
-        tree = given
-    else:
-        tree = Tree.of_files(Path.cwd(), {STANDARD_INPUT: given})
+    tree = given if isinstance(given, Tree) else Tree.of_files(Path.cwd(), {STANDARD_INPUT: given})
     path = tree.selected[0]
     original = tree.read(path)
     if original is None or len(original) > MAX_FILE_BYTES:

@@ -88,6 +88,9 @@ class FileSet:
             self._loaded = [source for source in map(self.project.source, self.paths) if source]
         return self._loaded
 
+    def without(self, path: str) -> "FileSet":
+        return FileSet(self.project, self.bits & ~self.project.bit(path))
+
     def holding(self, *names: str) -> "FileSet":
         """Those whose code has one of the words."""
         if self._is_small:
@@ -105,11 +108,16 @@ class FileSet:
             bits |= files.get(key, 0)
         return FileSet(self.project, bits & self.bits)
 
-    def listed(self, keys_of: Callable[[Source], Set[str]], keys: Set[str]) -> set[str]:
+    def listed(
+        self,
+        keys: Set[str],
+        keys_of: Callable[[Source, *Arguments], Set[str]],
+        *arguments: *Arguments,
+    ) -> set[str]:
         """Those of the keys that `keys_of` gives for one of the files."""
         if self._is_small:
-            return {key for source in self._sources for key in keys_of(source) & keys}
-        files = self._indexed(_keys, keys_of)
+            return {key for source in self._sources for key in keys_of(source, *arguments) & keys}
+        files = self._indexed(_keys, keys_of, *arguments)
         return {key for key in keys if files.get(key, 0) & self.bits}
 
     def where(
@@ -155,17 +163,31 @@ class FileSet:
         sources = files._sources
         return [item for source in sources if name in source.names for item in find(source, name)]
 
+    def under(
+        self, find: Callable[[Source, str], Mapping[Key, object]], name: str, key: Key
+    ) -> "FileSet":
+        """Those that hold `name`, and for which `find` has something under the key."""
+        if self._is_small:
+            return self._of(s for s in self._sources if name in s.names and key in find(s, name))
+        holders = self.listing(_names, name)
+        return FileSet(self.project, holders.bits & holders._indexed(_keys, find, name).get(key, 0))
+
     def gather_under(
         self, find: Callable[[Source, str], Mapping[Key, Iterable[T]]], name: str, key: Key
     ) -> list[T]:
         """As `gather`, of what `find` keeps under one key."""
-        files = self
-        if not self._is_small:
-            files = self.holding(name)
-            index = files._indexed(_keys, find, name)
-            files = FileSet(self.project, files.bits & index.get(key, 0))
+        files = self if self._is_small else self.under(find, name, key)
         sources = (source for source in files._sources if name in source.names)
         return [item for source in sources for item in find(source, name).get(key, ())]
+
+    def one_of_each(
+        self, question: Callable[[Source, *Arguments], Hashable], *arguments: *Arguments
+    ) -> "FileSet":
+        """Without files that repeat another's answer. Which of them stays is left to chance."""
+        if self._is_small:
+            return self
+        groups = self.by_answer(question, *arguments)
+        return FileSet(self.project, sum(files.bits & -files.bits for _, files in groups))
 
     def _answering(self, test: Callable[[Source, str], object], name: str) -> "FileSet":
         holders = self.listing(_names, name)

@@ -23,7 +23,7 @@ _CACHED_CHARACTERS = 30_000_000
 # What is read to find includes is kept for the port, up to this much.
 _MOST_UNLEXED_BYTES = 32_000_000
 _INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}(["<])([^">\n]{0,300}[/\\]|)([^">\n/\\]+)[">]')
-_HEADER_FOLDERS = ("", "include", "inc", "src")
+_HEADER_FOLDERS = ("", "include/", "inc/", "src/")
 
 
 class Project(ProjectLifetime):
@@ -50,6 +50,7 @@ class Project(ProjectLifetime):
         self._resolved: dict[tuple[str, str, bool], str | None] = {}
         self._included: dict[str, dict[str, list[Include]]] = {}
         self._includers: dict[str, list[str]] = {}
+        self._nearest: dict[str, dict[str, str]] = {}
         self._numbers: dict[str, int] = {}
         self._numbered: list[str] = []
         self._ranks: dict[str, tuple[int, str]] = {}
@@ -154,20 +155,36 @@ class Project(ProjectLifetime):
         return None if found == path else found
 
     def _resolve(self, folder: str, header: str, angled: bool) -> str | None:
-        named = self._by_name.get(posixpath.basename(header))
-        if not named:
+        if posixpath.basename(header) not in self._by_name:
             return None
         beside = posixpath.normpath(posixpath.join(folder, header))
         if not angled and beside in self.paths:
             return beside
         tail = "/" + re.sub(r"^(?:\.{1,2}/)+", "", header)
-        matches = [path for path in named if f"/{path}".endswith(tail)]
         if self.tables.header(header):
             # A toolkit name is the project's only in the folders that -I usually names.
-            matches = [] if angled else [m for m in matches if _is_near(folder, m, tail)]
-        elif angled and is_standard_header(header):
+            places = (
+                f"{above}{name}{tail[1:]}"
+                for above in _folders_above(folder)
+                for name in _HEADER_FOLDERS
+            )
+            matches = [] if angled else sorted(path for path in places if path in self.paths)
+            return max(matches, key=lambda match: _closeness(folder, match), default=None)
+        if angled and is_standard_header(header):
             return None
-        return max(matches, key=lambda match: _closeness(folder, match), default=None)
+        nearest = self._nearest_ending_in(tail)
+        return next((nearest[above] for above in _folders_above(folder) if above in nearest), None)
+
+    def _nearest_ending_in(self, tail: str) -> dict[str, str]:
+        """For each folder, the shallowest file in or below it whose path ends so."""
+        if tail not in self._nearest:
+            named = self._by_name[posixpath.basename(tail)]
+            found = self._nearest[tail] = {}
+            for path in sorted(named, key=lambda path: path.count("/")):
+                if f"/{path}".endswith(tail):
+                    for above in _folders_above(posixpath.dirname(path)):
+                        found.setdefault(above, path)
+        return self._nearest[tail]
 
     def included(self, path: str) -> list[str]:
         """The project's files that `path` includes directly."""
@@ -222,10 +239,10 @@ def is_standard_header(header: str) -> bool:
     )
 
 
-def _is_near(folder: str, match: str, tail: str) -> bool:
-    base = f"/{match}"[: -len(tail)]
-    parents = (base.removesuffix(f"/{name}") if name else base for name in _HEADER_FOLDERS)
-    return any(f"/{folder}/".startswith(f"{parent}/") for parent in parents)
+def _folders_above(folder: str) -> list[str]:
+    """The folder itself first, and the root last. Each but the root ends in a slash."""
+    parts = folder.split("/") if folder else []
+    return ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1)]
 
 
 def _closeness(folder: str, path: str) -> tuple[int, int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from porter.caches import per_project
+from porter.caches import per_project, per_source
 from porter.languages import is_support_header, language_of_path
 from porter.project.file_sets import FileSet
 from porter.project.index import Project
@@ -68,18 +68,39 @@ class VisibleFiles:
         return self.visible.gather(find, name) or self.context.gather(find, name)
 
     def macros(self, name: str) -> list[Macro]:
-        """The project's definitions of a macro, from every `#if` branch."""
+        """The project's definitions of a macro, from every `#if` branch. Repeats count once."""
         if name not in self._macros:
-            self._macros[name] = self.gather(_macros_in, name)
+            found = _macros(self.visible, name) or _macros(self.context, name)
+            self._macros[name] = sorted(found, key=_form) if len(found) > 1 else found
         return self._macros[name]
+
+
+def _macros(files: FileSet, name: str) -> list[Macro]:
+    if not files.has_any(_defines, name):
+        return []
+    found = files.holding(name).one_of_each(_forms_in, name).gather(_macros_in, name)
+    return list({_form(macro): macro for macro in found}.values())
+
+
+def _defines(source: Source, name: str) -> bool:
+    return name in source.macros
+
+
+@per_source
+def _macros_in(source: Source, name: str) -> list[Macro]:
+    return list({_form(macro): macro for macro in source.macros.get(name, ())}.values())
+
+
+def _forms_in(source: Source, name: str) -> frozenset[str]:
+    return frozenset(map(_form, _macros_in(source, name)))
+
+
+def _form(macro: Macro) -> str:
+    return f"{macro.parameters} {''.join(macro.text.split())}"
 
 
 def has_cuda_suffix(path: str) -> bool:
     return language_of_path(path) == "cuda"
-
-
-def _macros_in(source: Source, name: str) -> list[Macro]:
-    return source.macros.get(name, [])
 
 
 def seen_from(project: Project, paths: Iterable[str]) -> FileSet:

@@ -21,34 +21,53 @@ class Carriers(NamedTuple):
     values: set[str]
 
 
-class _Carrier(NamedTuple):
-    """An alias in a class, such as `type`, has many namesakes. `inside` confines it to a file."""
+class _Alias(NamedTuple):
+    """`bits` are the files in which it is followed."""
 
     name: str
-    is_type: bool
-    inside: int = 0
+    bits: int
 
 
 def carriers_of(files: VisibleFiles, types: Iterable[str]) -> Carriers:
     """It follows aliases, macros and `auto`."""
-    pending = [_Carrier(name, True) for name in types]
-    seen = set(pending)
-    for word, is_type, inside in pending:
-        if is_type:
-            holders = files.itself | FileSet(files.project, inside) if inside else files.around
-            found = holders.gather(_declared_with, word)
-        else:
-            found = _deduced_from(files.source).get(word, [])
-        for binding in found:
-            path, is_alias = binding.source.path, binding.kind in ("type", "macro")
-            is_inner = is_alias and (binding.is_member or binding.reach)
-            inner = files.project.bit(path) if is_inner else 0
-            carrier = _Carrier(binding.declaration.name, is_alias, inner)
-            if carrier not in seen and (not binding.reach or path == files.source.path):
-                seen.add(carrier)
-                pending.append(carrier)
-    aliases, values = ({c.name for c in seen if c.is_type == wanted} for wanted in (True, False))
-    return Carriers(aliases, values)
+    source = files.source
+    aliases = [_Alias(name, files.around.bits) for name in types]
+    seen, values = set(aliases), set[str]()
+    for word, bits in aliases:
+        holders = FileSet(files.project, bits).holding(word)
+        values |= holders.listed(source.names, _nonlocals_with, word)
+        values |= {b.declaration.name for b in _declared_with(source, word) if not _is_alias(b)}
+        for binding in holders.gather(_aliases_with, word):
+            # An alias in a class, such as `type`, has namesakes everywhere: it stays in its file.
+            is_inner = binding.is_member or binding.reach
+            inside = files.itself.bits | files.project.bit(binding.source.path)
+            alias = _Alias(binding.declaration.name, inside if is_inner else files.around.bits)
+            if alias not in seen:
+                seen.add(alias)
+                aliases.append(alias)
+    pending = list(values)
+    for word in pending:
+        fresh = {
+            binding.declaration.name for binding in _deduced_from(source).get(word, ())
+        } - values
+        values |= fresh
+        pending += fresh
+    return Carriers({alias.name for alias in aliases}, values)
+
+
+def _is_alias(binding: Binding) -> bool:
+    return binding.kind in ("type", "macro")
+
+
+@per_source
+def _aliases_with(source: Source, word: str) -> list[Binding]:
+    return list(filter(_is_alias, _declared_with(source, word)))
+
+
+@per_source
+def _nonlocals_with(source: Source, word: str) -> set[str]:
+    found = _declared_with(source, word)
+    return {each.declaration.name for each in found if not each.reach and not _is_alias(each)}
 
 
 @per_source

@@ -31,6 +31,7 @@ _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
 _TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
 _ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
 _MACRO_CALL = re.compile(r"\s*(?:[A-Z_][A-Z_\d]{2,}|_Pragma)\s*(?=\()")
+_NAME_ALONE = re.compile(r"\s*([A-Za-z_]\w*+)\s*;")
 _USING = re.compile(r"\s*using\s+(?:typename\s+)?([\w\s:]*::\s*(\w+))\s*;")
 _ARGUMENTS = re.compile(r"<[^<>]*>")
 _ACCESS = re.compile(r"\b(?:public|protected|private|virtual)\b")
@@ -44,6 +45,7 @@ _TYPE_PARAMETER = re.compile(
     r"(?:template\s*<.*>\s*)?(?:typename|class)\b[\s.]*(\w*)\s*(=.*)?", re.S
 )
 _BRACKETED_NAME = re.compile(r"[^(=]*\(\s*([*&])(?:[^()]*\W)?(\w+)\s*\)\s*[(\[]")
+_AFTER_MACRO = re.compile(r"([^=]*\)[\s*&]*)(\w+)$")
 TAGS = frozenset({"struct", "class", "union", "enum"})
 
 
@@ -128,6 +130,10 @@ def parse_statement(brackets: Brackets, start: int, limit: int) -> Iterator[Decl
     # A macro such as `TRACE(x)` may stand before a statement with no semicolon of its own.
     while macro := _MACRO_CALL.match(brackets.code, start, limit):
         start = (brackets.closing(macro.end()) or limit) + 1
+        # Before a name alone it is a type, as in `VEC(float) v;`.
+        if name := _NAME_ALONE.match(brackets.code, start, limit):
+            yield Declaration(name[1], Span(*name.span(1)), brackets.code[macro.start() : start])
+            return
     if template := template_head(brackets, start):
         start = template.end + 1
     if alias := _ALIAS.match(brackets.code, start, limit):
@@ -165,8 +171,8 @@ def _parameter(brackets: Brackets, item: Span) -> Declaration:
     if found:
         return found
     # A macro in the type, such as `VEC(float) x`, does not hide the name.
-    if match := re.compile(r"[^=]*\)[\s*&]*(\w+)$").match(code, *item):
-        return Declaration(match[1], Span(*match.span(1)))
+    if match := _AFTER_MACRO.match(code, *item):
+        return Declaration(match[2], Span(*match.span(2)), match[1])
     written = code[item.start : item.end].partition("=")[0]
     return Declaration("", item, written, indirection="&" if "&" in written else "")
 

@@ -59,6 +59,10 @@ def declarator_at(source: Source, at: Span) -> Declarator | None:
     if opener == "(":
         return _in_round_brackets(source, at, start - 1)
     found = _statement(source, start).get(at)
+    # In `for (...; a & b; ...)` it is a test.
+    may_be_test = found and found.indirection and not found.initialiser and opener == ";"
+    if may_be_test and source.follows(statement_start(source.statement_brackets, start - 1), "("):
+        return None
     return found and Declarator(found)
 
 

@@ -1,6 +1,7 @@
 """The type of what a value goes to: a variable, an assignment's target, a result, a parameter."""
 
 import re
+from bisect import bisect_right
 
 from porter.caches import per_source
 from porter.model import Span
@@ -90,7 +91,7 @@ class Destinations:
             found = [(binding, place) for binding in lookup.names.lookup(written, source, value)]
         if len(found) > MOST_NAMESAKES:
             return (UNKNOWN,)
-        position = sum(argument.end <= value for argument in call.arguments)
+        position = bisect_right(call.arguments, value, key=lambda argument: argument.end)
         types = []
         for binding, inside in found:
             function = binding.function

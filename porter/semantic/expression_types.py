@@ -35,6 +35,7 @@ _BINARY = re.compile(r"\s*(&&|\|\||[=!<>]=|(?:<<|>>|[-+*/%&|^]) ?=(?!=)|<<|>>|[-
 _AFTER_ARGUMENTS = re.compile(r"\s*(?:[({]|::)")
 _STARTS_OPERAND = re.compile(r"\s*[\w($.{~!]")
 _TESTS = frozenset("&& || == != < > <= >=".split())
+_ARITHMETIC_LEVELS = (("*", "/", "%"), ("+", "-"), ("<<", ">>"), ("&", "^", "|"))
 _BUILT_IN = {
     **dict.fromkeys(("threadIdx", "blockIdx"), "uint3"),
     **dict.fromkeys(("blockDim", "gridDim"), "dim3"),
@@ -298,10 +299,22 @@ def _combined(operands: list[Types], signs: list[str]) -> Types:
         return any_of(_combined(operands[a:b], signs[a : b - 1]) for a, b in _choices(signs))
     if not _TESTS.isdisjoint(signs):
         return (Type("bool"),)
-    found = operands[0]
+    for level in _ARITHMETIC_LEVELS:
+        operands, signs = _folded(operands, signs, level)
+    return operands[0] if not signs else (UNKNOWN,)
+
+
+def _folded(
+    operands: list[Types], signs: list[str], level: tuple[str, ...]
+) -> tuple[list[Types], list[str]]:
+    """What is left when the operators of one level of precedence have been applied."""
+    folded = operands[:1]
     for sign, operand in zip(signs, operands[1:], strict=True):
-        found = any_of((_applied(sign, left, right),) for left in found for right in operand)
-    return found
+        if sign in level:
+            lefts = folded.pop()
+            operand = any_of((_applied(sign, left, right),) for left in lefts for right in operand)
+        folded.append(operand)
+    return folded, [sign for sign in signs if sign not in level]
 
 
 def _choices(signs: list[str]) -> Iterator[Span]:

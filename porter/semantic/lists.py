@@ -116,13 +116,13 @@ class Lists:
     def _spread(self, types: Types, pending: _Items, depth: int) -> Iterator[Filled]:
         """Gives items to the parts of one object, as long as it has parts."""
         slots, position = self._slots(types), 0
-        repeats = types[0].is_sequence
+        repeats, positions = types[0].is_sequence, dict[str, int]()
         while pending and slots and (repeats or position < len(slots) or not depth):
             if designator := _DESIGNATOR.match(self.source.code, *pending[-1]):
                 if depth:
                     return
-                names = [slot.name for slot in slots]
-                position = names.index(designator[1]) if designator[1] in names else len(slots)
+                positions = positions or {slot.name: at for at, slot in enumerate(slots)}
+                position = positions.get(designator[1], len(slots))
                 pending[-1] = Span(designator.end(), pending[-1].end)
             if position >= len(slots):
                 return

@@ -1,6 +1,8 @@
 """Which definition of a macro counts at a place, and the `#if` branches that this decides."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from porter.buildfiles.facts import sets_macro
@@ -49,27 +51,32 @@ class Macros(Assumptions):
         self.files = files
         self._settled: dict[str, Macro | None] = {}
 
-    def definitions(self, name: str, source: Source, offset: int) -> list[MacroEvent]:
+    def is_macro(self, name: str, source: Source, offset: int) -> bool:
+        return next(self.definitions(name, source, offset), None) is not None
+
+    def definitions(self, name: str, source: Source, offset: int) -> Iterator[MacroEvent]:
         """Those that may be in force at a place. In a directive, that is all of them."""
         if not self.files.macros(name):
-            return []
+            return
         own = [] if source.directive_at(offset) else events_in(source, name)
         if not own:
-            return self.files.gather(_definitions_in, name)
-        found = []
-        for event in reversed(own[: bisect_left(own, offset, key=lambda event: event.at)]):
+            yield from self.files.gather(_definitions_in, name)
+            return
+        for index in reversed(range(bisect_left(own, offset, key=lambda event: event.at))):
+            event = own[index]
             if is_excluded(source, event.at, offset):
                 continue
             if event.macro:
-                found.append(event)
+                yield event
             if not is_conditional(source, event.at, offset):
+                # After an `#undef`, only an include can have defined it again.
                 if event.macro or not any(
                     event.at < i.span.start < offset for i in source.includes
                 ):
-                    return found
+                    return
                 break
-        others = (self.files.around - self.files.itself).gather(_definitions_in, name)
-        return found + [event for event in others if event.source is not source]
+        others = self.files.around.holding(name).without(source.path)
+        yield from others.gather(_definitions_in, name)
 
     def expand(self, code: str, source: Source, offset: int) -> str:
         """A macro that is in doubt stays as its name."""
@@ -79,7 +86,7 @@ class Macros(Assumptions):
         def macro_named(name: str) -> Macro | None:
             if not self.files.macros(name):
                 return None
-            if not events_in(source, name):
+            if source.directive_at(offset) or not events_in(source, name):
                 return self.macro(name)
             return self._sole(name, self.definitions(name, source, offset))
 
@@ -102,10 +109,18 @@ class Macros(Assumptions):
     def macro(self, name: str) -> Macro | None:
         if name not in self._settled:
             self._settled[name] = None  # ends conditions that test what they define
-            self._settled[name] = self._sole(name, self.files.gather(_definitions_in, name))
+            self._settled[name] = self._sole(name, self._all_definitions(name))
         return self._settled[name]
 
-    def _sole(self, name: str, events: list[MacroEvent]) -> Macro | None:
+    def _all_definitions(self, name: str) -> Iterator[MacroEvent]:
+        macros = self.files.macros(name)
+        if len(macros) == 1:
+            yield MacroEvent(self.files.source, 0, macros[0])
+        elif macros:
+            yield from self.files.gather(_definitions_in, name)
+
+    def _sole(self, name: str, definitions: Iterator[MacroEvent]) -> Macro | None:
+        events = list(islice(definitions, 1) if len(self.files.macros(name)) == 1 else definitions)
         if not events or self._is_set_by_build(name):
             return None
         if len(_forms(events)) > 1:

@@ -7,7 +7,14 @@ from typing import Literal
 
 from porter.model import Span
 from porter.project.visible import VisibleFiles
-from porter.semantic.bindings import Binding, binding_at, bindings_among, bindings_in, macro_bodies
+from porter.semantic.bindings import (
+    Binding,
+    binding_at,
+    bindings_among,
+    bindings_in,
+    macro_bodies,
+    macros_in,
+)
 from porter.semantic.carriers import Carriers, carriers_of
 from porter.semantic.construction import runs_constructor
 from porter.semantic.declarations import Declaration
@@ -78,7 +85,9 @@ class Semantic:
 
     def declared_at(self, name: Span, source: Source | None = None) -> Binding | None:
         """The declaration whose own name stands here, if this is one."""
-        return binding_at(source or self.source, name)
+        source = source or self.source
+        macros = macros_in(source, source.code_of(name)) if source.directive_at(name.start) else []
+        return next((each for each in macros if each.at == name), binding_at(source, name))
 
     def declared_in(self, span: Span) -> list[Binding]:
         """What a statement, or another short piece of code, declares."""

@@ -1,7 +1,7 @@
 """Which declarations a name may mean at some place, by C++'s rules of scope."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from porter.caches import per_source
@@ -35,6 +35,7 @@ TYPES: Kinds = frozenset({"type", "namespace", "using"})
 
 # Past this many definitions of one name, or uses of one macro, its meaning is unknown.
 MOST_NAMESAKES = 32
+_MOST_DECLARATIONS = 64
 _USING_DIRECTIVE = re.compile(r"\s+namespace\s+([\w:\s]+);")
 
 
@@ -69,7 +70,8 @@ class Names:
         self._found: dict[tuple[str, Source, int, Kinds], list[Binding]] = {}
         self._named_scopes: dict[tuple[str, Source, int], list[Home]] = {}
         self._bases: dict[Home, list[Home]] = {}
-        self._nominated: dict[Home, list[tuple[_Directive, Home]]] = {}
+        self._nominated: dict[Home, dict[Home, _Directive]] = {}
+        self._inherited_by: dict[object, dict[Home, list[Binding]]] = {}
         self._pending: set[tuple[Source, int]] = set()
 
     def lookup(
@@ -97,7 +99,7 @@ class Names:
                 found = self._unqualified(query)
             else:
                 scopes = self.scopes_named(qualifier, source, offset) if qualifier else [()]
-                found = [b for scope in scopes for b in self._inside(query, scope, set())]
+                found = [b for scope in scopes for b in self._inside(query, scope)]
             if found:
                 break
         return self._through_usings(found, kinds)
@@ -130,7 +132,7 @@ class Names:
         """The namespaces that `using namespace` brings in at a place, with what they stand for."""
         directives = _local_directives(source).around(offset)
         for scope in self._scopes_around(source, offset):
-            directives += self.files.around.gather_under(_directives, "using", scope)
+            directives += self._directives_in(scope)
         for directive in directives:
             if directive.source is not source or _precedes(directive.offset, source, offset):
                 yield from self.namespace_aliases(
@@ -158,11 +160,11 @@ class Names:
 
     def _unqualified(self, query: _Query) -> list[Binding]:
         for scope in self._scopes_around(query.source, query.offset):
-            found = self._inside(query, scope, set())
+            found = self._inside(query, scope)
             if not scope:
                 for directive in _local_directives(query.source).around(query.offset):
                     for home in self._nominated_by(directive):
-                        found += self._inside(query, home, set())
+                        found += self._inside(query, home)
             if found:
                 return found
         return []
@@ -177,25 +179,39 @@ class Names:
                 home = named[0] if named else (*home, *owners)
         return [home[:depth] for depth in range(len(home), -1, -1)]
 
-    def _inside(self, query: _Query, scope: Home, seen: set[Home]) -> list[Binding]:
+    def _inside(self, query: _Query, scope: Home) -> list[Binding]:
         """In the scope itself, or else in its base classes or the namespaces that it uses."""
-        pending = [scope]
-        found: list[Binding] = []
-        for current in pending:
-            if current in seen:
-                continue
-            seen.add(current)
-            if own := _declared_in(query, current):
-                found += own
-                continue
-            pending += self._bases_of(current)
-            pending += [
-                home
-                for directive, home in self._nominated_in(current)
-                if directive.source is not query.source
-                or _precedes(directive.offset, query.source, query.offset)
-            ]
-        return found
+        return (
+            _declared_in(query, scope) or self._inherited(query, scope) or self._used(query, scope)
+        )
+
+    def _inherited(self, query: _Query, scope: Home) -> list[Binding]:
+        pending = list(self._bases_of(scope))
+        key = (query.name, query.kinds, query.files.bits)
+        known = self._inherited_by.setdefault(key, {}) if pending else {scope: []}
+        if scope not in known:
+            anywhere, seen, found = query._replace(offset=-1), set(pending), []
+            for base in pending:
+                members = _declared_in(anywhere, base) or known.get(base)
+                found += members or []
+                fresh = [b for b in self._bases_of(base) if members is None and b not in seen]
+                seen.update(fresh)
+                pending += fresh
+            known[scope] = found
+        return known[scope]
+
+    def _used(self, query: _Query, scope: Home) -> list[Binding]:
+        nominated = self._nominated_in(scope)
+        homes: Iterable[Home] = nominated
+        if len(nominated) > MOST_NAMESAKES:
+            homes = sorted(nominated.keys() & query.files.gather(nonlocals_in, query.name))
+        return [
+            binding
+            for home in homes
+            if nominated[home].source is not query.source
+            or _precedes(nominated[home].offset, query.source, query.offset)
+            for binding in _declared_in(query, home)
+        ]
 
     def _bases_of(self, scope: Home) -> list[Home]:
         if scope and scope not in self._bases:
@@ -209,15 +225,23 @@ class Names:
             ]
         return self._bases.get(scope, [])
 
-    def _nominated_in(self, scope: Home) -> list[tuple[_Directive, Home]]:
+    def _nominated_in(self, scope: Home) -> dict[Home, _Directive]:
+        """The namespaces that a scope uses, directly or not, each with its directive."""
         if scope not in self._nominated:
-            self._nominated[scope] = []  # each directive's own name is looked up without them
-            directives = self.files.around.gather_under(_directives, "using", scope)
-            # One directive for each namespace will do, but for their order in the file itself.
-            distinct = {(d.namespace, d.source is self.files.source): d for d in directives[::-1]}
-            for directive in reversed(distinct.values()):
-                self._nominated[scope] += [(directive, h) for h in self._nominated_by(directive)]
+            # It grows as it is made, since one directive may name what an earlier one brings in.
+            found = self._nominated[scope] = {}
+            for directive in self._directives_in(scope):
+                for home in self._nominated_by(directive):
+                    for each in (home, *self._nominated_in(home)):
+                        found.setdefault(each, directive)
         return self._nominated[scope]
+
+    def _directives_in(self, scope: Home) -> list[_Directive]:
+        """Other files' first, since they hold wherever the file's own may not."""
+        files = self.files
+        others = (files.around - files.itself).under(_directives, "using", scope)
+        found = others.one_of_each(_used_names, scope).gather_under(_directives, "using", scope)
+        return found + _directives(files.source, "using").get(scope, [])
 
     def _nominated_by(self, directive: _Directive) -> list[Home]:
         return self.scopes_named(directive.namespace, directive.source, directive.offset)
@@ -244,7 +268,10 @@ class Names:
             return found
         if not self.files.mentioning(name).where(_has_inner_binding, name):
             return self.lookup(f"::{name}", source, offset, kinds)
-        uses = self.files.mentioning(macro.name).gather(_uses_of_macro, macro.name)
+        users = self.files.mentioning(macro.name)
+        if len(users) > MOST_NAMESAKES:
+            return [unknown(source, name, offset)]
+        uses = users.gather(_uses_of_macro, macro.name)
         key = (source, macro.name_at)
         if len(uses) > MOST_NAMESAKES or key in self._pending:
             return [unknown(source, name, offset)]
@@ -300,8 +327,24 @@ def _reaches(source: Source, function: Function | None, name: str) -> Intervals[
 
 def _declared_in(query: _Query, scope: Home) -> list[Binding]:
     name, source, offset, kinds, files = query
-    found = files.gather_under(nonlocals_in, name, scope)
-    return [each for each in found if each.kind in kinds and _is_visible(each, source, offset)]
+    declarers = files.under(nonlocals_in, name, scope)
+    if len(declarers) <= _MOST_DECLARATIONS:
+        found = [nonlocals_in(each, name)[scope] for each in declarers]
+        if sum(map(len, found)) <= _MOST_DECLARATIONS:
+            return [
+                b
+                for each in found
+                for b in each
+                if b.kind in kinds and _is_visible(b, source, offset)
+            ]
+    # Only a namespace is worth knowing among so many. Anything else has no known type or value.
+    kind: Kind = "namespace" if declarers.all_pass(_is_namespace, name, scope) else "variable"
+    return [Binding(source, Declaration(name, Span(0, 1)), kind, scope)]
+
+
+def _is_namespace(source: Source, name: str, scope: Home) -> bool:
+    first = nonlocals_in(source, name)[scope][0]
+    return first.kind == "namespace" and not first.declaration.type
 
 
 def _is_visible(binding: Binding, source: Source, offset: int) -> bool:
@@ -336,6 +379,7 @@ def _has_inner_binding(source: Source, name: str) -> bool:
     return any(b.home or (b.reach and b.source is source) for b in found)
 
 
+@per_source
 def _uses_of_macro(source: Source, name: str) -> list[tuple[Source, int]]:
     found = []
     for at in source.occurrences(name):
@@ -366,9 +410,14 @@ def _local_directives(source: Source) -> Intervals[_Directive]:
 
 @per_source
 def _directives(source: Source, keyword: str) -> Mapping[Home, list[_Directive]]:
-    """Those outside functions, by the scope that holds them."""
-    found: dict[Home, list[_Directive]] = {}
+    """The first for each namespace outside functions, by the scope that holds them."""
+    found: dict[Home, dict[str, _Directive]] = {}
     for directive in _all_directives(source):
         if not directive.reach:
-            found.setdefault(home_at(source, directive.offset), []).append(directive)
-    return found
+            in_scope = found.setdefault(home_at(source, directive.offset), {})
+            in_scope.setdefault(directive.namespace, directive)
+    return {scope: list(each.values()) for scope, each in found.items()}
+
+
+def _used_names(source: Source, scope: Home) -> tuple[str, ...]:
+    return tuple(directive.namespace for directive in _directives(source, "using")[scope])

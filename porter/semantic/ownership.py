@@ -3,7 +3,8 @@
 import re
 
 from porter.model import Span
-from porter.semantic.bindings import Binding, bindings_in
+from porter.project.file_sets import FileSet
+from porter.semantic.bindings import Binding, binding_at, bindings_in
 from porter.semantic.declarations import FUNDAMENTAL, TAGS
 from porter.semantic.macros import MacroEvent, Macros
 from porter.semantic.names import ANYTHING, TYPES, Names
@@ -21,6 +22,7 @@ class Ownership:
 
     def __init__(self, names: Names, macros: Macros) -> None:
         self.names, self.macros, self.files = names, macros, names.files
+        self._sorts: dict[str, set[str]] = {}
         self._declarations: dict[str, list[Binding]] = {}
 
     def declarations(self, name: str) -> list[Binding]:
@@ -40,22 +42,31 @@ class Ownership:
         source = self.files.source
         if source.is_member(at):
             return True
-        declarations = self.declarations(name)
-        if not declarations:
+        sorts = self._sorts_of(name)
+        if not sorts:
             return False
-        if not replaceable and any(not found.reach for found in declarations):
+        if not replaceable and sorts != {"local"}:
             return True
         if any(map(self._macro_hides, self.macros.definitions(name, source, at.start))):
             return True
-        if source.qualifier_of(at) and any(found.home for found in declarations):
+        if "nested" in sorts and source.qualifier_of(at):
             return True
-        found = [binding for binding in declarations if binding.stands_at(source, at)]
-        found = found or self._meant(name, at)
+        declared = binding_at(source, at)
+        found = [declared] if declared and declared.kind != "using" else self._meant(name, at)
         if not replaceable:
             return bool(found)
         return all(binding.at.start < binding.at.end for binding in found) and any(
             map(self.hides, found)
         )
+
+    def _sorts_of(self, name: str) -> set[str]:
+        """Which sorts of declaration the name has: most have none, and need no lookup."""
+        if name not in self._sorts:
+            files = self.files
+            self._sorts[name] = _sorts_among(files.visible, name) or _sorts_among(
+                files.context, name
+            )
+        return self._sorts[name]
 
     def _meant(self, name: str, at: Span) -> list[Binding]:
         source = self.files.source
@@ -111,6 +122,16 @@ class Ownership:
         if not row or name.startswith(("cuda", "__")):
             return True
         return bool(self.files.around.where(_includes_library, self._tables, row.library))
+
+
+def _sorts_among(files: FileSet, name: str) -> set[str]:
+    holders = files.holding(name)
+    return holders.listed({"local", "nested", "global"}, _sorts_in, name) if holders else set()
+
+
+def _sorts_in(source: Source, name: str) -> set[str]:
+    found = (binding for binding in bindings_in(source, name) if binding.kind != "using")
+    return {"local" if each.reach else "nested" if each.home else "global" for each in found}
 
 
 def _includes_library(source: Source, tables: Tables, library: str) -> bool:

@@ -29,7 +29,6 @@ T = TypeVar("T")
 
 _MOST_DEPTH = 24
 _MOST_STEPS = 200
-_MOST_SPECIALISATIONS = 64
 # Each with the position of the template argument that its elements have.
 _CONTAINERS = {
     **dict.fromkeys(
@@ -236,7 +235,7 @@ class TypeLookup:
         self, found: list[tuple[Binding, Place]], arguments: tuple[Argument, ...]
     ) -> Types:
         """The types that these names give with the template arguments."""
-        if len(found) <= _MOST_SPECIALISATIONS and any(_specialisation(b) for b, _ in found):
+        if any(_specialisation(b) for b, _ in found):
             found = self._specialised(found, arguments)
         if len(found) > MOST_NAMESAKES:
             return (UNKNOWN,)

@@ -101,7 +101,7 @@ class Evaluator:
 
     def bindings(self, name: str, place: Place) -> list[Binding]:
         # A macro that is still there after expansion has more than one possible definition.
-        if self.macros.definitions(name.strip(), place.source, place.offset):
+        if self.macros.is_macro(name.strip(), place.source, place.offset):
             return []
         found = self.names.lookup(name, place.source, place.offset)
         return found if len(found) <= MOST_NAMESAKES else []

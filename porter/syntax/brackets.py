@@ -42,6 +42,8 @@ def _shallow_group(opener: str) -> re.Pattern[str]:
 class Brackets:
     def __init__(self, code: str) -> None:
         self.code = code
+        # For a braced list, where its statement starts. `statement_start` keeps it.
+        self.statement_starts: dict[int, int] = {}
         self._partners: dict[str, dict[int, int]] = {}
 
     def closing(self, offset: int) -> int | None:

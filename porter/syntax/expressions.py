@@ -137,8 +137,8 @@ class _Parser:
 
     def name(self, name: str, depth: int) -> MaybeInt:
         if name == "::":
-            name = self.take()
-        if not name.replace("$", "_").isidentifier():
+            name += self.take()
+        if not name.removeprefix("::").replace("$", "_").isidentifier():
             raise _Malformed
         while self.peek() in ("::", ".", "->"):
             name += self.take() + self.take()
@@ -146,6 +146,7 @@ class _Parser:
             return self.lookup(f"defined({self.take()})")
         if self.peek() != "(":
             return int(name == "true") if name in ("true", "false") else self.lookup(name)
+        name = name.removeprefix("::")
         if _TYPE_WORD.fullmatch(name):
             return self.unary(depth + 1)
         start, open_brackets = self.at + 1, 0

@@ -2,6 +2,7 @@
 
 import re
 
+from porter.caches import per_source
 from porter.model import Span
 from porter.syntax.lexed import Call, Lexed
 from porter.syntax.statements import statement_start
@@ -89,4 +90,9 @@ def call_around(source: Lexed, offset: int) -> Call | None:
     if source.code[end - 1 : end] == ">":
         end = source.skip_space_back(source.brackets.opening_angle(end - 1) or end)
     name = source.word_before(end)
-    return source.call_at(Span(end - len(name), end)) if name else None
+    return _call_named(source, Span(end - len(name), end)) if name else None
+
+
+@per_source
+def _call_named(source: Lexed, name: Span) -> Call | None:
+    return source.call_at(name)

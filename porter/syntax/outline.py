@@ -18,6 +18,7 @@ _SCOPE = re.compile(
     r"|__attribute__\s*\([^{;]*\))*)$|\bextern\s*\" *\"\s*$"
 )
 _AFTER_PARAMETERS = re.compile(r"(?<!:):(?!:)|->|=")
+_POINTER_IN_BRACKETS = re.compile(r"\(\s*\w*\s*\*\s*\w+\s*\)\s*\(")
 _STARTS_DECLARATION = re.compile(r"\b(?:public|private|protected|operator|template)\b")
 _REGION_WORD = re.compile(r"namespace|struct|class|union|extern")
 _LABEL = re.compile(r"(?:public|private|protected)\s*:\s*")
@@ -126,6 +127,8 @@ def _declarator(brackets: Brackets, start: int, groups: list[Span]) -> tuple[Spa
         between = code[found[1].end : group.start] if found else ""
         if found and _AFTER_PARAMETERS.search(between) and not _STARTS_DECLARATION.search(between):
             break
+        if _POINTER_IN_BRACKETS.match(code, group.start):
+            continue
         if name := _name_before(brackets, start, group.start):
             found = name, group
     if not found:

@@ -23,14 +23,17 @@ def statement_start(brackets: Brackets, offset: int) -> int:
     """Just past the `;`, brace or still open bracket that comes before `offset`."""
     code, end = brackets.code, offset
     floor = max(0, offset - _LONGEST_STATEMENT)
-    while True:
+    passed: list[int] = []
+    while not passed or (start := brackets.statement_starts.get(end, -1)) < 0:
         start = last_delimiter(code, floor, end) + 1
         if code[start - 1 : start] != "}" or not _CONTINUES.match(code, start, end):
             break
         end = brackets.opening(start - 1) or 0
         floor = max(0, end - _LONGEST_STATEMENT // 4)
-        if offset - end > 50 * _LONGEST_STATEMENT:
-            return start
+        passed.append(end)
+    brackets.statement_starts.update(dict.fromkeys(passed, start))
+    if offset - start > 50 * _LONGEST_STATEMENT:
+        return offset
     unclosed: list[int] = []
     for match in _BRACKET.finditer(code, start, offset):
         if match[0] in "([":

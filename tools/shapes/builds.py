@@ -179,8 +179,8 @@ def cmake_folders(n: int) -> Files:
         "list(APPEND ALL host.cpp)\nadd_executable(a<i> ${S<i>} ${ALL} ${MORE})\n"
         "target_link_libraries(a<i> cublas ${ALL})\n"
     )
-    files = files(n, {"d<i>/CMakeLists.txt": text, "d<i>/main.cu": _KERNEL})
-    return {"CMakeLists.txt": _PROJECT + top, **files}
+    more = files(n, {"d<i>/CMakeLists.txt": text, "d<i>/main.cu": _KERNEL})
+    return {"CMakeLists.txt": _PROJECT + top, **more}
 
 
 def cmake_projects(n: int) -> Files:
@@ -201,8 +201,8 @@ def cmake_deep_folders(n: int) -> Files:
 def cmake_include_chain(n: int) -> Files:
     """A chain of included files that define the macros which the sources test."""
     link = "include(p<next>.cmake)\nadd_compile_definitions(TILE_<i>=64)\nlink_libraries(cublas)\n"
-    files = files(n, {"p<i>.cmake": link, "a<i>.cu": _TILED})
-    return {"CMakeLists.txt": f"{_PROJECT}include(p0.cmake)\n", **files}
+    more = files(n, {"p<i>.cmake": link, "a<i>.cu": _TILED})
+    return {"CMakeLists.txt": f"{_PROJECT}include(p0.cmake)\n", **more}
 
 
 def cmake_targets(n: int) -> Files:

@@ -35,7 +35,8 @@ _LINKS = {
     "  cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());\n}\n",
     "cub": "#include <cub/cub.cuh>\nusing namespace cub;\nusing R<i> = WarpReduce<int>;\n",
     "carry_chains": '__device__ void f<i>(unsigned& a) { asm("addc.u32 %0, %0, 1;" : "+r"(a)); }\n',
-    "platform_switches": "#ifdef USE_ROCM\n#define F<i> hipFree\n#else\n#define F<i> cudaFree\n#endif\n",
+    "platform_switches": "#ifdef USE_ROCM\n#define F<i> hipFree\n"
+    "#else\n#define F<i> cudaFree\n#endif\n",
     "missing_names": "#ifdef OPTION<i>\ninline void f<i>() { cudnnCreate(0); }\n#endif\n",
 }
 

@@ -81,11 +81,8 @@ _REPEATS = {
         "",
     ),
     "toolkit_includes": ("", "#include <cuda_fp16.h>\n#include <cublas_v2.h>\nhalf h<i>;\n", ""),
-    "switch_cases": (
-        "void f(int e) { switch (e) {\n",
-        "case cudaSuccess: case CUDA_SUCCESS:\n",
-        "} }",
-    ),
+    "switches": (_HOST, "switch (n) { case cudaSuccess: case CUDA_SUCCESS: break; }\n", "}"),
+    "declarators": ("void f() { float2 first{1}", ", v<i>{1}", "; }\n"),
     "one_line": ("void f(void* p) { ", "cudaFree(p); cudnnCreate(<i>); ", "}\n"),
 }
 

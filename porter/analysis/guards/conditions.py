@@ -23,6 +23,7 @@ NOT_TAKEN = "/* porter: not taken on AMD */"
 
 _DEFAULT = re.compile(r"!\s*defined[\s(]*(\w+)[\s)]*")
 _MOST_DEPTH = 20
+_MOST_SHARED_DEFINITIONS = 100
 
 
 class _Event(NamedTuple):
@@ -123,18 +124,28 @@ class Conditions:
     def known_values(self, condition: str) -> dict[Profile, MaybeInt]:
         """Shared with each file that sees the same definitions of all that it rests on."""
         if condition not in self._known_values:
-            names = list(dict.fromkeys(words(condition)))
-            seen, definitions = set(names), set()
-            for name in names:
-                for macro, around, place in self.events(name):
-                    definitions.add(place)
-                    texts = [branch.condition for chain, _ in around for branch in chain]
-                    fresh = set(words(" ".join([*texts, macro.text if macro else ""]))) - seen
-                    seen |= fresh
-                    names += fresh
-            shared = _values_by_profile(self.files.project, condition, frozenset(definitions))
-            self._known_values[condition] = shared
+            definitions = self._definitions_behind(condition)
+            self._known_values[condition] = (
+                {}
+                if definitions is None
+                else _values_by_profile(self.files.project, condition, definitions)
+            )
         return self._known_values[condition]
+
+    def _definitions_behind(self, condition: str) -> frozenset[tuple[str, int]] | None:
+        """`None` where there are too many to be worth sharing."""
+        names = list(dict.fromkeys(words(condition)))
+        seen, definitions = set(names), set()
+        for name in names:
+            for macro, around, place in self.events(name):
+                definitions.add(place)
+                if len(definitions) > _MOST_SHARED_DEFINITIONS:
+                    return None
+                texts = [branch.condition for chain, _ in around for branch in chain]
+                fresh = set(words(" ".join([*texts, macro.text if macro else ""]))) - seen
+                seen |= fresh
+                names += fresh
+        return frozenset(definitions)
 
     def under(self, profile: Profile) -> Assumptions:
         if profile not in self._under:

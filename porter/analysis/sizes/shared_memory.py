@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from porter.caches import per_source
 from porter.model import Span
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
 from porter.semantic.branches import is_excluded
 from porter.semantic.declarations import Declaration, parse_statement
+from porter.semantic.model import Semantic
 from porter.semantic.places import Place
 from porter.semantic.signatures import definitions_in
 from porter.semantic.values import Evaluator
-from porter.syntax.directives import Macro
 from porter.syntax.masking import words, words_in
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
@@ -20,6 +22,8 @@ from porter.syntax.statements import statement_start
 from porter.unit import Unit
 
 KEYWORD = "__shared__"
+# Past this many variables, the quick test is slower than following each kernel.
+_MOST_ADDED_UP = 40
 
 _OPTIONAL_CODE = re.compile(r"#\s*if(?:.*#\s*endif|.*)|\bif\s+constexpr.*", re.S)
 
@@ -113,8 +117,13 @@ class SharedMemory:
 
     def may_exceed(self, limit: int) -> bool:
         """A quick test: whether all variables in sight, taken together, are over the limit."""
-        found = (v for source in self.unit.files.visible for v in shared_variables(source))
-        return sum(self.size(variable) or 0 for variable in found) > limit
+        holders = self.unit.files.visible.holding(KEYWORD)
+        if len(holders) > _MOST_ADDED_UP:
+            return True
+        found = [shared_variables(source) for source in holders]
+        if sum(map(len, found)) > _MOST_ADDED_UP:
+            return True
+        return sum(self.size(variable) or 0 for each in found for variable in each) > limit
 
     def _is_kept(self, variable: SharedVariable) -> bool | None:
         """Whether the variable is compiled whenever its function is; `None` if that is open."""
@@ -132,52 +141,25 @@ class SharedMemory:
         )
 
     @cached_property
-    def _sources(self) -> list[Source]:
-        files = self.unit.files
-        return [*files.visible, *files.context]
-
-    @cached_property
-    def _macros(self) -> dict[str, list[Macro]]:
-        found: dict[str, list[Macro]] = {}
-        for source in self._sources:
-            for name, macros in source.macros.items():
-                found.setdefault(name, []).extend(macros)
-        return found
-
-    @cached_property
-    def _leads(self) -> set[str]:
-        """The names that may lead to a shared variable."""
-        names = {*self._macros, *self._at_file_scope}
-        for source in self._sources:
-            names.update(source.functions_by_name, *(f.scope[-1:] for f in _operators(source)))
-        return names
-
-    @cached_property
     def _is_shared_elsewhere(self) -> bool:
         """Whether any shared variable stands outside a kernel, so that calls must be followed."""
-        for source in self._sources:
-            if KEYWORD in source.names:
-                if any(source.macro_at(at.start) for at in source.occurrences(KEYWORD)):
-                    return True
-                owners = _by_function(source)
-                if any(not f or self.unit.semantic.space(f, source) != "kernel" for f in owners):
-                    return True
-        return False
+        files = self.unit.files.around.holding(KEYWORD)
+        return not files.all_pass(_is_only_in_kernels, self.unit.project)
 
     def _reached(self, source: Source, function: Function) -> Iterator[SharedVariable | None]:
         """The variables of all that the function names, with `None` for any that are in doubt."""
         if not function.body or not self._is_shared_elsewhere:
             return
-        seen = {function.name, KEYWORD}
+        seen, files = {function.name, KEYWORD}, self.unit.files.around
         pending = [(source.code_of(function.body), True)]
         for code, reached in pending:
             names = set(words(code))
             has_options = "#" in code or "constexpr" in names
             always = set(words(_OPTIONAL_CODE.sub("", code))) if has_options else names
-            for name in sorted(names.intersection(self._leads) - seen):
+            for name in sorted(files.listed(names - seen, _leads)):
                 seen.add(name)
                 certain = reached and name in always
-                macros = self._macros.get(name, [])
+                macros = self.unit.files.macros(name)
                 pending += [(macro.text, certain and len(macros) == 1) for macro in macros]
                 yield from (None for macro in macros if KEYWORD in macro.text)
                 if name not in self._known_callees:
@@ -190,8 +172,9 @@ class SharedMemory:
                     once = sure and not self._has_instances(home, callee, pending)
                     for variable in _by_function(home).get(callee, []):
                         yield variable if once or variable.is_dynamic else None
-                for variable in self._at_file_scope.get(name, []):
-                    yield variable if certain and len(self._at_file_scope[name]) == 1 else None
+                at_file_scope = files.gather(_at_file_scope, name)
+                for variable in at_file_scope:
+                    yield variable if certain and len(at_file_scope) == 1 else None
 
     @staticmethod
     def _has_instances(source: Source, function: Function, callers: list[tuple[str, bool]]) -> bool:
@@ -201,20 +184,32 @@ class SharedMemory:
 
     def _callees(self, name: str) -> list[tuple[Source, Function]]:
         """The device functions of that name, or the operators and constructors of that class."""
-        found = []
-        for source in self._sources:
-            if name in source.names:
-                found += definitions_in(source, name)
-                found += [(source, f) for f in _operators(source) if f.scope[-1:] == (name,)]
-        return [
-            (s, f) for s, f in found if self.unit.semantic.space(f, s) in ("device", "host-device")
-        ]
+        found, semantic = self.unit.files.around.gather(_callees_in, name), self.unit.semantic
+        return [(s, f) for s, f in found if semantic.space(f, s) in ("device", "host-device")]
 
-    @cached_property
-    def _at_file_scope(self) -> dict[str, list[SharedVariable]]:
-        found: dict[str, list[SharedVariable]] = {}
-        for source in self._sources:
-            for variable in _by_function(source).get(None, []):
-                if variable.declaration:
-                    found.setdefault(variable.declaration.name, []).append(variable)
-        return found
+
+def _callees_in(source: Source, name: str) -> list[tuple[Source, Function]]:
+    operators = [(source, f) for f in _operators(source) if f.scope[-1:] == (name,)]
+    return definitions_in(source, name) + operators
+
+
+def _at_file_scope(source: Source, name: str) -> list[SharedVariable]:
+    variables = _by_function(source).get(None, [])
+    return [each for each in variables if each.declaration and each.declaration.name == name]
+
+
+@per_source
+def _leads(source: Source) -> set[str]:
+    """The names that may lead to a shared variable."""
+    names = {*source.macros, *source.functions_by_name}
+    names.update(*(function.scope[-1:] for function in _operators(source)))
+    return names | {v.declaration.name for v in _by_function(source).get(None, []) if v.declaration}
+
+
+def _is_only_in_kernels(source: Source, project: Project) -> bool:
+    if any(source.macro_at(at.start) for at in source.occurrences(KEYWORD)):
+        return False
+    semantic = Semantic(VisibleFiles(source, project))
+    return all(
+        function and semantic.space(function) == "kernel" for function in _by_function(source)
+    )

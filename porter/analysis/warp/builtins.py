@@ -60,7 +60,7 @@ def _is_builtin(unit: Unit, name: str, at: Span) -> bool:
     declarations = unit.semantic.declarations(name)
     if not declarations:
         return True
-    if any(found.stands_at(source, at) for found in declarations):
+    if unit.semantic.declared_at(at):
         return False
     return all(map(_is_optional_macro, declarations)) or not unit.semantic.is_own(name, at)
 

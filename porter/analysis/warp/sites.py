@@ -115,7 +115,7 @@ def _warp_macros(unit: Unit) -> set[str]:
     """The visible macros that hold an intrinsic or `warpSize`, and that the file uses."""
     if unit.language == "hip":
         return set()
-    found = unit.files.visible.holding(*warp_names()).listed(_macros_with_warps, unit.source.names)
+    found = unit.files.visible.holding(*warp_names()).listed(unit.source.names, _macros_with_warps)
     return found - set(builtin_uses(unit).values())
 
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from porter.caches import per_source
+from porter.caches import per_project, per_source
 from porter.model import Span
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -31,19 +33,28 @@ def _holders(source: Source, names: Iterable[str]) -> Iterator[tuple[str, Span, 
                     yield function.name, head, function.body
 
 
-@per_source
-def _users(source: Source, names: frozenset[str]) -> frozenset[str]:
-    return frozenset(name for name, _, _ in _holders(source, names))
-
-
 def barrier_helpers(unit: Unit) -> frozenset[str]:
     """Those that the file names, and that lead to a block barrier."""
-    found = fresh = frozenset(BARRIERS)
-    for _ in range(_DEEPEST_CALL):
-        sources = unit.files.visible.holding(*fresh)
-        fresh = frozenset(name for source in sources for name in _users(source, fresh)) - found
-        found |= fresh
-    return found.intersection(unit.source.names).difference(BARRIERS)
+    visible, names = unit.files.visible, unit.source.names
+    if not visible.holding(*BARRIERS):
+        return frozenset()
+    found = visible.listed(names, _barrier_helpers_in, unit.project, _DEEPEST_CALL)
+    return frozenset(found.difference(BARRIERS))
+
+
+def _barrier_helpers_in(source: Source, project: Project, calls: int) -> set[str]:
+    """The file's own that reach a barrier through at most so many calls, by what it sees."""
+    return _helpers_within(project, source.path, calls)
+
+
+@per_project
+def _helpers_within(project: Project, path: str, calls: int) -> set[str]:
+    source, reached = project.source(path), set(BARRIERS)
+    if not source:
+        return set()
+    if calls > 1 and (files := VisibleFiles(source, project).around).holding(*BARRIERS):
+        reached |= files.listed(source.names, _barrier_helpers_in, project, calls - 1)
+    return {name for name, _, _ in _holders(source, reached)}
 
 
 @per_source
@@ -70,9 +81,9 @@ def _polls(source: Source) -> set[str]:
 
 def lock_helpers(unit: Unit) -> frozenset[str]:
     """Those that try once to swap a constant in."""
-    return frozenset(unit.files.visible.listed(_locks, unit.source.names))
+    return frozenset(unit.files.visible.listed(unit.source.names, _locks))
 
 
 def poll_helpers(unit: Unit) -> frozenset[str]:
     """Those that read, once, what another thread writes."""
-    return frozenset(unit.files.visible.listed(_polls, unit.source.names))
+    return frozenset(unit.files.visible.listed(unit.source.names, _polls))

@@ -7,7 +7,10 @@ from collections.abc import Iterator, Mapping
 
 from porter.caches import per_source, per_unit
 from porter.model import Change, Outcome, insertion
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
 from porter.rules import rule
+from porter.semantic.model import Semantic
 from porter.semantic.signatures import signature_of
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
@@ -26,12 +29,14 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
         return
     for function in source.outline.functions:
         owner, is_definition = _group(source, function)
-        others = _by_space(unit, function.name, (owner, not is_definition))
-        space = semantic.space(function) if others else None
+        name, group = function.name, (owner, not is_definition)
+        homes = unit.files.visible.under(_groups, name, group)
+        space = semantic.space(function) if homes else None
         if space not in ("host", "device") or (space == "host" and _names_host(unit, function)):
             continue
-        for theirs in sorted(others.keys() - {space}, reverse=True):
-            identities = _identities(unit, function.name, (owner, not is_definition), theirs)
+        for theirs in ("host-device", "device"):
+            if theirs == space or not (identities := _identities(unit, name, group, theirs)):
+                continue
             if _identity(unit, source, function) in identities:
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
                 edit = insertion(semantic.signature(function).head.start, added)
@@ -41,18 +46,19 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
 
 
 @per_unit
-def _by_space(unit: Unit, name: str, group: _Group) -> dict[str, list[tuple[Source, Function]]]:
-    """The device functions of that name."""
-    found: dict[str, list[tuple[Source, Function]]] = {}
-    for home, function in unit.files.visible.gather_under(_groups, name, group):
-        if (space := unit.semantic.space(function, home)) in _WRITTEN:
-            found.setdefault(space, []).append((home, function))
-    return found
-
-
-@per_unit
 def _identities(unit: Unit, name: str, group: _Group, space: str) -> set[object]:
-    return {_identity(unit, *each) for each in _by_space(unit, name, group)[space]} - {None}
+    """Those of the functions of that name which run in `space`."""
+    homes = unit.files.visible.under(_groups, name, group)
+    if len(homes) > 1:
+        homes = homes.where(_has_one_in, unit.project, name, group, space)
+    found = homes.gather_under(_groups, name, group)
+    there = (each for each in found if unit.semantic.space(each[1], each[0]) == space)
+    return {_identity(unit, *each) for each in there} - {None}
+
+
+def _has_one_in(source: Source, project: Project, name: str, group: _Group, space: str) -> bool:
+    semantic = Semantic(VisibleFiles(source, project))
+    return any(semantic.space(function) == space for _, function in _groups(source, name)[group])
 
 
 @per_source

@@ -32,9 +32,9 @@ def separate_compilation(unit: Unit) -> Iterator[Outcome]:
     source, visible = unit.source, unit.files.visible
     if is_header(unit.path) or unit.embedded:
         return
-    declared = visible.listed(_declared, source.names)
+    declared = visible.listed(source.names, _declared)
     undefined = [
-        n for n in declared - visible.listed(_defined, declared) if not unit.tables.name(n)
+        n for n in declared - visible.listed(declared, _defined) if not unit.tables.name(n)
     ]
     for at, name in sorted((at, each) for each in undefined for at in source.occurrences(each)):
         if _is_device_call(unit, at) and (definer := _definer(unit, name)):

@@ -91,8 +91,5 @@ def _is_toolkit_use(unit: Unit, row: Row, at: Span) -> bool:
             return False
         if macro is None and not row.hip.isidentifier() and directive.name != "pragma":
             return False  # a test of a missing macro is false, which is what it asks
-    if "::" in row.hip:
-        # A stand-in's own declaration cannot take a qualified name.
-        declarations = unit.semantic.declarations(row.cuda)
-        return not any(found.stands_at(source, at) for found in declarations)
-    return True
+    # A stand-in's own declaration cannot take a qualified name.
+    return "::" not in row.hip or not unit.semantic.declared_at(at)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from porter.caches import per_unit
 from porter.model import Change, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
 from porter.semantic.branches import is_excluded
@@ -41,24 +42,30 @@ def overloads(unit: Unit) -> Iterator[Outcome]:
         ours = semantic.parameter_types(function)
         if not _has_driver_type(ours) or is_excluded(source, function.span.start):
             continue
-        for home, other in unit.files.visible.gather(definitions_in, function.name):
-            theirs = semantic.parameter_types(other, home)
-            if (
-                not _has_driver_type(theirs)
-                and _owner(source, function) == _owner(home, other)
-                and _in_hip(unit, ours) == _in_hip(unit, theirs)
-            ):
-                yield from _switch_off(source, function, home, other)
-                break
+        twin = _runtime_overloads(unit, function.name).get(_in_hip(unit, source, function))
+        if twin:
+            yield from _switch_off(source, function, *twin)
+
+
+@per_unit
+def _runtime_overloads(unit: Unit, name: str) -> dict[object, tuple[Source, Function]]:
+    """The first for each form that they have in HIP."""
+    found: dict[object, tuple[Source, Function]] = {}
+    for home, other in unit.files.visible.gather(definitions_in, name):
+        if not _has_driver_type(unit.semantic.parameter_types(other, home)):
+            found.setdefault(_in_hip(unit, home, other), (home, other))
+    return found
 
 
 def _has_driver_type(parameters: tuple[ParameterType, ...]) -> bool:
     return any(parameter.name in _DRIVER_TYPES for parameter in parameters)
 
 
-def _in_hip(unit: Unit, parameters: tuple[ParameterType, ...]) -> list[ParameterType]:
+def _in_hip(unit: Unit, source: Source, function: Function) -> object:
+    parameters = unit.semantic.parameter_types(function, source)
     rows = ((parameter, unit.tables.name(parameter.name)) for parameter in parameters)
-    return [parameter._replace(name=row.hip) if row else parameter for parameter, row in rows]
+    ported = (parameter._replace(name=row.hip) if row else parameter for parameter, row in rows)
+    return tuple(_owner(source, function)), tuple(ported)
 
 
 def _owner(source: Source, function: Function) -> list[str]:
