@@ -18,10 +18,13 @@ class _Lifetime:
     def __init__(self) -> None:
         self.memo: dict[object, Any] = {}
 
+    def forget_results(self) -> None:
+        """Results often point back at their owner, so this also lets the owner go at once."""
+        self.memo.clear()
+
 
 class SourceLifetime(_Lifetime):
-    def forget_results(self) -> None:
-        self.memo.clear()
+    pass
 
 
 class UnitLifetime(_Lifetime):
@@ -29,7 +32,7 @@ class UnitLifetime(_Lifetime):
 
 
 class ProjectLifetime(_Lifetime):
-    def forget_results(self, *arguments: object) -> None:
+    def forget_results_for(self, *arguments: object) -> None:
         """Lets go of what each `per_project` function gave for these arguments."""
         for function in _PER_PROJECT:
             self.memo.pop((function, *arguments), None)

@@ -10,6 +10,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from porter.engine.tree import Wanted, port_tree
+from porter.limits import GC_THRESHOLDS
 from porter.project.discover import Tree
 from porter.settings import Settings
 from tools.shapes import builds, includes, python, single_files
@@ -50,7 +51,7 @@ def growth(shape: Shape, n: int, runs: int) -> tuple[float, float, float]:
 
 def report_growth(pattern: str, n: int, runs: int) -> bool:
     """Whether every shape that matches is within `MOST_GROWTH`."""
-    gc.set_threshold(400_000, 1, 1)  # as the command does
+    gc.set_threshold(*GC_THRESHOLDS)  # as the command does
     ratios = []
     for name in (name for name in SHAPES if fnmatch(name, pattern)):
         short, long, ratio = growth(SHAPES[name], n, runs)

@@ -10,7 +10,8 @@ from functools import cached_property
 
 from porter.buildfiles.graphs import Search, reachable
 
-# True of two lists together if it is true of either. Answers are kept under it, so make it once.
+# A test such as "has the word nvcc": `test(a + b)` must be `test(a) or test(b)`, so that variables
+# are tested one by one. Answers are kept under the test itself, so make each one once.
 Test = Callable[[Sequence[str]], object]
 
 

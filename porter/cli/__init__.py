@@ -7,14 +7,14 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from porter.errors import PorterError
+from porter.limits import GC_THRESHOLDS
 
 # Each is a module of this package that holds a function named `command`.
 COMMANDS = ("port", "scan", "explain", "verify", "run", "check", "ptx", "lsp")
 
 
 def main() -> None:
-    # porter makes many small objects and few cycles, so frequent collections only cost time.
-    gc.set_threshold(400_000, 1, 1)
+    gc.set_threshold(*GC_THRESHOLDS)
     atexit.register(gc.freeze)
     try:
         _dispatch(sys.argv[1:])

@@ -124,6 +124,7 @@ class Worker:
         except Exception as error:
             remark = failure(error, "this file's kernels and changes are missing from the report")
             findings.append(locate(source, remark))
+        result.unit.forget_results()
         return FilePort(
             path,
             result.language,

@@ -9,7 +9,6 @@ from porter.lsp.document import Document
 from porter.lsp.navigation import meant_at, visible_symbols
 from porter.lsp.toolkit import known_at, last_words
 from porter.model import Span
-from porter.syntax.masking import words_in
 
 _TYPES = ["function", "keyword", "type", "enumMember", "variable", "decorator", "struct"]
 _MODIFIERS = ["declaration", "defaultLibrary", "kernel", "device", "wavefront", "layout"]
@@ -74,9 +73,9 @@ def _cpp_tokens(document: Document) -> Iterator[_Token]:
     # A launch names a kernel, even one that no file in sight declares.
     for launch in source.launches.whole:
         kernel = document.sizes.kernel_name(launch.kernel)
-        if launch.kernel and kernel and kernel not in declared:
-            places = words_in(source.code, kernel, launch.kernel)
-            yield from ((at, _STYLES["kernel"]) for at in places if kernel.isidentifier())
+        if launch.kernel and kernel and kernel.isidentifier() and kernel not in declared:
+            places = source.occurrences_in(kernel, launch.kernel)
+            yield from ((at, _STYLES["kernel"]) for at in places)
 
 
 def _toolkit_tokens(document: Document, name: str) -> Iterator[_Token]:

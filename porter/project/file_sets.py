@@ -94,7 +94,7 @@ class FileSet:
     def holding(self, *names: str) -> "FileSet":
         """Those whose code has one of the words."""
         if self._is_small:
-            return self._of(source for source in self if not source.names.isdisjoint(names))
+            return self._of([each for each in self._sources if not each.names.isdisjoint(names)])
         return self.listing(_names, *names)
 
     def including(self, *headers: str) -> "FileSet":
@@ -168,7 +168,7 @@ class FileSet:
     ) -> "FileSet":
         """Those that hold `name`, and for which `find` has something under the key."""
         if self._is_small:
-            return self._of(s for s in self._sources if name in s.names and key in find(s, name))
+            return self._of([s for s in self._sources if name in s.names and key in find(s, name)])
         holders = self.listing(_names, name)
         return FileSet(self.project, holders.bits & holders._indexed(_keys, find, name).get(key, 0))
 
@@ -183,7 +183,7 @@ class FileSet:
     def one_of_each(
         self, question: Callable[[Source, *Arguments], Hashable], *arguments: *Arguments
     ) -> "FileSet":
-        """Without files that repeat another's answer. Which of them stays is left to chance."""
+        """Any one file for each answer: for a caller to whom only the answers matter."""
         if self._is_small:
             return self
         groups = self.by_answer(question, *arguments)
@@ -193,8 +193,14 @@ class FileSet:
         holders = self.listing(_names, name)
         return holders.where(test, name) if holders else holders
 
-    def _of(self, sources: Iterable[Source]) -> "FileSet":
-        return FileSet(self.project, sum(self.project.bit(source.path) for source in sources))
+    def _of(self, sources: list[Source]) -> "FileSet":
+        """`sources` are some of this set's, in its order."""
+        if len(sources) == len(self._sources) == len(self):
+            return self
+        bits = sum([self.project.bit(source.path) for source in sources]) if sources else 0
+        subset = FileSet(self.project, bits)
+        subset._loaded = sources
+        return subset
 
     def _indexed(self, read: _Reading, *question: Any) -> dict[Hashable, int]:
         """The files of each answer, after these have all been asked."""

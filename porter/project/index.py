@@ -17,9 +17,9 @@ from porter.tables import Tables
 
 Reader = Callable[[str], bytes | None]
 
-# A source with its views takes about 15 bytes a character. This holds the headers that the files of
+# A source with its views takes about 12 bytes a character. This holds the headers that the files of
 # a deep library all see, which would else be lexed again for each.
-_CACHED_CHARACTERS = 30_000_000
+_CACHED_CHARACTERS = 48_000_000
 # What is read to find includes is kept for the port, up to this much.
 _MOST_UNLEXED_BYTES = 32_000_000
 _INCLUDED_NAME = re.compile(rb'include[^"<\n]{0,200}(["<])([^">\n]{0,300}[/\\]|)([^">\n/\\]+)[">]')
@@ -56,6 +56,7 @@ class Project(ProjectLifetime):
         self._ranks: dict[str, tuple[int, str]] = {}
         # Each file with those that it includes, and with those that include it.
         self.below, self.above = Reach(self.bit, self.included), Reach(self.bit, self.includers)
+        # Each file with all that is compiled with it: what its includers include.
         self.together = Reach(self.below.of, self.includers)
 
     @classmethod
@@ -99,13 +100,19 @@ class Project(ProjectLifetime):
 
     def forget(self, path: str) -> None:
         """Lets go of a source and its views. It is read again if it is asked for."""
-        self._cached -= self._weight(self._sources.pop(path, None))
-        self.forget_results(path)
+        source = self._sources.pop(path, None)
+        self._cached -= self._weight(source)
+        if source:
+            source.forget_results()
+        self.forget_results_for(path)
 
     def done_with(self, source: Source) -> None:
-        """Once a file is ported, others ask little of it. In a large project, that frees memory."""
-        if self._cached > self._most_cached // 4:
+        """In a large project, a ported file that no other includes is the first to make room."""
+        path = source.path
+        if self._cached > self._most_cached // 4 and path not in self.mentions:
             source.forget_results()
+            if path in self._sources:
+                self._sources.move_to_end(path, last=False)
 
     def bit(self, path: str) -> int:
         """What stands for the file in a set of files, which is an integer."""
@@ -124,7 +131,7 @@ class Project(ProjectLifetime):
         return paths
 
     def rank(self, path: str) -> tuple[int, str]:
-        """Sorts a file before those that it includes."""
+        """Sorts a file before those that it includes; files that include each other, by path."""
         if path not in self._ranks:
             self._ranks[path] = -self.below.of(path).bit_count(), path
         return self._ranks[path]

@@ -29,7 +29,8 @@ class Stage(IntEnum):
     SURVEY = auto()
     # Claims the names that mean something else than they seem to, through a macro or an alias.
     CONTEXT = auto()
-    # Rewrites the argument lists of calls. What wraps a whole argument stands outermost.
+    # Rewrites the argument lists of calls. Being early, its cast of an argument goes around what
+    # later stages insert there.
     CALLS = auto()
     # Rewrites one construct.
     CONSTRUCTS = auto()

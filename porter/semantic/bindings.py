@@ -1,6 +1,7 @@
 """What one file declares under a name, and in which scope."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -23,6 +24,9 @@ _NAMESPACE = re.compile(r"(?:\s*::\s*\w+)*\s*(?:\{|=\s*([\w:\s]+);)")
 _OPENS_NAMESPACE = re.compile(r"\bnamespace\s+((?:\w+\s*::\s*)*)$")
 _MAY_BE_DECLARED = re.compile(r"(?<![\w.])([A-Za-z_$][\w$]*+)\s*+(?:[;,()\[\]{]|=(?!=)|:(?!:))")
 _AFTER_NONLOCAL = re.compile(r"\s*(?:[;,(\[{}<=:]|__a|final\b|\)\s*[(\[])")
+_AFTER_DECLARED = re.compile(r"\s*+([;,()\[\]{}<>=:#]|__a|final\b|[A-Z_]{2}|$)")
+_OPERATORS = frozenset("(=+-/%|^!?<")
+_BEFORE_ARGUMENT = frozenset("(=<")
 _MACRO_AS_FUNCTION = "void _(){"
 
 
@@ -77,12 +81,16 @@ def macros_in(source: Source, name: str) -> list[Binding]:
 @per_source
 def nonlocals_in(source: Source, name: str) -> Mapping[Home, list[Binding]]:
     found: dict[Home, list[Binding]] = {}
-    for at in source.occurrences(name):
-        if not _AFTER_NONLOCAL.match(source.code, at.end) or source.follows(at.start, *"(=<"):
+    code, length = source.code, len(name)
+    for start in source.starts_of(name, 0, len(code)):
+        if not _AFTER_NONLOCAL.match(code, start + length):
             continue
-        function = source.function_at(at.start)
-        if (function and function.name_span != at) or source.directive_at(at.start):
+        if source.sign_before(start) in _BEFORE_ARGUMENT:
             continue
+        function = source.function_at(start)
+        if (function and function.name_span.start != start) or source.directive_at(start):
+            continue
+        at = Span(start, start + length)
         if source.word_before(at.start) == "typename":
             continue
         if (binding := binding_at(source, at)) and not binding.reach:
@@ -93,7 +101,10 @@ def nonlocals_in(source: Source, name: str) -> Mapping[Home, list[Binding]]:
 def binding_at(source: Source, at: Span) -> Binding | None:
     """The declaration whose name is at `at`, if that is one."""
     # A quick way out for most words. After `(` nothing is declared without a type before it.
-    if source.follows(at.start, *"(=+-/%|^!?"):
+    after = _AFTER_DECLARED.match(source.code, at.end)
+    if not after or (before := source.sign_before(at.start)) in _OPERATORS:
+        return None
+    if before == "," and after[1] == ")":
         return None
     if source.directive_at(at.start):
         macro = source.macro_at(at.start)
@@ -175,13 +186,12 @@ def _declared(source: Source, declarator: Declarator, function: Function | None)
 
 def _lambda_block(source: Source, offset: int) -> Span | None:
     """The block around `offset`, outside any function, if it is no class's or namespace's."""
-    regions, whole = source.regions_at(offset), Span(0, len(source.code))
-    if source.code.rfind("{", 0, offset) < 0:
+    others = source.outline.other_braces
+    after = bisect_left(others, (offset,))
+    if not after or others[after - 1].end <= offset:
         return None
-    block = block_around(source, offset, whole)
-    is_scope = block.start == (regions[-1].body.start if regions else whole.start) + 1
-    opens_body = source.follows(block.start - 1, ")", "]")
-    return block if opens_body and not is_scope else None
+    block = block_around(source, offset, others[after - 1])
+    return block if source.follows(block.start - 1, ")", "]") else None
 
 
 def _namespace(source: Source, at: Span) -> Binding | None:

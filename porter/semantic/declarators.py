@@ -10,7 +10,12 @@ from porter.semantic.declarations import Declaration, parse_statement
 from porter.semantic.signatures import parameters_of
 from porter.syntax.intervals import Intervals
 from porter.syntax.source import Source
-from porter.syntax.statements import statement_end, statement_start
+from porter.syntax.statements import (
+    LONGEST_STATEMENT,
+    last_delimiter,
+    statement_end,
+    statement_start,
+)
 
 _BRACE = re.compile(r"[{}]")
 _BEFORE_DECLARATOR = re.compile(r"[\w$*&,{})\[]|(?<!-)>|(?<=:):|(?<=\.)\.")
@@ -52,6 +57,10 @@ def declarator_at(source: Source, at: Span) -> Declarator | None:
         for enumeration in _enumerations(source).around(at.start):
             found = _enumerators(source, enumeration.body).get(at)
             return found and Declarator(found, enumeration=enumeration)
+    if code[before - 1] == "[":
+        return _in_square_brackets(source, at, before - 1)
+    if code[before - 1] == "{" or (code[before - 1] == "," and _is_in_table(source, before)):
+        return None
     start = statement_start(source.statement_brackets, at.start)
     opener = code[start - 1 : start]
     if opener == "[":
@@ -66,6 +75,13 @@ def declarator_at(source: Source, at: Span) -> Declarator | None:
     return found and Declarator(found)
 
 
+def _is_in_table(source: Source, offset: int) -> bool:
+    """Whether `= {` is the last delimiter, or there is none for longer than any statement."""
+    code, floor = source.code_without_directives, max(0, offset - LONGEST_STATEMENT)
+    last = last_delimiter(code, floor, offset)
+    return floor > 0 if last < floor else code[last] == "{" and source.follows(last, "=")
+
+
 def _in_square_brackets(source: Source, at: Span, opener: int) -> Declarator | None:
     """A part of a structured binding, or a lambda's capture with an initialiser."""
     brackets, name = source.statement_brackets, source.code_of(at)
@@ -76,8 +92,8 @@ def _in_square_brackets(source: Source, at: Span, opener: int) -> Declarator | N
         start = statement_start(brackets, before)
         in_head = brackets.code[start - 1 : start] == "("
         return Declarator(Declaration(name, at), start - 1 if in_head else None)
-    close = brackets.closing(opener)
-    if close and source.precedes(at.end, "=") and source.precedes(close + 1, "(", "{", "__"):
+    close = source.precedes(at.end, "=") and brackets.closing(opener)
+    if close and source.precedes(close + 1, "(", "{", "__"):
         item = next((i for i in brackets.split(Span(opener + 1, close)) if i.holds(at)), at)
         value = brackets.code[source.skip_space(at.end) : item.end]
         return Declarator(Declaration(name, at, "auto", initialiser=value), opener)

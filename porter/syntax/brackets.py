@@ -57,7 +57,14 @@ class Brackets:
 
     def opening(self, offset: int) -> int | None:
         """Where the bracket that closes at `offset` opens."""
-        return self._table(_OPENER[self.code[offset]]).get(offset)
+        opener, at = _OPENER[self.code[offset]], offset
+        for _ in range(0 if opener in self._partners else _DEEPEST_SCAN):
+            at = self.code.rfind(opener, max(0, offset - _LONGEST_SCAN), at)
+            if at < 0:
+                break
+            if _shallow_group(opener).fullmatch(self.code, at, offset + 1):
+                return at
+        return self._table(opener).get(offset)
 
     def _table(self, opener: str) -> dict[int, int]:
         if opener not in self._partners:

@@ -10,7 +10,7 @@ from porter.syntax.expressions import MaybeInt, evaluate
 DEFINED = re.compile(r"\bdefined\b\s*(?:\(\s*(\w+)\s*\)|(\w+))")
 _ANSWERS = {True: "1", False: "0", None: "__porter_unknown"}
 _MOST_DEPTH = 20
-# Its branches are found again faster than they are kept.
+# `possible` remembers only longer chains: a short one is as quick to go through again.
 _SHORT_CHAIN = 3
 
 

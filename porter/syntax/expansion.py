@@ -15,33 +15,36 @@ class _TooLarge(Exception):
 
 def expand(code: str, macro_named: Callable[[str], Macro | None]) -> str:
     """`code` with macros replaced, or as it is when the expansion runs away."""
-    budget = _MOST_TOKENS
+    try:
+        return " ".join(_Expansion(macro_named).of(TOKEN.findall(code), (), 0))
+    except _TooLarge:
+        return code
 
-    def expanded(tokens: list[str], active: tuple[str, ...], depth: int) -> list[str]:
-        nonlocal budget
-        budget -= len(tokens) + 1
-        if budget < 0 or depth > _MOST_DEPTH:
+
+class _Expansion:
+    def __init__(self, macro_named: Callable[[str], Macro | None]) -> None:
+        self.macro_named, self.budget = macro_named, _MOST_TOKENS
+
+    def of(self, tokens: list[str], active: tuple[str, ...], depth: int) -> list[str]:
+        self.budget -= len(tokens) + 1
+        if self.budget < 0 or depth > _MOST_DEPTH:
             raise _TooLarge
         result: list[str] = []
         at = 0
         while at < len(tokens):
             token, at = tokens[at], at + 1
-            macro = macro_named(token) if token.isidentifier() and token not in active else None
+            may_expand = token.isidentifier() and token not in active
+            macro = self.macro_named(token) if may_expand else None
             if macro and macro.parameters is None:
-                result += expanded(_paste(TOKEN.findall(macro.text)), (*active, token), depth + 1)
+                result += self.of(_paste(TOKEN.findall(macro.text)), (*active, token), depth + 1)
             elif macro and macro.parameters is not None and (call := _arguments(tokens, at)):
                 arguments, at = call
-                values = [expanded(argument, active, depth + 1) for argument in arguments]
+                values = [self.of(argument, active, depth + 1) for argument in arguments]
                 body = _substitute(macro.text, macro.parameters, values)
-                result += expanded(_paste(body), (*active, token), depth + 1)
+                result += self.of(_paste(body), (*active, token), depth + 1)
             else:
                 result.append(token)
         return result
-
-    try:
-        return " ".join(expanded(TOKEN.findall(code), (), 0))
-    except _TooLarge:
-        return code
 
 
 def _arguments(tokens: list[str], at: int) -> tuple[list[list[str]], int] | None:

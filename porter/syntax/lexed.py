@@ -3,7 +3,7 @@
 import re
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -15,7 +15,6 @@ from porter.syntax import directives, masking
 from porter.syntax.brackets import Brackets
 from porter.syntax.directives import Conditional, Directive, Include, Macro
 
-_WORD_CHARACTERS = frozenset(masking.WORD_CHARACTERS)
 _SPACE = re.compile(r"\s*")
 _BEFORE_NAMES = frozenset("return namespace using typename typedef const else case new".split())
 _UTF8 = Encoding()
@@ -39,7 +38,7 @@ class Lexed(SourceLifetime):
         super().__init__()
         self.path, self.text, self.encoding = path, text, encoding
         self._occurrences: dict[str, list[Span]] = {}
-        self._searches = 0
+        self._searched = 0
 
     @cached_property
     def code(self) -> str:
@@ -98,29 +97,20 @@ class Lexed(SourceLifetime):
         if name not in self._occurrences:
             if name not in self.names:
                 return []
-            length = len(name)
-            self._occurrences[name] = [Span(at, at + length) for at in self._starts_of(name)]
+            self._occurrences[name] = self.occurrences_in(name, Span(0, len(self.code)))
         return self._occurrences[name]
 
     def occurrences_in(self, name: str, span: Span) -> list[Span]:
-        found = self.occurrences(name)
-        inside = found[bisect_left(found, (span.start,)) : bisect_left(found, (span.end,))]
-        return [at for at in inside if at.end <= span.end]
+        length = len(name)
+        return [Span(at, at + length) for at in self.starts_of(name, *span)]
 
-    def _starts_of(self, name: str) -> Iterator[int]:
-        self._searches += 1
-        code = self.code
-        if self._searches > _MOST_SEARCHES:
-            yield from self._word_starts[name]
-            return
-        start = code.find(name)
-        while start >= 0:
-            end = start + len(name)
-            if code[end : end + 1] not in _WORD_CHARACTERS and (
-                not start or code[start - 1] not in _WORD_CHARACTERS
-            ):
-                yield start
-            start = code.find(name, end)
+    def starts_of(self, name: str, start: int, end: int) -> Sequence[int]:
+        """As `occurrences_in`, for a caller that will keep few of them."""
+        if self._searched <= _MOST_SEARCHES * len(self.code):
+            self._searched += end - start
+            return masking.starts_of_word(self.code, name, start, end)
+        found = self._word_starts.get(name, ())
+        return found[bisect_left(found, start) : bisect_right(found, end - len(name))]
 
     @cached_property
     def _word_starts(self) -> Mapping[str, Sequence[int]]:
@@ -138,6 +128,11 @@ class Lexed(SourceLifetime):
             start = offset - 80 if offset > 80 else 0
             offset = start + len(code[start : offset - 1].rstrip())
         return offset
+
+    def sign_before(self, offset: int) -> str:
+        """The last code character before `offset`; empty at the start of the file."""
+        end = self.skip_space_back(offset)
+        return self.code[end - 1 : end]
 
     def word_before(self, offset: int) -> str:
         end = self.skip_space_back(offset)

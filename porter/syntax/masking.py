@@ -3,7 +3,8 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from porter.model import Span
 
@@ -30,6 +31,9 @@ _NOT_CODE = re.compile(
 _HALF_BACKSLASH = re.compile(r'\\"(?<=[\udc80-\udcff]..)')
 _DIRECTIVE_NAME = re.compile(r"#[ \t]*\w+[ \t]*")
 _WORD = re.compile(r"[\w$]+", re.ASCII)
+_IN_WORDS = frozenset(WORD_CHARACTERS)
+# Such a word is mostly found as part of others, which a regex passes over faster than a loop.
+_SHORT_WORD = 2
 _WORDS_ONLY = {c: c if chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(128)}
 
 
@@ -108,12 +112,22 @@ def blank(code: str, spans: "list[tuple[int, int]]") -> str:
     return "".join(parts) + code[done:]
 
 
-def words_in(code: str, name: str, span: Span) -> Iterator[Span]:
-    """Where `name` stands as a whole word inside `span`."""
-    start = code.find(name, *span)
-    while start >= 0:
-        end = start + len(name)
-        edges = f"{code[start - 1 : start]}{code[end : end + 1]}"
-        if not any(char.isalnum() or char in "_$" for char in edges):
-            yield Span(start, end)
-        start = code.find(name, end, span.end)
+def starts_of_word(code: str, word: str, start: int, end: int) -> list[int]:
+    """Where `word` stands whole between two offsets."""
+    found, length = [], len(word)
+    if length <= _SHORT_WORD:
+        matches = _whole_word(word).finditer(code, start, end + 1)
+        return [match.start() for match in matches if match.end() <= end]
+    while (start := code.find(word, start, end)) >= 0:
+        before, after = code[start - 1 : start], code[start + length : start + length + 1]
+        if before not in _IN_WORDS and after not in _IN_WORDS:
+            found.append(start)
+        start += length
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _whole_word(word: str) -> re.Pattern[str]:
+    # The word comes first, since `re` then searches for it as plain text.
+    escaped = re.escape(word)
+    return re.compile(rf"{escaped}(?![\w$])(?<![\w$]{escaped})")

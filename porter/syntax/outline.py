@@ -56,14 +56,17 @@ class Region(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """`other_braces` are those of initialisers, enumerations and lambdas outside functions."""
+
     functions: list[Function]
     regions: list[Region]
+    other_braces: list[Span]
 
 
 def find_outline(brackets: Brackets) -> Outline:
     """`brackets` holds masked code whose directives are blank."""
     code = brackets.code
-    outline = Outline([], [])
+    outline = Outline(functions=[], regions=[], other_braces=[])
     enclosing: list[Region] = []
     groups: list[Span] = []
     start = at = 0
@@ -89,6 +92,8 @@ def find_outline(brackets: Brackets) -> Outline:
             if declarator:
                 body = Span(here, at) if token == "{" else None
                 outline.functions.append(_function(code, start, at, declarator, body, enclosing))
+            elif token == "{":
+                outline.other_braces.append(Span(here, at))
         start, groups = at, []
     return outline
 

@@ -4,8 +4,9 @@ import re
 
 from porter.syntax.brackets import Brackets
 
-_LONGEST_STATEMENT = 2000
-_BRACKET = re.compile(r"[()\[\]]")
+LONGEST_STATEMENT = 2000
+# For code that is read backwards. It skips the pairs that hold no others.
+_NEXT_UNPAIRED = re.compile(r"(?:[^()\[\]]++|[)\]][^()\[\]]*+[(\[])*+(.)")
 _CONTINUES = re.compile(r"\s*+(?:[,)]|(?:__attribute__\s*\([^;]*\))?[\s*]*+(?:$|\w++\s*+,))")
 _CONTROL = re.compile(r"\s*(?:(if)(?:\s+constexpr)?|for|while|switch)\s*(?=\()|\s*(do)\b")
 _ELSE = re.compile(r"\s*else\b")
@@ -21,26 +22,38 @@ def last_delimiter(code: str, floor: int, end: int) -> int:
 
 def statement_start(brackets: Brackets, offset: int) -> int:
     """Just past the `;`, brace or still open bracket that comes before `offset`."""
-    code, end = brackets.code, offset
-    floor = max(0, offset - _LONGEST_STATEMENT)
-    passed: list[int] = []
-    while not passed or (start := brackets.statement_starts.get(end, -1)) < 0:
-        start = last_delimiter(code, floor, end) + 1
+    code, end, known = brackets.code, offset, brackets.statement_starts
+    floor = offset - LONGEST_STATEMENT
+    closed, passed = 0, list[int]()
+    while not passed or closed or (start := known.get(end, -1)) < 0:
+        start = last_delimiter(code, floor if floor > 0 else 0, end) + 1
+        opener, closed = _last_unclosed(code[start:end], closed)
+        if opener >= 0:
+            start += opener + 1
+            break
         if code[start - 1 : start] != "}" or not _CONTINUES.match(code, start, end):
             break
         end = brackets.opening(start - 1) or 0
-        floor = max(0, end - _LONGEST_STATEMENT // 4)
-        passed.append(end)
-    brackets.statement_starts.update(dict.fromkeys(passed, start))
-    if offset - start > 50 * _LONGEST_STATEMENT:
-        return offset
-    unclosed: list[int] = []
-    for match in _BRACKET.finditer(code, start, offset):
-        if match[0] in "([":
-            unclosed.append(match.end())
-        else:
-            del unclosed[-1:]
-    return unclosed[-1] if unclosed else start
+        floor = end - LONGEST_STATEMENT // 4
+        if not closed:
+            passed.append(end)
+    for brace in passed:
+        known[brace] = start
+    return start
+
+
+def _last_unclosed(code: str, closed: int) -> tuple[int, int]:
+    """Where the last bracket is that stays open when `closed` more close after `code`, or -1.
+
+    With it comes how many of those are left for the code before.
+    """
+    backwards, at = code[::-1], 0
+    while match := _NEXT_UNPAIRED.match(backwards, at):
+        at = match.end()
+        closed += 1 if match[1] in ")]" else -1
+        if closed < 0:
+            return len(code) - at, 0
+    return -1, closed
 
 
 def statement_end(brackets: Brackets, start: int) -> int:

@@ -53,6 +53,15 @@ class Tables:
     def _unsupported_starts(self) -> tuple[str, ...]:
         return tuple(start for row in PREFIXES for start in row.starts)
 
+    def known_among(self, words: frozenset[str]) -> set[str]:
+        """Those that have a row, or that `unsupported` may have one for."""
+        starting = self._unsupported_start.findall(" " + " ".join(words))
+        return (self.name_set & words).union(starting)
+
+    @cached_property
+    def _unsupported_start(self) -> re.Pattern[str]:
+        return re.compile(rf" ((?:{'|'.join(map(re.escape, self._unsupported_starts))})\S*)")
+
     def unsupported(self, identifier: str) -> Row | None:
         """A `none` mapping for a name that has no row and belongs to such a library."""
         if not identifier.startswith(self._unsupported_starts) or identifier in self.names:

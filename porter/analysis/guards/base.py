@@ -61,9 +61,10 @@ def base_of(program: FileSet) -> Profile:
             break
         totals = [[0, 0] for _ in base.along(axis)]
         for weights, alike in voters.by_answer(_weights, project, base, axis):
+            count = len(alike)
             for total, (obstacles, gaps) in zip(totals, weights, strict=True):
-                total[0] += obstacles * len(alike)
-                total[1] += gaps * len(alike)
+                total[0] += obstacles * count
+                total[1] += gaps * count
         base = base.along(axis)[totals.index(min(totals))]
     return base
 

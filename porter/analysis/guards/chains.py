@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from porter.analysis.guards.conditions import conditions_of
 from porter.analysis.guards.obstacles import Obstacles, obstacles_of
-from porter.analysis.guards.profiles import Axis, Profile, guards, preferred
+from porter.analysis.guards.profiles import Axis, Profile, as_seen_by, guards, preferred
 from porter.caches import per_project
 from porter.model import Span
 from porter.project.index import Project
@@ -33,6 +33,8 @@ class Chain:
         self.span = Span(branches[0].directive.span.start, branches[-1].body.end)
         self.roots = self.conditions.roots(" ".join(branch.condition for branch in branches))
         self.parent: tuple[Chain, Branch] | None = None
+        self._taken: dict[Profile, list[Branch | None]] = {}
+        self._costs: dict[Profile, int] = {}
         self._gaps: dict[Branch | None, bool] = {}
 
     def precedes(self, other: "Chain") -> bool:
@@ -44,7 +46,10 @@ class Chain:
         return self.branches[max(after - 1, 0)]
 
     def taken(self, profile: Profile) -> list[Branch | None]:
-        return self.conditions.under(profile).possible(self.branches)
+        profile = as_seen_by(self.roots, profile)
+        if profile not in self._taken:
+            self._taken[profile] = self.conditions.under(profile).possible(self.branches)
+        return self._taken[profile]
 
     def compiled(self, answer: Answer) -> set[Branch | None]:
         """The branches that some compiler takes, given that it reaches the chain."""
@@ -59,8 +64,8 @@ class Chain:
         return {name for b in self.taken(profile) for name in self.obstacles.defined_in(b)}
 
     def varies(self, axis: Axis, around: Profile) -> bool:
-        first, *others = around.along(axis)
-        return any(self.taken(other) != self.taken(first) for other in others)
+        first, *others = map(self.taken, around.along(axis))
+        return any(other != first for other in others)
 
     def obstacle(self, profile: Profile) -> str:
         return next(filter(None, map(self.obstacles.in_branch, self.taken(profile))), "")
@@ -81,7 +86,10 @@ class Chain:
 
     def cost(self, profile: Profile) -> int:
         """An error that names its cause is better than a gap, which may compile."""
-        return 2 if self.has_gap(profile) else int(bool(self.obstacle(profile)))
+        profile = as_seen_by(self.roots, profile)
+        if profile not in self._costs:
+            self._costs[profile] = 2 if self.has_gap(profile) else int(bool(self.obstacle(profile)))
+        return self._costs[profile]
 
     def is_reached(self, profile: Profile) -> bool:
         if not self.parent:

@@ -97,8 +97,8 @@ class Obstacles:
     def _scan(self, span: Span, depth: int = 0) -> Iterator[str]:
         source, project = self.source, self.files.project
         code = source.code_of(span)
-        names = dict.fromkeys(word for word in words(code) if not word[0].isdigit())
-        if not names.keys().isdisjoint(ptx.ASM_WORDS):
+        names = [word for word in dict.fromkeys(words(code)) if not word[0].isdigit()]
+        if any(word in names for word in ptx.ASM_WORDS):
             yield from _untranslatable_ptx(source, span)
         if "include" in names:
             first, last = (

@@ -29,11 +29,9 @@ class Profile(NamedTuple):
     def in_pass(self, compiler_pass: Pass) -> "Profile":
         return Profile(self.arch, self.toolkit, compiler_pass)
 
-    def along(self, axis: Axis) -> list["Profile"]:
+    def along(self, axis: Axis) -> tuple["Profile", ...]:
         """The profiles that differ from this one only on `axis`, best first."""
-        if axis == "arch":
-            return [Profile(arch, self.toolkit, self.compiler_pass) for arch in _generations(axis)]
-        return [Profile(self.arch, toolkit, self.compiler_pass) for toolkit in _generations(axis)]
+        return _along(self, axis)
 
     def describe(self, axis: Axis) -> str:
         if axis == "arch":
@@ -49,6 +47,25 @@ def guards() -> dict[str, Guard]:
 @cache
 def _generations(axis: Axis) -> tuple[int, ...]:
     return next(row.values for row in PREFERRED_VERSIONS if row.axis == axis)
+
+
+@cache
+def _along(profile: Profile, axis: Axis) -> tuple[Profile, ...]:
+    if axis == "arch":
+        return tuple(profile._replace(arch=arch) for arch in _generations(axis))
+    return tuple(profile._replace(toolkit=toolkit) for toolkit in _generations(axis))
+
+
+@cache
+def as_seen_by(macros: frozenset[str], profile: Profile) -> Profile:
+    """The best profile in which these guard macros have the values that they have in `profile`."""
+    for axis in AXES:
+        profile = next(
+            other
+            for other in (*profile.along(axis), profile)
+            if all(value_of(macro, other) == value_of(macro, profile) for macro in macros)
+        )
+    return profile
 
 
 @cache

@@ -31,7 +31,7 @@ def packages(project: Project, survey: Survey) -> Iterator[Remark]:
     reported = set()
     for name, node in used:
         key = _package_of(name)
-        if not key or key in reported or _is_own(project, key):
+        if not key or key in reported or key in _own_modules(project):
             continue
         if survey.is_for_one_platform(span := survey.span(node)):
             continue
@@ -61,9 +61,14 @@ def _attributes(survey: Survey) -> list[tuple[str, ast.Attribute]]:
 
 
 @per_project
-def _is_own(project: Project, package: str) -> bool:
-    ends = (f"/{package}.py", f"/{package}/__init__.py")
-    return any(f"/{path}".endswith(ends) for path in project.paths)
+@per_project
+def _own_modules(project: Project) -> set[str]:
+    paths = (
+        path.removesuffix("/__init__.py").removesuffix(".py")
+        for path in project.paths
+        if path.endswith(".py")
+    )
+    return {path.rpartition("/")[2] for path in paths}
 
 
 def kernels(survey: Survey) -> Iterator[Remark]:

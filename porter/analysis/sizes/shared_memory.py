@@ -15,7 +15,7 @@ from porter.semantic.model import Semantic
 from porter.semantic.places import Place
 from porter.semantic.signatures import definitions_in
 from porter.semantic.values import Evaluator
-from porter.syntax.masking import words, words_in
+from porter.syntax.masking import starts_of_word, words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.syntax.statements import statement_start
@@ -87,8 +87,8 @@ def _operators(source: Source) -> list[Function]:
 
 
 def _is_called(name: str, code: str) -> bool:
-    places = words_in(code, name, Span(0, len(code)))
-    return any(code[at.end : at.end + 80].lstrip().startswith(("(", "<")) for at in places)
+    ends = (at + len(name) for at in starts_of_word(code, name, 0, len(code)))
+    return any(code[end : end + 80].lstrip().startswith(("(", "<")) for end in ends)
 
 
 class SharedMemory:

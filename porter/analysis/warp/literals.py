@@ -33,8 +33,6 @@ _OTHER_WORD = re.compile(
     r"row|col|tile|bank|bit|word|byte|pad|chan|^[a-z]?_?[xyz]\d?$|_[xyz]$", re.IGNORECASE
 )
 _CROSS_LANE = re.compile(r"shfl|shuffle|syncwarp|ballot|volatile", re.IGNORECASE)
-# Generated functions can hold any number; their first few hundred say all there is to say.
-_MOST_NUMBERS = 400
 _PER_THREAD = Role.THREAD | Role.LANE
 
 
@@ -76,7 +74,7 @@ def literal_sites(body: Body, uses_warps: bool) -> Iterator[tuple[Span, str]]:
         places = [*body.find(_NUMBER), *_other_constants(body)]
     else:
         places = [at for at in body.find(_NUMBER) if _is_operand(body, at)]
-    for at in (at for at in places[:_MOST_NUMBERS] if _may_have_purpose(body, at)):
+    for at in (at for at in places if _may_have_purpose(body, at)):
         node, parent = nodes.outer(body.node_at(at))
         if parent and node.type != "identifier" and _is_size_minus_one(parent, node):
             node, parent = nodes.outer(parent)

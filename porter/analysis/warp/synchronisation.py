@@ -38,6 +38,8 @@ def barrier_helpers(unit: Unit) -> frozenset[str]:
     visible, names = unit.files.visible, unit.source.names
     if not visible.holding(*BARRIERS):
         return frozenset()
+    if not unit.files.mentioning(*BARRIERS).where(_barrier_helpers_in, unit.project, 1):
+        return frozenset()
     found = visible.listed(names, _barrier_helpers_in, unit.project, _DEEPEST_CALL)
     return frozenset(found.difference(BARRIERS))
 

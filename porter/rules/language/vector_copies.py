@@ -41,6 +41,9 @@ def index_copies(unit: Unit) -> Iterator[Outcome]:
     source, semantic = unit.source, unit.semantic
     if not unit.files.visible.holding("uint3"):
         return
+    sizes = semantic.carriers_of("dim3")
+    if source.names.isdisjoint(sizes.types | sizes.values):
+        return
 
     def is_copied(value: Span) -> bool:
         return source.follows(value.start, "=") and source.precedes(value.end, ";")

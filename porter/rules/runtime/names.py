@@ -12,17 +12,11 @@ from porter.tables import Row, Tables
 from porter.unit import Unit
 
 _QUALIFIED = re.compile(r"\w+(?:\s*::\s*\w+){0,5}")
-_TOOLKIT_START = frozenset("cCnNoO")
 
 
 @lru_cache(maxsize=4)
 def _namespaces(tables: Tables) -> frozenset[str]:
     return frozenset(key.partition("::")[0] for key in tables.name_set if "::" in key)
-
-
-@lru_cache(maxsize=65536)
-def _unsupported(tables: Tables, name: str) -> Row | None:
-    return tables.unsupported(name)
 
 
 @rule(languages=("cuda", "hip"), stage=Stage.QUALIFIED_NAMES)
@@ -65,9 +59,8 @@ def _longest_key(unit: Unit, at: Span) -> tuple[Row, Span] | None:
 @rule(languages=("cuda", "hip"), stage=Stage.TABLES)
 def table_names(unit: Unit) -> Iterator[Outcome]:
     source, tables = unit.source, unit.tables
-    known = tables.name_set
-    for name in sorted(n for n in source.names if n in known or n[0] in _TOOLKIT_START):
-        row = tables.name(name) or _unsupported(tables, name)
+    for name in sorted(tables.known_among(source.names)):
+        row = tables.name(name) or tables.unsupported(name)
         if not row or (row.status == "same" and row.hip == name and not row.needs):
             continue
         if unit.language == "hip" and (row.hip or not unit.files.compiled_by_nvcc):

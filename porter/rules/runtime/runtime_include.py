@@ -21,7 +21,7 @@ def runtime_include(unit: Unit) -> Iterator[Outcome]:
         first = next((at for at in range(len(unit.source.text)) if not unit.is_frozen(at)), None)
         if first is not None and (not unit.files.includers or _uses(unit)):
             yield requirement(Span(first, first), RUNTIME_HEADER)
-    elif (uses := _uses(unit)) and not _is_supplied(unit):
+    elif not _is_supplied(unit) and (uses := _uses(unit)):
         yield from (requirement(at, RUNTIME_HEADER) for at in (min(uses), max(uses)))
 
 
