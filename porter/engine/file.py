@@ -17,7 +17,7 @@ from porter.rules import all_rules
 from porter.semantic.detection import has_hip_marks
 from porter.semantic.optional_code import OrdinaryBuild
 from porter.settings import Settings
-from porter.syntax.brackets import nesting_depth
+from porter.syntax.brackets import nests_deeper_than
 from porter.syntax.source import Source
 from porter.tables import load_tables
 from porter.unit import Unit, embedded_unit
@@ -82,7 +82,7 @@ def too_deep(source: Source) -> Remark | None:
     for directive in source.directives if len(source.directives) > MAX_NESTING else ():
         depth += directive.name.startswith("if") - (directive.name == "endif")
         deepest = max(deepest, depth)
-    if max(deepest, nesting_depth(source.code)) <= MAX_NESTING:
+    if deepest <= MAX_NESTING and not nests_deeper_than(source.code, MAX_NESTING):
         return None
     message = (
         f"this file was not ported: brackets or conditionals nest more than {MAX_NESTING} deep;"

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
+from io import FileIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,7 +51,7 @@ class Tree(NamedTuple):
         if path in self.in_memory:
             return self.in_memory[path]
         try:
-            return read_file(self.root / path)
+            return read_file(f"{self.root}/{path}")
         except OSError:
             return None
 
@@ -70,9 +71,9 @@ class Tree(NamedTuple):
         return is_shell_script(path, text_of(data[:HEAD_LENGTH]))
 
 
-def read_file(path: Path) -> bytes | None:
+def read_file(path: Path | str) -> bytes | None:
     """The file's bytes; `None` if there are too many."""
-    with path.open("rb", buffering=0) as file:
+    with FileIO(path) as file:
         return file.read() if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES else None
 
 

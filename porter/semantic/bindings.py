@@ -2,13 +2,19 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from porter.caches import per_source
 from porter.model import Span
 from porter.semantic.declarations import Declaration, after_labels, template_head
-from porter.semantic.declarators import Declarator, block_around, declarator_at, reach_of
+from porter.semantic.declarators import (
+    Declarator,
+    block_around,
+    declarator_at,
+    end_of_table,
+    reach_of,
+)
 from porter.semantic.signatures import parameters_of, signature_of
 from porter.syntax.masking import blank
 from porter.syntax.outline import Function, Region
@@ -26,7 +32,6 @@ _MAY_BE_DECLARED = re.compile(r"(?<![\w.])([A-Za-z_$][\w$]*+)\s*+(?:[;,()\[\]{]|
 _AFTER_NONLOCAL = re.compile(r"\s*(?:[;,(\[{}<=:]|__a|final\b|\)\s*[(\[])")
 _AFTER_DECLARED = re.compile(r"\s*+([;,()\[\]{}<>=:#]|__a|final\b|[A-Z_]{2}|$)")
 _OPERATORS = frozenset("(=+-/%|^!?<")
-_BEFORE_ARGUMENT = frozenset("(=<")
 _MACRO_AS_FUNCTION = "void _(){"
 
 
@@ -58,8 +63,29 @@ class Binding(NamedTuple):
 @per_source
 def bindings_in(source: Source, name: str) -> list[Binding]:
     """All in the file, of every scope, those in its macros too."""
-    found = [binding for at in source.occurrences(name) if (binding := binding_at(source, at))]
+    places = possible_declarators(source, name, Span(0, len(source.code)))
+    found = [binding for at in places if (binding := _binding_at(source, at))]
     return found + macros_in(source, name)
+
+
+def possible_declarators(source: Source, name: str, span: Span) -> Iterator[Span]:
+    """The occurrences in `span`, without most of those that only use the name."""
+    length, table_end = len(name), 0
+    for start in source.starts_of(name, *span) if name in source.names else ():
+        if start >= table_end and _may_be_declared(source, start, start + length):
+            yield Span(start, start + length)
+            if source.sign_before(start) == ",":
+                table_end = end_of_table(source, start)
+
+
+def _may_be_declared(source: Source, start: int, end: int) -> bool:
+    """By the signs on either side. After `(` nothing is declared without a type before it."""
+    after = _AFTER_DECLARED.match(source.code, end)
+    if not after or (before := source.sign_before(start)) in _OPERATORS:
+        return False
+    if before == "[":
+        return after[1] == "=" or "auto" in source.names
+    return before != "," or after[1] != ")"
 
 
 @per_source
@@ -81,31 +107,25 @@ def macros_in(source: Source, name: str) -> list[Binding]:
 @per_source
 def nonlocals_in(source: Source, name: str) -> Mapping[Home, list[Binding]]:
     found: dict[Home, list[Binding]] = {}
-    code, length = source.code, len(name)
-    for start in source.starts_of(name, 0, len(code)):
-        if not _AFTER_NONLOCAL.match(code, start + length):
+    for at in possible_declarators(source, name, Span(0, len(source.code))):
+        function = source.function_at(at.start)
+        if (function and function.name_span != at) or source.directive_at(at.start):
             continue
-        if source.sign_before(start) in _BEFORE_ARGUMENT:
+        if not _AFTER_NONLOCAL.match(source.code, at.end):
             continue
-        function = source.function_at(start)
-        if (function and function.name_span.start != start) or source.directive_at(start):
-            continue
-        at = Span(start, start + length)
         if source.word_before(at.start) == "typename":
             continue
-        if (binding := binding_at(source, at)) and not binding.reach:
+        if (binding := _binding_at(source, at)) and not binding.reach:
             found.setdefault(binding.home, []).append(binding)
     return found
 
 
 def binding_at(source: Source, at: Span) -> Binding | None:
     """The declaration whose name is at `at`, if that is one."""
-    # A quick way out for most words. After `(` nothing is declared without a type before it.
-    after = _AFTER_DECLARED.match(source.code, at.end)
-    if not after or (before := source.sign_before(at.start)) in _OPERATORS:
-        return None
-    if before == "," and after[1] == ")":
-        return None
+    return _binding_at(source, at) if _may_be_declared(source, *at) else None
+
+
+def _binding_at(source: Source, at: Span) -> Binding | None:
     if source.directive_at(at.start):
         macro = source.macro_at(at.start)
         if not macro or not macro.body.holds(at) or source.code_of(at) in (macro.parameters or ()):

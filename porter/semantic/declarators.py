@@ -18,6 +18,8 @@ from porter.syntax.statements import (
 )
 
 _BRACE = re.compile(r"[{}]")
+# A `[` may start a lambda, which declares its parameters.
+_TABLE_END = re.compile(r"[;{}\[#]")
 _BEFORE_DECLARATOR = re.compile(r"[\w$*&,{})\[]|(?<!-)>|(?<=:):|(?<=\.)\.")
 _AFTER_DECLARATOR = re.compile(r"\s*(?:[;,)\[\]({}<]|=(?!=)|:(?!:)|__a|final\b)")
 _ENUM_HEAD = re.compile(r"\s*(class\b|struct\b)?\s*(\w*)[\w\s:]*\{")
@@ -59,7 +61,7 @@ def declarator_at(source: Source, at: Span) -> Declarator | None:
             return found and Declarator(found, enumeration=enumeration)
     if code[before - 1] == "[":
         return _in_square_brackets(source, at, before - 1)
-    if code[before - 1] == "{" or (code[before - 1] == "," and _is_in_table(source, before)):
+    if code[before - 1] == "{" or (code[before - 1] == "," and end_of_table(source, before)):
         return None
     start = statement_start(source.statement_brackets, at.start)
     opener = code[start - 1 : start]
@@ -75,11 +77,17 @@ def declarator_at(source: Source, at: Span) -> Declarator | None:
     return found and Declarator(found)
 
 
-def _is_in_table(source: Source, offset: int) -> bool:
-    """Whether `= {` is the last delimiter, or there is none for longer than any statement."""
+def end_of_table(source: Source, offset: int) -> int:
+    """Where the run of values around `offset` ends; 0 if it is in none.
+
+    It is in one if `= {` is the last delimiter, or there is none for longer than any statement.
+    """
     code, floor = source.code_without_directives, max(0, offset - LONGEST_STATEMENT)
     last = last_delimiter(code, floor, offset)
-    return floor > 0 if last < floor else code[last] == "{" and source.follows(last, "=")
+    if not (floor > 0 if last < floor else code[last] == "{" and source.follows(last, "=")):
+        return 0
+    end = _TABLE_END.search(source.code, offset, offset + LONGEST_STATEMENT)
+    return end.start() if end else offset + LONGEST_STATEMENT
 
 
 def _in_square_brackets(source: Source, at: Span, opener: int) -> Declarator | None:

@@ -20,7 +20,6 @@ _CUDA_ONLY = re.compile(
     r"|__(?:shfl|ballot|any|all|match|reduce)\w*_sync"
 )
 _TOOLKIT_PREFIXES = ("cu", "CU", "nv", "NV", "__nv", "__NV", "make_cu", "npp", "Npp", "optix")
-_MAY_MARK = re.compile("|".join((*_TOOLKIT_PREFIXES, "__")))
 _HIP_NAME = re.compile(r"hip(?:[A-Z]|blas|fft|rand|sparse|solver|rtc|cub$)")
 
 
@@ -68,7 +67,8 @@ def _has_cuda_marks(semantic: Semantic) -> bool:
         row = tables.header(include.header)
         if row and row.hip != include.header and not project.resolve(source.path, include):
             return True
-    for name in sorted(filter(_MAY_MARK.match, _shared_names(source))):
+    marks = source.names_starting(*_TOOLKIT_PREFIXES, "__")
+    for name in sorted(_shared_names(source).intersection(marks)):
         if _CUDA_ONLY.fullmatch(name):
             return True
         row = tables.name(name) or tables.unsupported(name)
@@ -87,4 +87,5 @@ def has_hip_marks(source: Source) -> bool:
     headers = (include.header for include in _shared_headers(source))
     if any(re.match(r"hip\w*/|rocprim/|rocblas/|(?:.*/)?porter_support/", h) for h in headers):
         return True
-    return "hip" in source.vocabulary and any(map(_HIP_NAME.match, _shared_names(source)))
+    marks = filter(_HIP_NAME.match, source.names_starting("hip"))
+    return not _shared_names(source).isdisjoint(marks)

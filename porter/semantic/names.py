@@ -18,6 +18,7 @@ from porter.semantic.bindings import (
     macro_bodies,
     nonlocals_in,
     parameter,
+    possible_declarators,
     template_parameter,
 )
 from porter.semantic.branches import is_conditional, is_excluded
@@ -314,9 +315,10 @@ def _locals(source: Source, offset: int, name: str, kinds: Kinds) -> list[Bindin
 def _reaches(source: Source, function: Function | None, name: str) -> Intervals[Binding]:
     """The locals of a function's body, or those of the lambdas outside functions."""
     if function and function.body:
-        places = source.occurrences_in(name, function.body)
+        places = possible_declarators(source, name, function.body)
     else:
-        places = [at for at in source.occurrences(name) if not source.function_at(at.start)]
+        anywhere = possible_declarators(source, name, Span(0, len(source.code)))
+        places = (at for at in anywhere if not source.function_at(at.start))
     found = (binding_at(source, at) for at in places if not source.directive_at(at.start))
     return Intervals(
         (Span(binding.at.start + 1, binding.reach.end + 1), binding)

@@ -21,11 +21,12 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 _STEPS = bytes.maketrans(b"([{)]}", b"\x01\x01\x01\xff\xff\xff")
 
 
-def nesting_depth(code: str) -> int:
+def nests_deeper_than(code: str, limit: int) -> bool:
     steps = code.encode("ascii").translate(_STEPS, _NOT_BRACKETS)
     # A bracket that closes just before another opens makes no difference to the greatest depth.
-    steps = steps.replace(b"\xff\x01", b"").replace(b"\xff\x01", b"")
-    return max(accumulate(memoryview(steps).cast("b")), default=0)
+    for _ in range(4):
+        steps = steps.replace(b"\xff\x01", b"")
+    return len(steps) > limit and max(accumulate(memoryview(steps).cast("b"))) > limit
 
 
 @cache

@@ -51,8 +51,12 @@ class Lexed(SourceLifetime):
 
     @cached_property
     def vocabulary(self) -> str:
-        """The `names` in no order, with spaces between: a short text to seek part of one in."""
-        return " ".join(self.names)
+        """The `names` in no order, each after a space: a short text to seek part of one in."""
+        return " " + " ".join(self.names)
+
+    def names_starting(self, *starts: str) -> list[str]:
+        """In no order."""
+        return masking.words_starting(starts).findall(self.vocabulary)
 
     def forget_results(self) -> None:
         super().forget_results()

@@ -4,7 +4,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from porter.model import Span
 
@@ -131,3 +131,10 @@ def _whole_word(word: str) -> re.Pattern[str]:
     # The word comes first, since `re` then searches for it as plain text.
     escaped = re.escape(word)
     return re.compile(rf"{escaped}(?![\w$])(?<![\w$]{escaped})")
+
+
+@cache
+def words_starting(starts: tuple[str, ...]) -> re.Pattern[str]:
+    """Finds the words with one of these starts, among words that each follow a space."""
+    initials = "".join(sorted({start[0] for start in starts}))
+    return re.compile(rf" (?=[{initials}])((?:{'|'.join(map(re.escape, starts))})\S*)")

@@ -100,7 +100,7 @@ def find_outline(brackets: Brackets) -> Outline:
 
 def _region(brackets: Brackets, start: int, brace: int) -> Region | None:
     head = _without_template_heads(brackets, start, brace)
-    if not _REGION_WORD.search(head) or re.search(r"\benum\b", head):
+    if not _REGION_WORD.search(head) or ("enum" in head and re.search(r"\benum\b", head)):
         return None
     match = _SCOPE.search(head[-300:])
     if not match:

@@ -50,21 +50,12 @@ class Tables:
         return tuple(sorted(starts, key=len, reverse=True))
 
     @cached_property
-    def _unsupported_starts(self) -> tuple[str, ...]:
+    def unsupported_starts(self) -> tuple[str, ...]:
         return tuple(start for row in PREFIXES for start in row.starts)
-
-    def known_among(self, words: frozenset[str]) -> set[str]:
-        """Those that have a row, or that `unsupported` may have one for."""
-        starting = self._unsupported_start.findall(" " + " ".join(words))
-        return (self.name_set & words).union(starting)
-
-    @cached_property
-    def _unsupported_start(self) -> re.Pattern[str]:
-        return re.compile(rf" ((?:{'|'.join(map(re.escape, self._unsupported_starts))})\S*)")
 
     def unsupported(self, identifier: str) -> Row | None:
         """A `none` mapping for a name that has no row and belongs to such a library."""
-        if not identifier.startswith(self._unsupported_starts) or identifier in self.names:
+        if not identifier.startswith(self.unsupported_starts) or identifier in self.names:
             return None
         for library, starts, pattern in PREFIXES:
             if identifier.startswith(starts) and re.fullmatch(pattern, identifier):

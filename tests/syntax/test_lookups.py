@@ -2,7 +2,7 @@
 
 import pytest
 
-from porter.syntax.brackets import Brackets, nesting_depth
+from porter.syntax.brackets import Brackets, nests_deeper_than
 from porter.syntax.source import Source
 
 
@@ -27,7 +27,8 @@ def test_a_bracket_closes_at_any_depth_and_distance(pair, depth, filling):
     ("code", "depth"), [("", 0), ("()()", 1), ("(())([{}])()", 3), ("))((", 0), ("{}{{}{[", 3)]
 )
 def test_nesting_depth(code, depth):
-    assert nesting_depth(code) == depth
+    assert not nests_deeper_than(code, depth)
+    assert not depth or nests_deeper_than(code, depth - 1)
 
 
 def test_what_lies_around_a_place():

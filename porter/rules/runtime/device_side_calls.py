@@ -11,7 +11,7 @@ from porter.unit import Unit
 @rule("__global__", "__device__")
 def device_side_calls(unit: Unit) -> Iterator[Outcome]:
     # A name that a support header supplies has a device version if it needs one.
-    rows = (unit.tables.name(name) for name in unit.source.names if name.startswith("cuda"))
+    rows = map(unit.tables.name, sorted(unit.source.names_starting("cuda")))
     names = [
         row.cuda for row in rows if row and row.library == "runtime" and row.hip.startswith("hip")
     ]

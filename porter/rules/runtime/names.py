@@ -59,7 +59,8 @@ def _longest_key(unit: Unit, at: Span) -> tuple[Row, Span] | None:
 @rule(languages=("cuda", "hip"), stage=Stage.TABLES)
 def table_names(unit: Unit) -> Iterator[Outcome]:
     source, tables = unit.source, unit.tables
-    for name in sorted(tables.known_among(source.names)):
+    known = tables.name_set & source.names
+    for name in sorted(known.union(source.names_starting(*tables.unsupported_starts))):
         row = tables.name(name) or tables.unsupported(name)
         if not row or (row.status == "same" and row.hip == name and not row.needs):
             continue

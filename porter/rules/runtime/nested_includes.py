@@ -44,8 +44,10 @@ def nested_includes(unit: Unit) -> Iterator[Outcome]:
 
 
 def _nested_paths(unit: Unit) -> Iterator[str]:
-    source, code = unit.source, unit.source.code_without_directives
-    depth = counted = 0
+    source = unit.source
+    if not source.includes or source.code.find("{", 0, source.includes[-1].span.start) < 0:
+        return
+    code, depth, counted = source.code_without_directives, 0, 0
     for include in source.includes:
         at = include.span.start
         depth += code.count("{", counted, at) - code.count("}", counted, at)

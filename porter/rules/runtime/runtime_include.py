@@ -35,7 +35,7 @@ def _includes_it_for_amd(source: Source) -> bool:
 def _uses(unit: Unit) -> list[Span]:
     """The first and last use of each name that the runtime header declares."""
     source, known = unit.source, unit.tables.name_set
-    names = [name for name in source.names if name.startswith("cuda") and name in known]
+    names = [name for name in source.names_starting("cuda") if name in known]
     places = [unit.uses(name) for name in names]
     shared = source.names & DEVICE_WORDS
     places += [unit.uses(name) for name in shared if not unit.semantic.declarations(name)]
