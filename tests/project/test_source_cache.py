@@ -37,3 +37,13 @@ def test_includers_are_found_without_lexing_those_of_a_namesake():
     assert project.includers("a/k.h") == ["a/main.cu", "c/one.cu"]
     assert reads.count("b/main.cu") == reads.count("c/two.cu") == 1
     assert project.includers("b/k.h") == ["b/main.cu", "c/two.cu"]
+
+
+def test_a_ported_file_that_nothing_includes_makes_room_before_a_header():
+    units = {f"{number}.cu": b'#include "a.h"\n' + b" " * 15 for number in range(5)}
+    project, reads = counting_project({**units, "a.h": b"x" * 30}, cached_characters=90)
+    for path in ("a.h", *units):
+        project.done_with(project.source(path))
+    reads.clear()
+    project.source("a.h")
+    assert reads == []

@@ -117,3 +117,8 @@ def test_error_in_code_that_the_build_leaves_out_is_a_warning():
         port({**files, "Makefile": "FLAGS = -DWITH_DNN\n"}).codes("error") == ["no-equivalent"] * 2
     )
     assert port("#ifndef NO_DNN\ncudnnHandle_t a;\n#endif\n").codes("error") == ["no-equivalent"]
+
+
+def test_a_driver_entry_point_type_is_reported():
+    ported = port("#include <cuda.h>\nPFN_cuInit start;\n")
+    assert [(f.line, f.severity) for f in ported.findings] == [(2, "error")]

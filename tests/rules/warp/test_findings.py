@@ -142,3 +142,8 @@ def test_a_warning_can_be_ignored_on_the_functions_line():
 def test_a_tile_of_one_warp_is_an_assumption(body, warnings):
     before = "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;\n#define TILE 32"
     assert len(port(kernel(body, before)).lines("warp-size-assumed")) == warnings
+
+
+def test_every_literal_of_a_very_long_function_is_noted():
+    ported = port(kernel("p[threadIdx.x & 31] = v;\n" * 450 + SHUFFLE))
+    assert len(ported.lines("warp-size-literal")) == 450
