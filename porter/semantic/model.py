@@ -27,6 +27,7 @@ from porter.semantic.names import Names
 from porter.semantic.ownership import Ownership
 from porter.semantic.places import Place
 from porter.semantic.signatures import Signature, parameters_of, signature_of
+from porter.semantic.specifiers import declared_as
 from porter.semantic.type_names import parse_type_name
 from porter.semantic.types import ARITHMETIC, STANDARD_ALIASES, ParameterType, Type, Types, any_of
 from porter.semantic.values import Evaluator
@@ -92,6 +93,10 @@ class Semantic:
     def declared_in(self, span: Span) -> list[Binding]:
         """What a statement, or another short piece of code, declares."""
         return bindings_among(self.source, span)
+
+    def declared_as(self, specifier: str, span: Span) -> list[Binding]:
+        """The variables in `span` that are `volatile`, say, through the file's aliases too."""
+        return declared_as(self.source, specifier, span)
 
     def declarations(self, name: str) -> list[Binding]:
         """All of the project's declarations of a name in the files in sight, in any scope."""

@@ -44,3 +44,15 @@ def test_a_parameter_hides_a_constant_so_the_list_narrows():
 def test_a_local_ends_with_its_block():
     text = port("void f(void* p) { { int cudaFree = 3; } cudaFree(p); }\n").text
     assert "{ int cudaFree = 3; } hipFree(p);" in text
+
+
+@pytest.mark.parametrize(
+    ("declared", "is_plain"),
+    [("{ long p = 0; } Pointer p;", False), ("{ int* p; } Address p;", True)],
+)
+def test_an_output_of_ptx_is_set_as_its_own_type_needs(declared, is_plain):
+    text = port(
+        "typedef int* Pointer; typedef unsigned long long Address;\n"
+        f'__global__ void k() {{ {declared} asm("mov.u64 %0, 8;" : "=l"(p)); }}\n'
+    ).text
+    assert (" p = 8ull " if is_plain else "porter::ptx_set(p, 8ull)") in text

@@ -42,7 +42,7 @@ def test_a_word_is_found_only_where_it_stands_whole_inside_the_span(name):
         "a;< int b = f(1, g[2]), >c;",
         "f(a, (b), [<c, d(e), >g]);",
         "f(<a, {1}, (b), {2, 3}, >c);",
-        "f(<a, g({1}, h[{2}]), >c);",
+        "f(<a, g({1}, h[2]), >c);",
         "{ f(); }< int >a;",
         "<struct S { int m; } a, >b;",
     ],

@@ -63,8 +63,12 @@ def plan(
     asms: Iterable[Asm] | None = None,
     neighbours: Callable[[], Iterable[Source]] = tuple,
     in_kernel: Callable[[int], bool] | None = None,
+    is_long: Callable[[Span], bool] = lambda variable: False,
 ) -> list[Site]:
-    """`neighbours` are the other files of the unit, which a carry chain may pass through."""
+    """`neighbours` are the other files of the unit, which a carry chain may pass through.
+
+    `is_long` says whether a variable is surely a 64-bit integer.
+    """
     if asms is None:
         return _default_plan(source)
     groups = _groups(source, list(asms))
@@ -73,10 +77,11 @@ def plan(
             [*_chains(source, groups), *(c for s in neighbours() for c in carry_chains_in(s))]
         )
     )
+    in_kernel = in_kernel or _plain_kernel_test(source)
     return [
         site
         for group in groups
-        for site in _sites(source, group, carries_escape, in_kernel or _plain_kernel_test(source))
+        for site in _sites(source, group, carries_escape, in_kernel, is_long)
     ]
 
 
@@ -153,7 +158,11 @@ def _carries_escape(chains: list[_Chain]) -> bool:
 
 
 def _sites(
-    source: Source, group: _Group, carries_escape: bool, in_kernel: Callable[[int], bool]
+    source: Source,
+    group: _Group,
+    carries_escape: bool,
+    in_kernel: Callable[[int], bool],
+    is_long: Callable[[Span], bool],
 ) -> Iterator[Site]:
     uses = [_carry_uses(asm) for asm in group.asms]
     registers, clash = _shared_registers(group.asms)
@@ -176,7 +185,7 @@ def _sites(
             borrowed = use.subtracts if use.writes else borrowed
         at = asm.span.start
         returns = not (source.directive_at(at) or (lambda_ and lambda_.start() < at))
-        around = Surroundings(carry, shared, returns and in_kernel(at))
+        around = Surroundings(carry, shared, returns and in_kernel(at), is_long)
         try:
             if clash and not registers.keys().isdisjoint(re.findall(NAME, _text(asm))):
                 raise Untranslatable(

@@ -5,6 +5,7 @@ is evaluated once and an output may be an input too. `\\0n\\0` stands for operan
 """
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from porter.analysis.ptx.asm import Asm, Operand
@@ -12,6 +13,7 @@ from porter.analysis.ptx.instruction import condition, find_row, render
 from porter.analysis.ptx.syntax import NAME, Instruction, Statement, parse_instruction, split_list
 from porter.analysis.ptx.table import PtxType, Untranslatable, types
 from porter.analysis.ptx.values import PtxValue, assignment, read
+from porter.model import Span
 from porter.syntax.masking import words
 from porter.syntax.source import Source
 
@@ -20,7 +22,6 @@ _DECLARATION = re.compile(r"\.reg ?\.(\w+) ?(.*)")
 _DECLARED = re.compile(rf"({NAME}) ?(?:< ?([12]?\d?\d) ?>)?")
 _SIDE_EFFECT = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)|<<=|>>=|[\w)\]>]\s*\(")
 _CAST = re.compile(r"\b\w+_cast\s*<[^<>()]*>|\bsizeof|\([\w\s:]+[*&]\s*\)")
-_INTEGER_64 = r"(?:long(?: int)?|u?int64_t|size_t|u?intptr_t|ptrdiff_t|ulong|[us]64|u?int64)"
 _COORDINATE = re.compile(r"\b(thread|block|grid)(Idx|Dim)\.([xyz])")
 _LEAVES_MEMORY_ALONE = ("ld", "ldu", "prefetch")
 _MOST_DEPTH = 64
@@ -37,6 +38,7 @@ class Surroundings(NamedTuple):
     carry: str = ""
     registers: "dict[str, PtxValue]" = {}  # noqa: RUF012
     in_kernel: bool = False
+    is_long: Callable[[Span], bool] = lambda variable: False
 
 
 class Translation(NamedTuple):
@@ -290,13 +292,8 @@ class _Translator:
 
     def _is_declared_integer(self, operand: Operand) -> bool:
         """Whether a 64-bit output is plainly no pointer, so that `=` can set it."""
-        name, start = self.source.code_of(operand.span), operand.span.start
-        function = self.source.function_at(start) if operand.constraint == "l" else None
-        if not function or self.parameters or not re.fullmatch(r"\w+", name):
-            return False
-        code = self.source.code[max(function.span.start, start - 4000) : start]
-        integer = re.search(rf"\b{_INTEGER_64}\s+(?:\w+,\s*){{0,8}}{name}\s*[,;=)]", code)
-        return bool(integer) and not re.search(rf"(?:\*|\bauto)\s*{name}\b", code)
+        is_variable = self.source.code_of(operand.span).isidentifier() and not self.parameters
+        return operand.constraint == "l" and is_variable and self.around.is_long(operand.span)
 
 
 def _zero(type_: PtxType) -> str:

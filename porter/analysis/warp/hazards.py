@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 from porter.analysis.warp.body import Body, Role
 from porter.analysis.warp.builtins import is_full_mask
-from porter.analysis.warp.lockstep import VOLATILE
 from porter.analysis.warp.synchronisation import POLL
-from porter.caches import per_source
+from porter.caches import per_unit
 from porter.model import Span
 from porter.syntax import nodes
 from porter.syntax.intervals import Intervals
-from porter.syntax.source import Source
+from porter.unit import Unit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -211,15 +210,11 @@ def _spins(body: Body, loop: "Node", polls: frozenset[str]) -> bool:
 
 def _volatile_names(body: Body) -> set[str]:
     """Those of the function, and those that the file declares outside any."""
-    source = body.source
-    return _declared_at(source, source.occurrences_in("volatile", body.span)) | _outer_names(source)
+    own = body.unit.semantic.declared_as("volatile", body.span)
+    return {each.declaration.name for each in own} | _outer_names(body.unit)
 
 
-@per_source
-def _outer_names(source: Source) -> set[str]:
-    places = source.occurrences("volatile")
-    return _declared_at(source, [at for at in places if not source.function_at(at.start)])
-
-
-def _declared_at(source: Source, places: list[Span]) -> set[str]:
-    return {match[1] for at in places if (match := VOLATILE.match(source.code, at.start))}
+@per_unit
+def _outer_names(unit: Unit) -> set[str]:
+    found = unit.semantic.declared_as("volatile", Span(0, len(unit.source.code)))
+    return {each.declaration.name for each in found if not unit.source.function_at(each.at.start)}

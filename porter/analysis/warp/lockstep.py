@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from porter.analysis.warp.body import Body, Role, bodies_at
 from porter.caches import per_unit
 from porter.model import Span
+from porter.semantic.bindings import Binding
 from porter.syntax import nodes
 from porter.syntax.masking import words
-from porter.syntax.source import Source, holds_pattern
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-VOLATILE = re.compile(r"volatile(?<!\wvolatile)\b[\w\s:<>*&]*?(\w+)\s*(?=[\[=,);])")
-_SHARED = re.compile(r"__shared__(?<!\w__shared__)\b[\w\s:<>*]*?(\w+)\s*\[")
 _BARRIER = re.compile(r"sync|barrier|lockstep", re.IGNORECASE)
 _STORE = re.compile(r"\s*(?:[-+*/|&^]|<<|>>)?=(?!=)")
 _FIRST_WARP = re.compile(r"<\s*(?:32|warpSize|WARP_SIZE)\s*\)")
@@ -31,7 +30,8 @@ class _Access(NamedTuple):
 
 def lockstep_candidates(unit: Unit) -> list[Body]:
     source = unit.source
-    offsets = [at.start for at in source.occurrences("volatile")]
+    whole = Span(0, len(source.code))
+    offsets = [each.at.start for each in unit.semantic.declared_as("volatile", whole)]
     if "__shared__" in source.names:
         offsets += [match.start() for match in _FIRST_WARP.finditer(source.code)]
     return bodies_at(unit, offsets)
@@ -105,32 +105,37 @@ def _arrays(body: Body) -> Iterator[tuple[str, bool]]:
     """Volatile arrays that are, or may be, in shared memory; then the other shared arrays."""
     if not body.function or body.is_host:
         return
-    shared = {match[1] for match in _SHARED.finditer(body.code)}
-    volatile = set()
-    if "volatile" in body.names:
-        is_kernel = body.unit.semantic.space(body.function) == "kernel"
-        for at in body.find(VOLATILE, 1):
-            name = body.source.code_of(at)
-            if body.function.parameters.holds(at):
-                is_shared = not is_kernel
-            else:
-                is_shared = name in shared or not _points_to_global_memory(body, name, is_kernel)
-            if is_shared:
-                volatile.add(name)
+    semantic = body.unit.semantic
+    in_shared = semantic.declared_as("__shared__", body.span)
+    shared = {each.declaration.name for each in in_shared if each.declaration.dimensions}
+    is_kernel = semantic.space(body.function) == "kernel"
+    volatile = {
+        each.declaration.name
+        for each in semantic.declared_as("volatile", body.span)
+        if not _points_to_global_memory(body, each, is_kernel)
+    }
     yield from ((name, True) for name in sorted(volatile))
     if _FIRST_WARP.search(body.code):
         yield from ((name, False) for name in sorted(shared - volatile))
 
 
-def _points_to_global_memory(body: Body, name: str, is_kernel: bool) -> bool:
-    assert body.function
-    parameters = body.source.code_of(body.function.parameters) if is_kernel else ""
-    for value in body.values_of(name):
-        base = re.split(r"\W", nodes.compact(nodes.bare(value)).lstrip("&"))[0]
-        declared = rf"__(?:device|managed)__[\w\s*]*\b{base}\s*[\[;]"
-        if base in words(parameters) or (base and holds_pattern(body.source, declared)):
-            return True
-    return False
+def _points_to_global_memory(body: Body, variable: Binding, is_kernel: bool) -> bool:
+    def is_global(binding: Binding) -> bool:
+        specifiers = binding.declaration.specifiers
+        is_on_device = not specifiers.isdisjoint(("__device__", "__managed__"))
+        return (is_on_device and "__shared__" not in specifiers) or (
+            is_kernel and binding.is_parameter
+        )
+
+    if variable.is_parameter or "__shared__" in variable.declaration.specifiers:
+        return is_global(variable)
+    lookup = body.unit.semantic.names.lookup
+    return any(
+        is_global(binding)
+        for value in body.values_of(variable.declaration.name)
+        for base in words(nodes.text(nodes.bare(value)))[:1]
+        for binding in lookup(base, body.source, value.start_byte)
+    )
 
 
 def _accesses(body: Body, name: str) -> Iterator[_Access]:

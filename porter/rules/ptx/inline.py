@@ -47,6 +47,7 @@ PTX_CARRY_SHARED = FindingKind(
     '#define ADDC(d, a, b) asm volatile("addc.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b))',
 )
 
+_LONG_TYPES = ("long", "long long", "unsigned long", "unsigned long long")
 _NVIDIA_MACROS = ("__CUDA_ARCH", "__CUDACC", "__NVCC__", "__NVPTX__")
 
 
@@ -72,6 +73,7 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
         with_scope_marks(live, is_ptx),
         lambda: (files.around - files.itself).where(carry_chains_in),
         lambda offset: _space(unit, offset) == "kernel",
+        lambda variable: unit.semantic.has_type(variable, *_LONG_TYPES),
     ):
         yield from _outcomes(unit, site)
 

@@ -65,3 +65,18 @@ def test_other_volatile_code_is_left_alone(text):
     ported = port(text + "\n")
     assert text in ported.text
     assert ported.findings == []
+
+
+@pytest.mark.parametrize(
+    ("before", "declared"),
+    [
+        ("", "__shared__ float t[64], s[64]"),
+        ("", "__shared__ float all[64]; volatile float *t = all, *s = all"),
+        ("typedef volatile float Slot;", "__shared__ float all[64]; Slot* s = all"),
+        ("#define SHARED __shared__", "SHARED float s[64]"),
+    ],
+)
+def test_an_array_is_known_however_it_is_declared(before, declared):
+    steps = "int i = threadIdx.x; if (i < 32) { s[i] += s[i + 2]; s[i] += s[i + 1]; }"
+    ported = port(f"{before}\n__global__ void k() {{ {declared}; {steps} }}\n")
+    assert f"s[i] += s[i + 2]; {FENCE} s[i] += s[i + 1];" in ported.text
