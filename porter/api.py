@@ -25,6 +25,11 @@ _Paths = _PathLike | Iterable[_PathLike]
 # Calls take turns. A worker forked in the middle of another thread's port would inherit locks
 # that nobody releases, and threads would gain nothing, since a port is all Python.
 _TURN = RLock()
+# For the same reason, the caller's own fork waits for a port that another thread is making.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_TURN.acquire, after_in_parent=_TURN.release, after_in_child=_TURN.release
+    )
 
 
 class PortedText(NamedTuple):
@@ -139,14 +144,16 @@ def _path(option: str, value: object) -> Path:
 
 
 def _pattern(value: object, root: Path) -> str:
-    """A string is a pattern already. An absolute path becomes the pattern of that one place."""
-    if isinstance(value, str):
+    """A path, or a string with a whole path in it, becomes the pattern of that one place."""
+    if isinstance(value, str) and not value.startswith(f"{root}{os.sep}"):
         return value
     path = _path("exclude", value)
+    for place in (Path(os.path.realpath(path)), Path(os.path.realpath(root / path))):
+        if root in place.parents and os.path.lexists(place):
+            return "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", place.relative_to(root).as_posix())
     if not path.is_absolute():
         return path.as_posix()
     place = Path(os.path.realpath(path))
     if root not in place.parents:
         raise PorterError(f"exclude holds {path}, which is not inside {root}")
-    literal = re.sub(r"[][*?\\ ]", r"\\\g<0>", place.relative_to(root).as_posix())
-    return f"/{literal}"
+    return f"/{place.relative_to(root).as_posix()}"

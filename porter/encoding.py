@@ -67,14 +67,15 @@ def text_of(data: bytes | None) -> str:
     return decoded[0] if decoded else ""
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, may_be_binary: bool = False) -> str:
+    """With `may_be_binary`, what is not text is empty."""
     try:
         decoded = decode(path.read_bytes())
     except OSError as error:
         raise PorterError(f"cannot read {path}: {error.strerror}") from error
-    if not decoded:
+    if not decoded and not may_be_binary:
         raise PorterError(f"cannot read {path}: {NOT_TEXT}")
-    return decoded[0]
+    return decoded[0] if decoded else ""
 
 
 def legible(text: str) -> str:

@@ -169,3 +169,45 @@ porter.port_paths(sys.argv[1], jobs=2)
 print(any(found is kept for found in gc.get_objects()), gc.isenabled())
 """
     assert printed_by(program, write_tree(tmp_path, MANY)) == "False False"
+
+
+@pytest.mark.parametrize(
+    ("top", "form", "left"),
+    [
+        ("sub", lambda: Path("sub/b.cu"), "b.cu"),
+        ("sub", lambda: Path("sub").glob("b*"), "b.cu"),
+        ("sub", lambda: Path("b.cu"), "b.cu"),
+        (".", lambda: str(Path.cwd() / "x[1].cu"), "x[1].cu"),
+        (".", lambda: Path("x[1].cu"), "x[1].cu"),
+        (".", lambda: Path("a.cu"), "a.cu"),
+    ],
+)
+def test_an_excluded_path_is_that_one_place(tmp_path, monkeypatch, top, form, left):
+    names = ("a.cu", "x[1].cu", "sub/a.cu", "sub/b.cu", "sub/deep/b.cu")
+    monkeypatch.chdir(write_tree(tmp_path, dict.fromkeys(names, CUDA)))
+    assert port_paths(top).files.keys() - port_paths(top, exclude=form()).files.keys() == {left}
+
+
+FORK_DURING_A_PORT = """
+import multiprocessing, sys, threading, time
+import porter, porter.api
+
+started, port_tree = threading.Event(), porter.api.port_tree
+def slow(*arguments):
+    started.set()
+    time.sleep(0.5)
+    return port_tree(*arguments)
+porter.api.port_tree = slow
+threading.Thread(target=porter.port_paths, args=sys.argv[1:]).start()
+started.wait()
+child = multiprocessing.get_context("fork").Process(target=porter.port_text, args=["int a;"])
+child.start()
+child.join(60)
+child.kill()
+sys.exit(child.exitcode != 0)
+"""
+
+
+def test_a_process_forked_during_a_port_can_port(tmp_path):
+    write_tree(tmp_path, {"a.cu": CUDA})
+    subprocess.run([sys.executable, "-c", FORK_DURING_A_PORT, tmp_path], cwd=ROOT, check=True)

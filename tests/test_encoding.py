@@ -55,3 +55,10 @@ def test_utf_16_with_no_mark_is_left_alone_with_its_cause(name, tmp_path):
 def test_any_text_is_written_back_as_it_was_read(data):
     text, encoding = decode(data)
     assert encoding.encode(text) == data
+
+
+def test_another_tools_pyproject_may_be_in_any_encoding(tmp_path):
+    write_tree(
+        tmp_path, {"a.cu": "int a;\n", "pyproject.toml": "[tool.black]\n".encode("utf-16-le")}
+    )
+    assert porter("scan", tmp_path).returncode == 0

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -155,9 +156,7 @@ def _port_paths(
     _check_copy(tree, outputs)
     if outputs.in_place and finish_interrupted(tree):
         tree = discover(paths, settings.exclude)
-    port = port_tree(tree, settings, wanted, terminal.ProgressLine("Ported"))
-    _check_copy(tree, outputs, port)
-    return port
+    return port_tree(tree, settings, wanted, terminal.ProgressLine("Ported"))
 
 
 def _check_copy(tree: Tree, outputs: Outputs, port: Port | None = None) -> None:
@@ -168,7 +167,8 @@ def _check_copy(tree: Tree, outputs: Outputs, port: Port | None = None) -> None:
 
 def _write(port: Port, findings: list[Finding], outputs: Outputs) -> list[str]:
     """Returns a message for each ported file that was not written."""
-    failures = write_copy(port, outputs.copy) if outputs.copy else []
+    check = partial(_check_copy, port.tree, outputs, port)
+    failures = write_copy(port, outputs.copy, check) if outputs.copy else []
     write_reports(outputs.reports, port, findings)
     if outputs.patch:
         write_product(outputs.patch, port.patch)

@@ -21,6 +21,8 @@ from porter.reports.summary import porter_version
 
 # Findings are worked out once typing has paused for this long.
 _PAUSE_SECONDS = 0.15
+# An editor lists actions at each move of the cursor, which must not port a whole library.
+_MOST_HEADERS_UNASKED = 8
 _APPLY = "porter.applyAction"
 _CONVERTER = converters.get_converter()
 
@@ -150,6 +152,9 @@ async def _with_edits(params: types.CodeActionParams, client: Client) -> list[ty
     review = session.known_review(uri) or await session.review(types.CODE_ACTION_RESOLVE, uri)
     snapshot, found = session.snapshot, []
     for action, choice in code_actions(snapshot, review, params):
+        is_slow = choice.verb == "port-headers" and review.headers > _MOST_HEADERS_UNASKED
+        if is_slow and not (action.kind == PORT_FILE and params.context.only):
+            continue
         fix = await session.fix(choice, client)
         if session.snapshot is not snapshot:
             raise JsonRpcContentModified("a file changed while the actions were listed")

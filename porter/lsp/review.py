@@ -27,7 +27,7 @@ class Note(NamedTuple):
     ignoring: Replacement | None
 
 
-class Place(NamedTuple):
+class Spot(NamedTuple):
     """A change, without its edits."""
 
     at: Span
@@ -39,7 +39,7 @@ class Review(NamedTuple):
     """`places` stand for the port's `own_changes`, in order. `headers` counts the included ones."""
 
     notes: Sequence[Note] = ()
-    places: Sequence[Place] = ()
+    places: Sequence[Spot] = ()
     has_edits: bool = False
     headers: int = 0
     is_native: bool = False
@@ -66,7 +66,7 @@ def review(document: Document) -> Review:
 def review_of(document: Document, port: UnitPort) -> Review:
     return Review(
         [_note(document, remark) for remark in port.remarks],
-        [Place(change.at, change.reason, bool(change.edits)) for change in own_changes(port)],
+        [Spot(change.at, change.reason, bool(change.edits)) for change in own_changes(port)],
         bool(port.replacements),
         len(document.headers),
         document.settings.warp == "native",

@@ -46,8 +46,11 @@ def check_holds_no_others(
         )
 
 
-def write_copy(port: Port, folder: Path) -> list[str]:
-    """Returns a message for each file that could not be written; the others still are."""
+def write_copy(port: Port, folder: Path, check: Callable[[], None]) -> list[str]:
+    """Returns a message for each file that could not be written; the others still are.
+
+    `check` may refuse the folder, once no other run can write to it.
+    """
     tree, top = port.tree, real_path(folder)
     contents = _contents(port)
     try:
@@ -64,6 +67,7 @@ def write_copy(port: Port, folder: Path) -> list[str]:
         steps[path] = partial(_copy_link, tree, path, top)
     failures = []
     with sole_writer(top):
+        check()
         for path, step in steps.items():
             try:
                 make_folder(Path(path).parent)

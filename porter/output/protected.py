@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Collection
+from itertools import takewhile
 from pathlib import Path
 
 from porter.errors import PorterError
-from porter.languages import language_of_path
+from porter.languages import C_FAMILY, language_of_path
 from porter.output.writing import real_path
 from porter.project.config import FILE_NAMES
 
@@ -31,7 +32,8 @@ _PROJECT_MARKS = _TOP_FILES | {".git", ".hg", ".svn"}
 def is_named_like_source(path: Path, own: list[Path]) -> bool:
     """In the folders that are `own`, such a name is a slip even if no file has it yet."""
     target = real_path(path)
-    return any(map(target.is_relative_to, own)) and (_is_source(path) or _is_source(target))
+    names = [each for each in (path, target) if each.suffix.lower() not in _PRODUCT_SUFFIXES]
+    return any(map(target.is_relative_to, own)) and any(map(_is_source, names))
 
 
 def loss_at(path: Path, own: list[Path], read: Collection[Path] = ()) -> str | None:
@@ -73,21 +75,33 @@ def _is_source(path: Path) -> bool:
 
 
 def _is_in_project(file: Path, own: list[Path]) -> bool:
-    from tempfile import gettempdir
-
-    if any(map(file.is_relative_to, own)):
+    if any(map(file.is_relative_to, own)) or any(map(_is_marked, _folders_above(file))):
         return True
-    # A stray Makefile in one of these does not make a project of all that lies below it.
-    shared = {real_path(Path(folder)) for folder in (gettempdir(), _home(), file.anchor)}
-    for folder in file.parents:
-        if folder in shared:
-            break
-        if any(os.path.lexists(folder / mark) for mark in _PROJECT_MARKS):
-            return True
+    around = _folders_above(own[0] / "_") if own else []
+    if not any(map(_is_marked, around)) and any(
+        file.is_relative_to(folder) and _holds_sources(folder) for folder in around
+    ):
+        return not _is_named_by_ci(file)
     # Nothing marks a project's top, so it may be where `porter scan src` was typed.
     current = Path.cwd()
     holds_input = not own or own[0].is_relative_to(current)
     return holds_input and file.is_relative_to(current) and not _is_ci_summary(file)
+
+
+def _folders_above(file: Path) -> list[Path]:
+    """A stray Makefile in a shared folder does not make a project of all that lies below it."""
+    from tempfile import gettempdir
+
+    shared = {real_path(Path(folder)) for folder in (gettempdir(), _home(), file.anchor)}
+    return list(takewhile(lambda folder: folder not in shared, file.parents))
+
+
+def _is_marked(folder: Path) -> bool:
+    return any(os.path.lexists(folder / mark) for mark in _PROJECT_MARKS)
+
+
+def _holds_sources(folder: Path) -> bool:
+    return any(language_of_path(path.name) in C_FAMILY for path in folder.glob("*"))
 
 
 def _home() -> str:
@@ -95,5 +109,9 @@ def _home() -> str:
 
 
 def _is_ci_summary(file: Path) -> bool:
+    return "summary" in file.name.lower() or _is_named_by_ci(file)
+
+
+def _is_named_by_ci(file: Path) -> bool:
     named = os.environ.get("GITHUB_STEP_SUMMARY")
-    return "summary" in file.name.lower() or bool(named and real_path(Path(named)) == file)
+    return bool(named and real_path(Path(named)) == file)

@@ -44,8 +44,8 @@ def choice(option: str, value: str) -> Any:
 
 def _read(path: Path) -> Settings | None:
     is_shared = path.name == "pyproject.toml"
-    text = read_text(path)
     # Other tools' settings are not porter's to judge, and most projects have no table of ours.
+    text = read_text(path, may_be_binary=is_shared)
     if is_shared and "porter" not in text:
         return None
     import tomllib

@@ -214,3 +214,16 @@ async def test_an_action_that_porter_did_not_list_is_refused(editor, data):
     for action in (types.CodeAction("", data=data), types.CodeAction("", command=command)):
         with pytest.raises(JsonRpcInvalidParams):
             await editor.edit_of(action)
+
+
+async def test_an_editor_that_needs_edits_at_once_gets_many_headers_only_if_it_asks(tmp_path):
+    headers = {f"h{number}.cuh": "cudaStream_t stream;\n" for number in range(9)}
+    write_tree(tmp_path, headers)
+    includes = "".join(f'#include "{name}"\n' for name in headers)
+    title = "Port this file and the 9 headers that it includes"
+    async with start_editor(tmp_path, types.ClientCapabilities()) as editor:
+        await editor.open("main.cu", includes + SOURCE)
+        unasked = await editor.actions("main.cu", "// größe")
+        asked = await editor.actions("main.cu", "// größe", only=["source"])
+        assert PORT_FILE in unasked and title not in unasked
+        assert len(await editor.applied(asked[title])) == 10

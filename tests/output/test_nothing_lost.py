@@ -102,6 +102,7 @@ def test_missing_permissions_name_the_file_and_spare_the_rest(tmp_path):
     assert run.returncode == 2
     assert "a.cu: Permission denied" in run.stderr
     assert "b.cu:1:1: error: not ported: cannot read it: Permission denied" in run.stderr
+    assert "[unreadable-file]" in run.stderr
     assert (tree / "a.cu").read_text() == "cudaStream_t s;\n"
     assert "hipStream_t" in (tree / "c.cu").read_text()
 

@@ -80,6 +80,7 @@ def test_modes_links_and_left_out_files(tmp_path):
     for mode, result in ((["-o", tmp_path / "out"], tmp_path / "out"), (["--in-place"], tree)):
         run = porter("port", tree, "--exclude", "vendor", *mode)
         assert "out.cu:1:1: warning: not ported: it is a link that leaves the tree" in run.stderr
+        assert "[skipped-file]" in run.stderr
         ported = {name for name in names[:-1] if "hipFree" in (result / name).read_text()}
         assert ported == {"a.cu", "sub/keep.gen.cu"}
         assert (result / "a.cu").stat().st_mode & 0o777 == 0o750

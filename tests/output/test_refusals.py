@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from porter.output.locking import sole_writer
 from tests.helpers import ROOT, porter, read_tree, write_tree
 
 CUDA = "__global__ void k(int* p) { *p = __shfl_sync(~0u, *p, 0); }\n"
@@ -231,3 +232,30 @@ def test_update_keeps_what_is_not_golden(tmp_path):
     (tmp_path / "b/findings.txt").touch()
     (tmp_path / "b/input/sums.csv").symlink_to("../expected/sums.csv")
     assert "is a link" in refusal("check . --update", tmp_path, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("cwd", "command"),
+    [(".", "scan sub --report docs/SUMMARY.md"), ("sub", "scan . --report ../NOTES.md")],
+)
+def test_a_folder_of_sources_is_a_project_with_nothing_else_to_mark_it(tmp_path, cwd, command):
+    files = {"a.cu": CUDA, "sub/b.cu": CUDA, "docs/SUMMARY.md": "Ours\n", "NOTES.md": "Ours\n"}
+    top = write_tree(tmp_path / "project", files)
+    assert "a file of the project" in refusal(command, top / cwd, top)
+
+
+def test_a_patch_may_be_named_after_a_build_file(project):
+    assert porter("port", "a.cu", "--patch", "Makefile.patch", cwd=project).returncode == 0
+    assert (project / "Makefile.patch").read_text().startswith("--- a/a.cu")
+
+
+def test_a_file_that_reaches_the_output_folder_during_the_port_is_kept(project, tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    command = [sys.executable, "-m", "porter", "port", project, "-o", out]
+    with sole_writer(out):
+        run = subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True)
+        assert "waiting for another run" in run.stderr.readline()
+        (out / "a.cu").write_text("// another run's\n")
+    assert "already holds other files" in run.communicate()[1]
+    assert (run.returncode, read_tree(out)) == (2, {"a.cu": b"// another run's\n"})
