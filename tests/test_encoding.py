@@ -62,3 +62,20 @@ def test_another_tools_pyproject_may_be_in_any_encoding(tmp_path):
         tmp_path, {"a.cu": "int a;\n", "pyproject.toml": "[tool.black]\n".encode("utf-16-le")}
     )
     assert porter("scan", tmp_path).returncode == 0
+
+
+def ported_from_shift_jis(tmp_path, text):
+    tree = write_tree(tmp_path, {"a.cu": text.encode("shift-jis")})
+    done = porter("port", tree, "--in-place")
+    return read_tree(tree)["a.cu"].decode("shift-jis"), done.stderr
+
+
+def test_a_string_may_end_in_a_backslash_byte_after_bytes_that_are_utf_8(tmp_path):
+    text, _ = ported_from_shift_jis(tmp_path, 'void f() { puts("可能"); cudaFree(0); }\n')
+    assert text.endswith('void f() { puts("可能"); hipFree(0); }\n')
+
+
+def test_a_line_whose_strings_are_in_doubt_is_not_edited(tmp_path):
+    line = 'void f() { puts("表"); cudaFree(0); puts("ソース表"); }\n'
+    text, said = ported_from_shift_jis(tmp_path, line)
+    assert text.endswith(line) and "[ambiguous-encoding]" in said

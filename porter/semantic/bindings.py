@@ -23,6 +23,7 @@ from porter.syntax.statements import statement_start
 
 # A `using` is a using-declaration. Its `declaration.type` is what it names, as an alias's is.
 Kind = Literal["variable", "type", "function", "prototype", "namespace", "using", "macro"]
+Kinds = frozenset[Kind]
 # The namespaces and classes around a name, outermost first.
 Home = tuple[str, ...]
 
@@ -145,7 +146,11 @@ def _binding_at(source: Source, at: Span) -> Binding | None:
         binding = template_parameter(source, at.end, source.code_of(at))
         if binding and binding.at == at:
             return binding
-    return None if function else _namespace(source, at)
+    namespace = _namespace(source, at)
+    if namespace and function and function.body:
+        block = block_around(source, at.start, function.body)
+        return namespace._replace(home=(), reach=Span(at.end, block.end))
+    return None if function else namespace
 
 
 def _is_call(source: Source, function: Function) -> bool:
@@ -279,7 +284,7 @@ def macro_bodies(source: Source) -> Source:
     for macros in source.macros.values():
         for macro in macros:
             text, (start, end) = macro.text, macro.body
-            if text.count("{") == text.count("}") and text.count("(") == text.count(")"):
-                body = f"{_MACRO_AS_FUNCTION}{text.replace('#', '_')}}}"
-                code[start - len(_MACRO_AS_FUNCTION) : end + 1] = body.encode("ascii")
+            if text and text.count("{") == text.count("}") and text.count("(") == text.count(")"):
+                body = f"{_MACRO_AS_FUNCTION}{text.replace('#', '_')};}}"
+                code[start - len(_MACRO_AS_FUNCTION) : end + 2] = body.encode("ascii")
     return Source(source.path, code.decode("ascii"))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from porter.model import Span
@@ -23,12 +24,18 @@ _NOT_A_DECLARATION = frozenset(
 _LONGEST_HEAD = 40
 _TOKEN = re.compile(r"\s*([A-Za-z_$][\w$]*|::|\.\.\.|\[\[|[*&<]|(?<=extern)\s*\" *\")")
 _ATTRIBUTE = re.compile(r"\s*(alignas|__align__|__attribute__|__declspec)\s*(?=\()")
-_LABELS = re.compile(r"(?:\s*(?:case\b[^;:]*|\w+\s*):(?!:))*\s*")
+# A macro such as `BEGIN_NAMESPACE` is no part of the declaration that follows it.
+_BARE_MACRO = (
+    r"\s*+[A-Z][A-Z_\d]{2,}+\b(?=\s*+(?:using|typedef|template|namespace)\b"
+    r"|[ \t\r]*+\n\s*+(?:[\w:]++[\s*&]++\w|[\w:]++<))"
+)
+_LABELS = re.compile(rf"(?:\s*(?:case\b[^;:]*|\w+\s*):(?!:)|{_BARE_MACRO})*\s*")
+_MACRO_ATTRIBUTE = re.compile(r"\s*(\w+)\s*(?=\([^;{}]*?\)\s*[\w{])")
 _RECORD_BODY = re.compile(r"\s*(?:final\s*)?(:(?!:)[^;{}()]*)?\{")
 _NEXT = re.compile(r"\s*(\S?)")
 _EXPRESSION_TOKEN = re.compile(r"[,;(\[{<)\]}]")
 _AFTER_TEMPLATE = re.compile(r"\s*(?:[({,;]|::|$)")
-_TEMPLATE_HEAD = re.compile(r"\s*template\s*<")
+_TEMPLATE_HEAD = re.compile(rf"(?:{_BARE_MACRO})*\s*template\s*<")
 _ALIAS = re.compile(r"\s*using\s+(\w+)\s*=([^;]*)")
 _MACRO_CALL = re.compile(r"\s*(?:[A-Z_][A-Z_\d]{2,}|_Pragma)\s*(?=\()")
 _NAME_ALONE = re.compile(r"\s*([A-Za-z_]\w*+)\s*;")
@@ -210,7 +217,8 @@ class _Reader:
             if texts[-1:] == ["::"] or not _NOT_A_DECLARATION.isdisjoint(texts):
                 return
             if type_text is None:
-                type_text = " ".join(text for text in texts if text not in ("*", "&", "..."))
+                # A word after a `*` is a macro for a qualifier, such as `RESTRICT`.
+                type_text = " ".join(takewhile(lambda text: text not in ("*", "&", "..."), texts))
                 if not type_text:
                     return
             indirection = "&" if "&" in texts else "*" if "*" in texts else ""
@@ -251,7 +259,10 @@ class _Reader:
         return self.code[start : self.at]
 
     def _skip_attributes(self) -> None:
-        while match := _ATTRIBUTE.match(self.code, self.at, self.limit):
+        while match := _ATTRIBUTE.match(self.code, self.at, self.limit) or (
+            self.code.endswith(("struct", "class", "union"), 0, self.at)
+            and _MACRO_ATTRIBUTE.match(self.code, self.at, self.limit)
+        ):
             self.at = match.end()
             self.attributes.append(match[1] + self._group())
 

@@ -5,7 +5,8 @@ from bisect import bisect_right
 
 from porter.caches import per_source
 from porter.model import Span
-from porter.semantic.bindings import binding_at
+from porter.semantic.bindings import Binding, binding_at, macro_bodies
+from porter.semantic.declarations import Declaration
 from porter.semantic.expression_types import ExpressionTypes
 from porter.semantic.names import MOST_NAMESAKES
 from porter.semantic.places import Place
@@ -15,11 +16,14 @@ from porter.syntax.intervals import Intervals
 from porter.syntax.lexed import Call
 from porter.syntax.operands import call_around, operand_before, owner_of
 from porter.syntax.source import Source
+from porter.syntax.statements import statement_start
 
 _LAMBDA = re.compile(r"\]\s*(?:__\w+\s*)*(?:\([^;{}]*\)[\w\s]*(?:->([^;{}]*))?)?\{")
+_LAMBDA_START = re.compile(r"\s*=\s*\[[^\[\];]*\]\s*(?:__\w+\s*)*")
 _TYPE = re.compile(r"[\w\s:<>\[\]]+")
 _LONGEST_TYPE = 200
-_APPENDS = frozenset({"push_back", "push_front", "push"})
+# The standard containers' functions, each with the position of the argument that is an element.
+_TAKES_ELEMENT = {"push_back": 0, "push_front": 0, "push": 0, "fill": 0, "resize": 1, "assign": 1}
 
 
 class Destinations:
@@ -50,11 +54,15 @@ class Destinations:
     def before(self, offset: int) -> Types:
         """Of the declarator or the operand that ends before an offset."""
         source, place = self.source, Place(self.source, offset)
+        if source.follows(offset, "++", "--"):
+            offset = source.skip_space_back(offset) - 2
         operand = operand_before(source, offset)
         if not operand:
             return (UNKNOWN,)
         name = source.code_of(operand).partition("[")[0].rstrip()
-        if binding := binding_at(source, Span(operand.start, operand.start + len(name))):
+        # In a macro, the name that is declared may be one of its parameters.
+        home = macro_bodies(source) if source.macro_at(offset) else source
+        if binding := binding_at(home, Span(operand.start, operand.start + len(name))):
             return self.lookup.declared(binding, place)
         if "::" in name and not source.function_at(offset):  # a static member's definition
             return self.expressions.of(name, place)
@@ -68,34 +76,41 @@ class Destinations:
             return (UNKNOWN,)
         if results := _lambda_results(source, function.body).around(value):
             return self.lookup.named(results[-1], place)
+        keyword, _, converted = function.name.partition(" ")
+        if keyword == "operator" and converted[:1].isalpha():
+            return self.lookup.named(converted, place)
         binding = binding_at(source, function.name_span)
         return self.lookup.declared(binding, place) if binding else (UNKNOWN,)
 
     def _passed(self, value: int) -> Types:
         source, lookup, place = self.source, self.lookup, Place(self.source, value)
-        call = call_around(source, value)
+        call = call_around(source, value) or _launch_around(source, value)
         if not call:
             return (UNKNOWN,)
         name = source.code_of(call.name)
-        if len(call.arguments) == 1 and (made := self._container_made_by(call)):
-            return made
+        position = bisect_right(call.arguments, value, key=lambda argument: argument.end)
         if owner := owner_of(source, call.name):
             holders = self.expressions.of(source.code_of(owner), place)
             if source.follows(call.name.start, "->"):
                 holders = any_of(map(lookup.element, holders))
-            if name in _APPENDS and not any(holder.record for holder in holders):
+            if _TAKES_ELEMENT.get(name) == position and not any(each.record for each in holders):
                 return any_of(map(lookup.element, holders))
             found = [member for holder in holders for member in lookup.members(holder, name)]
         else:
             written = source.code_of(operand_before(source, call.name.end) or call.name)
             found = [(binding, place) for binding in lookup.names.lookup(written, source, value)]
+            if not any(binding.kind == "function" for binding, _ in found):
+                made = self._made_by(call)
+                if all(each.is_sequence for each in made) and len(call.arguments) <= 2:
+                    # `std::vector<T>(list)`, or `std::vector<T>(count, value)`.
+                    elements = any_of(map(lookup.element, made)) if position else (UNKNOWN,)
+                    return made if len(call.arguments) == 1 else elements
+                found += [member for each in made for member in lookup.members(each, each.name)]
         if len(found) > MOST_NAMESAKES:
             return (UNKNOWN,)
-        position = bisect_right(call.arguments, value, key=lambda argument: argument.end)
         types = []
         for binding, inside in found:
-            function = binding.function
-            parameters = parameters_of(binding.source, function.parameters) if function else []
+            parameters = _parameters(binding)
             if len(parameters) >= len(call.arguments) > position:
                 taken = parameters[position]
                 types.append(
@@ -103,15 +118,40 @@ class Destinations:
                 )
         return any_of(types)
 
-    def _container_made_by(self, call: Call) -> Types:
-        """That of `std::vector<int>({1, 2})` or `std::vector<int> v({1, 2})`; else empty."""
+    def _made_by(self, call: Call) -> Types:
+        """The type in `Shape(1, 2)` or `Shape s(1, 2)`."""
         source, place = self.source, Place(self.source, call.name.start)
         if declared := binding_at(source, call.name):
-            types = self.lookup.declared(declared, place)
-        else:
-            callee = operand_before(source, call.inside.start - 1) or call.name
-            types = self.lookup.named(source.code_of(callee), place)
-        return types if all(each.is_sequence for each in types) else ()
+            return self.lookup.declared(declared, place)
+        callee = operand_before(source, call.inside.start - 1) or call.name
+        return self.lookup.named(source.code_of(callee), place)
+
+
+def _parameters(callee: Binding) -> list[Declaration]:
+    """Those of a function, or of the lambda that a variable is initialised with."""
+    source = callee.source
+    if function := callee.function:
+        return parameters_of(source, function.parameters)
+    opening = _LAMBDA_START.match(source.code, callee.at.end)
+    inside = opening and source.parenthesised(opening.end())
+    return parameters_of(source, inside) if inside else []
+
+
+def _launch_around(source: Source, offset: int) -> Call | None:
+    """The launch in whose arguments `offset` stands, as a call of its kernel."""
+    return _launches(source).get(statement_start(source.brackets, offset))
+
+
+@per_source
+def _launches(source: Source) -> dict[int, Call]:
+    found = {}
+    for launch in source.launches.whole:
+        if launch.kernel and (inside := launch.arguments):
+            length = len(source.code_of(launch.kernel).partition("<")[0].rstrip())
+            end = launch.kernel.start + length
+            name = Span(end - len(source.word_before(end)), end)
+            found[inside.start] = Call(name, launch.span, inside, source.brackets.split(inside))
+    return found
 
 
 def compound_literal(source: Source, brace: int) -> Span | None:

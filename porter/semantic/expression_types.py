@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from porter.model import Span
-from porter.semantic.bindings import Binding, bindings_in
+from porter.semantic.bindings import Binding
 from porter.semantic.declarations import FUNDAMENTAL
 from porter.semantic.names import MOST_NAMESAKES
 from porter.semantic.ownership import Ownership
 from porter.semantic.places import Place, bind
 from porter.semantic.signatures import signature_of
-from porter.semantic.type_lookup import TypeLookup
+from porter.semantic.type_lookup import CONTAINERS, TypeLookup
 from porter.semantic.type_names import parse_type_name
 from porter.semantic.types import (
     ARITHMETIC,
@@ -24,7 +24,6 @@ from porter.semantic.types import (
 )
 from porter.semantic.values import Evaluator
 from porter.syntax.brackets import Brackets
-from porter.syntax.source import Source
 
 _LONGEST_EXPRESSION = 4000
 _NAME = re.compile(r"\s*((?:::\s*)?(?:typename\s+|template\s+)?[A-Za-z_$][\w$]*)")
@@ -43,6 +42,7 @@ _BUILT_IN = {
     "warpSize": "int",
 }
 _GIVES_ELEMENT = frozenset({"at", "front", "back", "top", "value"})
+_SMART_POINTERS = {"make_unique": "unique_ptr", "make_shared": "shared_ptr"}
 _GIVES_POINTER = frozenset({"data", "get", "begin", "end"})
 
 
@@ -212,6 +212,9 @@ class _Reader:
             return self._bound([(binding, place) for binding in found], arguments or ())
         if path in _BUILT_IN:
             return _Operand((Type(_BUILT_IN[path]),))
+        if arguments and (last in CONTAINERS or last in _SMART_POINTERS):
+            container = _SMART_POINTERS.get(last, last)
+            return _Operand(result=lookup.named(written.replace(last, container, 1), place))
         made_name = path.removeprefix("make_")
         if made_name in VECTORS:
             return _Operand(result=(Type(made_name),))
@@ -249,8 +252,13 @@ class _Reader:
             sign = match[1]
             if sign in "([":
                 self._group()
-                indexed = any_of(map(self.lookup.element, operand.types)) if sign == "[" else None
-                operand = _Operand(indexed or operand.result)
+                if sign == "[":
+                    operand = _Operand(any_of(map(self.lookup.element, operand.types)))
+                elif operand.result == (UNKNOWN,):
+                    called = (self.lookup.operator_result(each, "()") for each in operand.types)
+                    operand = _Operand(any_of(called))
+                else:
+                    operand = _Operand(operand.result)
                 continue
             self.at = match.end()
             if sign in (".", "->"):
@@ -279,13 +287,11 @@ class _Reader:
             return _Operand(result=tuple(e.wrapped(int(name in _GIVES_POINTER)) for e in elements))
         if owner.name:
             return _Operand()
-        # Of an object whose class is unknown, it is one of the project's members of that name.
-        namesakes = lookup.files.gather(_members_in, name)
-        return self._bound([(b, Place(b.source, b.at.start)) for b in namesakes], arguments or ())
-
-
-def _members_in(source: Source, name: str) -> list[Binding]:
-    return [b for b in bindings_in(source, name) if b.is_member and b.kind != "type"]
+        variables = [each for each in lookup.namesakes(name) if each[0].kind == "variable"]
+        types = self._bound(variables, ()).types
+        # A template is written for the project's classes. Another object may be anyone's.
+        is_own = owner.parameter and name not in ("first", "second", "value")
+        return _Operand(types if is_own else any_of([types, (UNKNOWN,)]))
 
 
 def _combined(operands: list[Types], signs: list[str]) -> Types:

@@ -20,6 +20,11 @@ from porter.syntax.source import Source
 _MAY_OPEN_LIST = re.compile(r"\{(?=[^;{}]*+[{}])(?!\s*+\})")
 _DESIGNATOR = re.compile(r"\.\s*([A-Za-z_]\w*)\s*(?:=\s*)?")
 _MOST_DEPTH = 16
+_TOOLKIT_AGGREGATES = {
+    "dim3": ("unsigned", ("x", "y", "z")),
+    "cudaPos": ("unsigned long", ("x", "y", "z")),
+    "cudaExtent": ("unsigned long", ("width", "height", "depth")),
+}
 
 
 class Filled(NamedTuple):
@@ -103,8 +108,23 @@ class Lists:
             yield Filled(types, items, braces.start)
         elif len(items) == 1 and self._types_of(items[0]) == types:
             return  # a copy
+        elif len(items) == 1 and self._is_whole_container(items[0], types):
+            yield from self.filled(items[0], types)
         else:
             yield from self._spread(types, _Items(items, types), 0)
+
+    def _is_whole_container(self, item: Span, types: Types) -> bool:
+        """As the inner list of `std::vector<float2> v{{a, b}}` is, for it holds no numbers."""
+        source, whole = self.source, types[0]
+        if source.code[item.start] != "{" or whole.arrays or not whole.is_sequence:
+            return False
+        if not all(each.rank for each in self.lookup.element(whole)):
+            return False
+        inner = source.brackets.split(Span(item.start + 1, item.end - 1))[:1]
+        return any(
+            source.code[first.start] == "{" or all(each.rank for each in self._types_of(first))
+            for first in inner
+        )
 
     def _numbers_in(self, types: Types, depth: int = 0) -> int | None:
         if types[0].rank or types[0].is_arithmetic:
@@ -143,6 +163,8 @@ class Lists:
             yield Filled(types, [pending.pop()], None)
         elif self._is_opaque(types):
             pending.pop()
+        elif types[0].arrays and is_last and self.source.code[item.start] != '"':
+            yield from self._spread(types, pending, depth + 1)
         elif not self._is_number(item, pending):
             # An item of unknown type may be a whole part, or its first number.
             if UNKNOWN not in self._types_of(item):
@@ -175,8 +197,12 @@ class Lists:
     def _parts(self, whole: Type) -> list[_Slot]:
         if whole.is_sequence:
             return [_Slot("", partial(self.lookup.element, whole))]
-        if whole.is_one_of(["dim3"]):
-            return [_Slot(axis, lambda: (Type("unsigned"),)) for axis in "xyz"]
+        if whole.is_standard_array:
+            element = partial(self.lookup.element, whole)
+            return [_Slot("", lambda: tuple(each.wrapped(arrays=1) for each in element()))]
+        if whole.is_one_of(_TOOLKIT_AGGREGATES):
+            number, names = _TOOLKIT_AGGREGATES[whole.name]
+            return [_Slot(name, lambda: (Type(number),)) for name in names]
         record, place = whole.record, whole.place
         if whole.depth or not record or not place or record.keyword == "enum":
             return []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from porter.model import Span
@@ -21,6 +21,7 @@ from porter.semantic.declarations import Declaration
 from porter.semantic.dependence import Dependence
 from porter.semantic.destinations import Destinations
 from porter.semantic.expression_types import ExpressionTypes, literal_type
+from porter.semantic.instances import given_to
 from porter.semantic.lists import Filled, Lists, outer_lists
 from porter.semantic.macros import Macros
 from porter.semantic.names import Names
@@ -60,6 +61,7 @@ class Semantic:
         self.ownership = Ownership(self.names, self.macros)
         self._carriers: dict[tuple[str, ...], Carriers] = {}
         self._destination_types: dict[int, Types] = {}
+        self._instances: dict[tuple[str, Span], Types] = {}
         self._spaces: dict[tuple[str, Span], Space] = {}
 
     # Names
@@ -182,6 +184,17 @@ class Semantic:
             self._destination_types[value] = found
         return self._destination_types[value]
 
+    def with_instances(self, types: Types) -> Types:
+        """`types`, and for a template's parameter those that are written as its argument."""
+        lookup = self._expressions.lookup
+        for each in types:
+            if (parameter := each.parameter) and not each.depth:
+                key = (parameter.source.path, parameter.at)
+                if key not in self._instances:
+                    self._instances[key] = lookup.settled(partial(given_to, lookup, parameter))
+                types = any_of([types, self._instances[key]])
+        return types
+
     def types_before(self, offset: int) -> Types:
         """Of the operand, or the variable that is being declared, which ends before an offset."""
         return self._expressions.lookup.settled(lambda: self._destinations.before(offset))
@@ -197,13 +210,21 @@ class Semantic:
 
         `where` is asked first, so that a cheap look at an operand's neighbours spares most.
         """
-        source, names, found = self.source, tuple(names), set()
+        names = tuple(names)
+        found = self.possible_expressions_of(names, where)
+        return [each for span in found if (each := self._of_type(span, names))]
+
+    def possible_expressions_of(
+        self, names: Iterable[str], where: Callable[[Span], object]
+    ) -> list[Span]:
+        """As `expressions_of`, before their types are worked out: a superset."""
+        source, found = self.source, set()
         for word in self.carriers_of(*names).values:
             for at in source.occurrences(word):
                 operand = operand_around(source, at)
                 if where(operand) and not binding_at(source, at):
                     found.add(operand)
-        return [each for span in sorted(found) if (each := self._of_type(span, names))]
+        return sorted(found)
 
     def _of_type(self, operand: Span, names: tuple[str, ...]) -> Span | None:
         """The operand, or else what it points to where a `*` stands before it."""

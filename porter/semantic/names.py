@@ -1,6 +1,5 @@
 """Which declarations a name may mean at some place, by C++'s rules of scope."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -12,32 +11,32 @@ from porter.semantic.bindings import (
     Binding,
     Home,
     Kind,
-    binding_at,
+    Kinds,
     bindings_in,
     home_at,
     macro_bodies,
     nonlocals_in,
     parameter,
-    possible_declarators,
-    template_parameter,
 )
-from porter.semantic.branches import is_conditional, is_excluded
+from porter.semantic.branches import is_excluded
 from porter.semantic.declarations import Declaration, base_classes, without_arguments
-from porter.semantic.declarators import block_around
-from porter.semantic.signatures import parameters_of, signature_of
+from porter.semantic.locals import declared_by_macros, locals_at
+from porter.semantic.signatures import signature_of
+from porter.semantic.using import (
+    UsingDirective,
+    local_directives,
+    outer_directives,
+    used_namespaces,
+)
 from porter.syntax.directives import Macro
-from porter.syntax.intervals import Intervals
-from porter.syntax.outline import Function
 from porter.syntax.source import Source
 
-Kinds = frozenset[Kind]
 ANYTHING: Kinds = frozenset({"variable", "type", "function", "prototype", "namespace", "using"})
 TYPES: Kinds = frozenset({"type", "namespace", "using"})
 
 # Past this many definitions of one name, or uses of one macro, its meaning is unknown.
 MOST_NAMESAKES = 32
 _MOST_DECLARATIONS = 64
-_USING_DIRECTIVE = re.compile(r"\s+namespace\s+([\w:\s]+);")
 
 
 class _Query(NamedTuple):
@@ -46,15 +45,6 @@ class _Query(NamedTuple):
     offset: int
     kinds: Kinds
     files: FileSet
-
-
-class _Directive(NamedTuple):
-    """A `using namespace`. One in a function has a `reach`."""
-
-    source: Source
-    offset: int
-    namespace: str
-    reach: Span | None
 
 
 class _Derived(NamedTuple):
@@ -71,7 +61,7 @@ class Names:
         self._found: dict[tuple[str, Source, int, Kinds], list[Binding]] = {}
         self._named_scopes: dict[tuple[str, Source, int], list[Home]] = {}
         self._bases: dict[Home, list[Home]] = {}
-        self._nominated: dict[Home, dict[Home, _Directive]] = {}
+        self._nominated: dict[Home, dict[Home, UsingDirective]] = {}
         self._inherited_by: dict[object, dict[Home, list[Binding]]] = {}
         self._pending: set[tuple[Source, int]] = set()
 
@@ -90,10 +80,17 @@ class Names:
         return self._found[key]
 
     def _lookup(self, written: str, source: Source, offset: int, kinds: Kinds) -> list[Binding]:
+        if "::" not in written and (macro := source.macro_at(offset)):
+            return self._in_macro(macro, written.strip(), source, offset, kinds)
+        return self._through_usings(self._nearest(written, source, offset, kinds), kinds)
+
+    def _nearest(self, written: str, source: Source, offset: int, kinds: Kinds) -> list[Binding]:
+        """A using-declaration stands for itself here."""
         qualifier, colons, name = "".join(written.split()).rpartition("::")
-        if not colons and (macro := source.macro_at(offset)):
-            return self._in_macro(macro, name, source, offset, kinds)
-        found = [] if colons else _locals(source, offset, name, kinds)
+        found = [] if colons else locals_at(source, offset, name, kinds)
+        if not colons and not found:
+            declared = declared_by_macros(self.files.visible, source, offset, name)
+            found = [binding for binding in declared if binding.kind in kinds]
         for files in [] if found else self._files_declaring(name):
             query = _Query(name, source, offset, kinds, files)
             if not colons:
@@ -103,7 +100,17 @@ class Names:
                 found = [b for scope in scopes for b in self._inside(query, scope)]
             if found:
                 break
-        return self._through_usings(found, kinds)
+        return found
+
+    def in_full(self, written: str, source: Source, offset: int) -> str:
+        """A library's type by its own name: `thrust::complex`, after `using thrust::complex`."""
+        seen = set()
+        while written not in seen:
+            seen.add(written)
+            found = self._nearest(written, source, offset, TYPES)
+            if using := next((binding for binding in found if binding.kind == "using"), None):
+                written, source, offset = using.declaration.type, using.source, using.at.start
+        return written
 
     def scopes_named(self, written: str, source: Source, offset: int) -> list[Home]:
         """The project's namespaces or classes that `written` names, through aliases."""
@@ -116,6 +123,10 @@ class Names:
             homes = [home for binding in few for home in self._scopes_of(binding)]
             for macro in [] if found else self.files.macros(written):
                 homes += self.scopes_named(macro.text, source, offset)
+            outer, _, last = written.rpartition("::")
+            if not found and self.files.around.has_any(_is_opened_by_macro, last):
+                # The outline does not see such a namespace, so its names lie in the one around it.
+                homes += self.scopes_named(outer, source, offset) if outer else [()]
             self._named_scopes[key] = list(dict.fromkeys(homes))
         return self._named_scopes[key]
 
@@ -131,7 +142,7 @@ class Names:
 
     def imports(self, source: Source, offset: int) -> Iterator[str]:
         """The namespaces that `using namespace` brings in at a place, with what they stand for."""
-        directives = _local_directives(source).around(offset)
+        directives = local_directives(source).around(offset)
         for scope in self._scopes_around(source, offset):
             directives += self._directives_in(scope)
         for directive in directives:
@@ -163,7 +174,7 @@ class Names:
         for scope in self._scopes_around(query.source, query.offset):
             found = self._inside(query, scope)
             if not scope:
-                for directive in _local_directives(query.source).around(query.offset):
+                for directive in local_directives(query.source).around(query.offset):
                     for home in self._nominated_by(directive):
                         found += self._inside(query, home)
             if found:
@@ -226,7 +237,7 @@ class Names:
             ]
         return self._bases.get(scope, [])
 
-    def _nominated_in(self, scope: Home) -> dict[Home, _Directive]:
+    def _nominated_in(self, scope: Home) -> dict[Home, UsingDirective]:
         """The namespaces that a scope uses, directly or not, each with its directive."""
         if scope not in self._nominated:
             # It grows as it is made, since one directive may name what an earlier one brings in.
@@ -237,14 +248,16 @@ class Names:
                         found.setdefault(each, directive)
         return self._nominated[scope]
 
-    def _directives_in(self, scope: Home) -> list[_Directive]:
+    def _directives_in(self, scope: Home) -> list[UsingDirective]:
         """Other files' first, since they hold wherever the file's own may not."""
         files = self.files
-        others = (files.around - files.itself).under(_directives, "using", scope)
-        found = others.one_of_each(_used_names, scope).gather_under(_directives, "using", scope)
-        return found + _directives(files.source, "using").get(scope, [])
+        others = (files.around - files.itself).under(outer_directives, "using", scope)
+        found = others.one_of_each(used_namespaces, scope).gather_under(
+            outer_directives, "using", scope
+        )
+        return found + outer_directives(files.source, "using").get(scope, [])
 
-    def _nominated_by(self, directive: _Directive) -> list[Home]:
+    def _nominated_by(self, directive: UsingDirective) -> list[Home]:
         return self.scopes_named(directive.namespace, directive.source, directive.offset)
 
     def _through_usings(self, found: list[Binding], kinds: Kinds) -> list[Binding]:
@@ -263,10 +276,10 @@ class Names:
         self, macro: Macro, name: str, source: Source, offset: int, kinds: Kinds
     ) -> list[Binding]:
         """What the macro does not declare is looked up where it is used."""
+        if found := locals_at(macro_bodies(source), offset, name, kinds):
+            return found
         if name in (macro.parameters or ()):
             return [parameter(source, Declaration(name, Span(offset, offset)), macro.body.end)]
-        if found := _locals(macro_bodies(source), offset, name, kinds):
-            return found
         if not self.files.mentioning(name).where(_has_inner_binding, name):
             return self.lookup(f"::{name}", source, offset, kinds)
         users = self.files.mentioning(macro.name)
@@ -280,7 +293,7 @@ class Names:
         each = [self.lookup(name, home, at, kinds) for home, at in uses]
         self._pending.remove(key)
         if not uses:
-            each = [_locals(source, offset, name, kinds) or [unknown(source, name, offset)]]
+            each = [locals_at(source, offset, name, kinds) or [unknown(source, name, offset)]]
         found = list(dict.fromkeys(binding for bindings in each for binding in bindings))
         return found if all(each) or not found else [*found, unknown(source, name, offset)]
 
@@ -288,43 +301,6 @@ class Names:
 def unknown(source: Source, name: str, offset: int) -> Binding:
     """Stands for a meaning that could not be worked out: it has no type, no value and no place."""
     return Binding(source, Declaration(name, Span(offset, offset)), "variable")
-
-
-def _locals(source: Source, offset: int, name: str, kinds: Kinds) -> list[Binding]:
-    """The variables of the blocks around `offset`, then parameters of functions and templates."""
-    function = source.function_at(offset)
-    found: list[Binding] = []
-    if not function or (function.body and function.body.start < offset):
-        for binding in reversed(_reaches(source, function, name).around(offset)):
-            if binding.kind in kinds and not is_excluded(source, binding.at.start, offset):
-                found.append(binding)
-                if not is_conditional(source, binding.at.start, offset):
-                    return found
-    if function and "variable" in kinds and source.occurrences_in(name, function.parameters):
-        found += [
-            parameter(source, each, function.span.end)
-            for each in parameters_of(source, function.parameters)
-            if each.name == name and each.at.start < offset
-        ]
-    if not found and (given := template_parameter(source, offset, name)):
-        return [given] if given.kind in kinds and given.at.start < offset else []
-    return found
-
-
-@per_source
-def _reaches(source: Source, function: Function | None, name: str) -> Intervals[Binding]:
-    """The locals of a function's body, or those of the lambdas outside functions."""
-    if function and function.body:
-        places = possible_declarators(source, name, function.body)
-    else:
-        anywhere = possible_declarators(source, name, Span(0, len(source.code)))
-        places = (at for at in anywhere if not source.function_at(at.start))
-    found = (binding_at(source, at) for at in places if not source.directive_at(at.start))
-    return Intervals(
-        (Span(binding.at.start + 1, binding.reach.end + 1), binding)
-        for binding in found
-        if binding and binding.reach
-    )
 
 
 def _declared_in(query: _Query, scope: Home) -> list[Binding]:
@@ -375,6 +351,22 @@ def _derived_classes(source: Source, name: str) -> Mapping[Home, list[_Derived]]
     return found
 
 
+@per_source
+def _is_opened_by_macro(source: Source, name: str) -> bool:
+    """As by `#define BEGIN namespace name {`, `#define NAMESPACE name` or `BEGIN(name)`."""
+    for at in source.occurrences(name):
+        if macro := source.macro_at(at.start):
+            if source.word_before(at.start) == "namespace" and source.precedes(at.end, "{", "::"):
+                return True
+            if macro.body == at and "namespace" in macro.name.lower():
+                return True
+        elif source.follows(at.start, "(") and source.precedes(at.end, ")"):
+            opener = source.word_before(source.skip_space_back(at.start) - 1)
+            if opener.isupper() and not source.function_at(at.start - 1 - len(opener) - 1):
+                return True
+    return False
+
+
 def _has_inner_binding(source: Source, name: str) -> bool:
     """Whether what `name` means depends on where a macro with it is used."""
     found = bindings_in(source, name)
@@ -389,37 +381,3 @@ def _uses_of_macro(source: Source, name: str) -> list[tuple[Source, int]]:
         if not source.directive_at(at.start) or (macro and macro.body.holds(at)):
             found.append((source, at.start))
     return found
-
-
-@per_source
-def _all_directives(source: Source) -> list[_Directive]:
-    found = []
-    for at in source.occurrences("using"):
-        if match := _USING_DIRECTIVE.match(source.code_without_directives, at.end):
-            function = source.function_at(at.start)
-            body = function.body if function else None
-            reach = Span(at.start, block_around(source, at.start, body).end) if body else None
-            found.append(_Directive(source, at.start, "".join(match[1].split()), reach))
-    return found
-
-
-@per_source
-def _local_directives(source: Source) -> Intervals[_Directive]:
-    return Intervals(
-        (Span(d.offset + 1, d.reach.end), d) for d in _all_directives(source) if d.reach
-    )
-
-
-@per_source
-def _directives(source: Source, keyword: str) -> Mapping[Home, list[_Directive]]:
-    """The first for each namespace outside functions, by the scope that holds them."""
-    found: dict[Home, dict[str, _Directive]] = {}
-    for directive in _all_directives(source):
-        if not directive.reach:
-            in_scope = found.setdefault(home_at(source, directive.offset), {})
-            in_scope.setdefault(directive.namespace, directive)
-    return {scope: list(each.values()) for scope, each in found.items()}
-
-
-def _used_names(source: Source, scope: Home) -> tuple[str, ...]:
-    return tuple(directive.namespace for directive in _directives(source, "using")[scope])

@@ -8,7 +8,9 @@ from porter.semantic.bindings import Binding, binding_at, bindings_in
 from porter.semantic.declarations import FUNDAMENTAL, TAGS
 from porter.semantic.macros import MacroEvent, Macros
 from porter.semantic.names import ANYTHING, TYPES, Names
+from porter.semantic.signatures import parameters_of
 from porter.syntax.masking import words
+from porter.syntax.operands import call_around
 from porter.syntax.platforms import one_platform_branches
 from porter.syntax.source import Source
 from porter.tables import Tables
@@ -45,7 +47,7 @@ class Ownership:
         sorts = self._sorts_of(name)
         if not sorts:
             return False
-        if not replaceable and sorts != {"local"}:
+        if (not replaceable and sorts != {"local"}) or _is_offset_member(source, at):
             return True
         if any(map(self._macro_hides, self.macros.definitions(name, source, at.start))):
             return True
@@ -55,6 +57,8 @@ class Ownership:
         found = [declared] if declared and declared.kind != "using" else self._meant(name, at)
         if not replaceable:
             return bool(found)
+        if not declared and _has_too_many_arguments(source, at, found):
+            return False
         return all(binding.at.start < binding.at.end for binding in found) and any(
             map(self.hides, found)
         )
@@ -122,6 +126,24 @@ class Ownership:
         if not row or name.startswith(("cuda", "__")):
             return True
         return bool(self.files.around.where(_includes_library, self._tables, row.library))
+
+
+def _is_offset_member(source: Source, at: Span) -> bool:
+    call = call_around(source, at.start) if source.follows(at.start, ",") else None
+    return bool(call and source.code_of(call.name) == "offsetof")
+
+
+def _has_too_many_arguments(source: Source, at: Span, found: list[Binding]) -> bool:
+    """Whether a call fits none of the project's overloads that `using` put beside the toolkit's."""
+    functions = [(b.source, b.function) for b in found if not b.is_member]
+    if not found or len(functions) < len(found) or not (call := source.call_at(at)):
+        return False
+    return all(
+        function
+        and "..." not in home.code_of(function.parameters)
+        and len(parameters_of(home, function.parameters)) < len(call.arguments)
+        for home, function in functions
+    )
 
 
 def _sorts_among(files: FileSet, name: str) -> set[str]:

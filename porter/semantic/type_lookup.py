@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from porter.model import Span
-from porter.semantic.bindings import Binding, binding_at
+from porter.semantic.bindings import Binding, binding_at, bindings_in
 from porter.semantic.declarations import Declaration, Record, base_classes
 from porter.semantic.members import members_named
 from porter.semantic.names import MOST_NAMESAKES, TYPES
@@ -29,8 +29,11 @@ T = TypeVar("T")
 
 _MOST_DEPTH = 24
 _MOST_STEPS = 200
+_SAME_TYPE = frozenset("decay remove_cv remove_const remove_reference remove_cvref".split())
+# Past this many files, looking for a member in all classes is slow and tells little.
+_MOST_FILES_WITH_NAMESAKES = 8
 # Each with the position of the template argument that its elements have.
-_CONTAINERS = {
+CONTAINERS = {
     **dict.fromkeys(
         "vector array deque list span initializer_list valarray queue stack".split(), 0
     ),
@@ -129,25 +132,38 @@ class TypeLookup:
                 ]
         return []
 
+    def namesakes(self, name: str) -> list[tuple[Binding, Place]]:
+        """The members of that name in all classes in sight, for an owner whose class is unknown."""
+        if len(self.files.mentioning(name)) > _MOST_FILES_WITH_NAMESAKES:
+            return []
+        found = self.files.gather(bindings_in, name)
+        return [(each, Place(each.source, each.at.start)) for each in found if each.is_member]
+
     def element(self, holder: Type) -> Types:
         """What `*`, `->` or a subscript gives."""
         if holder.depth:
             return (holder.unwrapped(),)
         if holder.record:
-            found = holder.place.source.functions_by_name if holder.place else {}
-            operators = [f for f in found.get("operator[]", ()) if holder.record.body.holds(f.span)]
-            return any_of(self._result(f.name_span, holder) for f in operators)
-        return self.argument(holder, _CONTAINERS.get(holder.name.rpartition("::")[2]))
+            return self.operator_result(holder, "[]")
+        name = holder.name.rpartition("::")[2]
+        found = self.argument(holder, CONTAINERS.get(name))
+        # `unique_ptr<T[]>` holds a `T` too.
+        return tuple(t.unwrapped() if t.arrays and name.endswith("_ptr") else t for t in found)
+
+    def operator_result(self, owner: Type, sign: str) -> Types:
+        record, place = owner.record, owner.place
+        if not record or not place:
+            return (UNKNOWN,)
+        operators = place.source.functions_by_name.get(f"operator{sign}", ())
+        own = (
+            binding_at(place.source, f.name_span) for f in operators if record.body.holds(f.span)
+        )
+        return any_of(self.declared(each, place) if each else (UNKNOWN,) for each in own)
 
     def argument(self, holder: Type, position: int | None) -> Types:
         if position is None or position >= len(holder.arguments):
             return (UNKNOWN,)
         return self.named(*holder.arguments[position])
-
-    def _result(self, function: Span, owner: Type) -> Types:
-        assert owner.place
-        binding = binding_at(owner.place.source, function)
-        return self.declared(binding, owner.place) if binding else (UNKNOWN,)
 
     def _deeper(self, work: Callable[[], Types]) -> Types:
         """Templates that name themselves, or double at each step, are unknown."""
@@ -171,7 +187,7 @@ class TypeLookup:
         declaration = binding.declaration
         if binding.is_parameter and declaration.is_type:
             argument = place.argument(binding)
-            return self.named(*argument) if argument else (UNKNOWN,)
+            return self.named(*argument) if argument else (Type("", parameter=binding),)
         return self.of_declaration(declaration, place)
 
     def _deduced(self, declaration: Declaration, place: Place) -> Types:
@@ -192,6 +208,9 @@ class TypeLookup:
             return self._chosen(parts[-2].arguments or (), place)
         if name == "conditional_t":
             return self._chosen(texts or (), place)
+        trait = parts[-2] if qualifiers and name == "type" else Part(name.removesuffix("_t"), texts)
+        if trait.name in _SAME_TYPE and trait.arguments:
+            return self.named(trait.arguments[0], place)
         owners = self._parts(tuple(qualifiers), place) if qualifiers else ()
         if any(owner.record or owner.arguments or owner == UNKNOWN for owner in owners):
             return self._member_types(owners, name, arguments)
@@ -205,6 +224,8 @@ class TypeLookup:
             return self._instances([(binding, place) for binding in found], arguments)
         if any(binding.kind == "variable" for binding in found):
             return (UNKNOWN,)
+        if not found and not qualifiers:
+            written = self.names.in_full(written, place.source, place.offset)
         written = written.removeprefix("::")
         written = STANDARD_ALIASES.get(written.removeprefix("std::"), written)
         return (_with_arguments(Type(written), arguments),)
@@ -227,6 +248,9 @@ class TypeLookup:
         for owner in owners:
             if members := self.members(owner, name):
                 found.append(self._instances(members, arguments))
+            elif owner.parameter and name not in ("type", "value_type"):
+                aliases = [each for each in self.namesakes(name) if each[0].kind == "type"]
+                found.append(self._instances(aliases, arguments))
             elif not owner.record:
                 found.append(self.element(owner) if name == "value_type" else (UNKNOWN,))
         return any_of(found)

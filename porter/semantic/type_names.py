@@ -63,6 +63,8 @@ def parse_type_name(code: str) -> TypeName | None:
                 del parts[-1]
             else:
                 return None
+        elif token in "{};":  # what a macro before the type expanded to
+            parts, builtin, pointers = [], [], 0
         elif token == "*":
             pointers += 1
         elif token == "::":

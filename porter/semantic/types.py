@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from porter.semantic.bindings import Binding
 from porter.semantic.declarations import Record
 from porter.semantic.places import Argument, Place
 
@@ -20,7 +21,7 @@ VECTORS = {
     **dict.fromkeys(("cuComplex", "cuFloatComplex", "cufftComplex"), ("float", 2)),
     **dict.fromkeys(("cuDoubleComplex", "cufftDoubleComplex"), ("double", 2)),
 }
-_SEQUENCES = frozenset({"vector", "array", "deque", "list", "initializer_list", "host_vector"})
+_SEQUENCES = frozenset({"vector", "deque", "list", "initializer_list", "host_vector"})
 # Narrowest first.
 ARITHMETIC = (
     *("bool", "char", "unsigned char", "short", "unsigned short", "int", "unsigned"),
@@ -50,6 +51,7 @@ class Type:
     `arrays` counts dimensions, of which the elements have `pointers`. A class of the project's has
     its `record`, and a `place` in the file that defines it, where its template arguments hold.
     `spelled_at` tells `Box<T>` in one place from `Box<T>` in another, where `T` may differ.
+    A type that is unknown because it is a template's `parameter` has no name.
     """
 
     name: str
@@ -60,6 +62,7 @@ class Type:
     spelled_at: int = 0
     arguments: tuple[Argument, ...] = field(default=(), compare=False)
     place: Place | None = field(default=None, compare=False)
+    parameter: Binding | None = field(default=None, compare=False)
 
     @property
     def depth(self) -> int:
@@ -74,6 +77,12 @@ class Type:
         """Whether it is an array, or a standard container that a list of elements fills."""
         is_container = bool(self.arguments) and self.name.rpartition("::")[2] in _SEQUENCES
         return bool(self.arrays) or (is_container and not self.pointers and not self.record)
+
+    @property
+    def is_standard_array(self) -> bool:
+        """`std::array` is a struct around a plain array, which may have braces of its own."""
+        is_named = bool(self.arguments) and self.name.rpartition("::")[2] == "array"
+        return is_named and not self.depth and not self.record
 
     @property
     def rank(self) -> int:

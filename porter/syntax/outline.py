@@ -14,7 +14,8 @@ _NOT_A_NAME = re.compile(
     r"|decltype|noexcept|throw|requires|sizeof|static_assert|asm|__asm__|_Pragma|void|operator"
 )
 _SCOPE = re.compile(
-    r"\b(namespace|struct|class|union)\b((?:[^=()<]|<[^{;]*>|\b\w*(?:align|ALIGN)\w*\s*\([^{;]*?\)"
+    r"\b(namespace|struct|class|union)\b(?:\s+\w+\s*\([^(){;]*\)(?=\s*\w))?"
+    r"((?:[^=()<]|<[^{;]*>|\b\w*(?:align|ALIGN)\w*\s*\([^{;]*?\)"
     r"|__attribute__\s*\([^{;]*\))*)$|\bextern\s*\" *\"\s*$"
 )
 _AFTER_PARAMETERS = re.compile(r"(?<!:):(?!:)|->|=")

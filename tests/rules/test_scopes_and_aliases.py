@@ -56,3 +56,79 @@ def test_an_output_of_ptx_is_set_as_its_own_type_needs(declared, is_plain):
         f'__global__ void k() {{ {declared} asm("mov.u64 %0, 8;" : "=l"(p)); }}\n'
     ).text
     assert (" p = 8ull " if is_plain else "porter::ptx_set(p, 8ull)") in text
+
+
+def test_a_mask_that_a_macro_declares_hides_a_full_one():
+    text = port(
+        "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#endif\n"
+        "const unsigned mask = 0xffffffff;\n#define SET_UP unsigned mask = lanes()\n"
+        "__device__ int some(int v) { SET_UP; return __ballot_sync(mask, v); }\n"
+        "__device__ int every(int w) { { SET_UP; } return __ballot_sync(mask, w); }\n"
+    ).text
+    assert "__ballot_sync(mask, v)" in text
+    assert "__ballot(w)" in text
+
+
+@pytest.mark.parametrize(
+    ("code", "finding"),
+    [
+        ("struct S { float4 m; }; void f() { other().m = {1}; }", "vector-initialiser"),
+        ("template <class T> void f() { T v{1}; } void g() { f<float4>(); }", "vector-initialiser"),
+        ("template <class T> struct A { T v{1}; }; A<int2> a;", "vector-initialiser"),
+        ("struct S { CUdeviceptr m; }; auto p = other().m + 4;", "device-pointer-arithmetic"),
+        (
+            "#if A\ntypedef CUdeviceptr D;\n#else\ntypedef char* D;\n#endif\nD p, q = p + 4;",
+            "device-pointer-arithmetic",
+        ),
+    ],
+)
+def test_a_type_that_is_only_possible_gets_a_warning_and_no_edit(code, finding):
+    ported = port(f"#include <cuda.h>\n{code}\n")
+    assert ported.text.endswith(code.replace("CUdeviceptr", "hipDeviceptr_t") + "\n")
+    assert ported.codes("warning") == [finding]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "template <class T> void f() { T v{0}; } void g() { f<float4>(); }",
+        "template <class T> void f() { T v{1}; } void g(float4) { f<int>(); }",
+        "namespace n { using other::float3; float3 v{1}; }",
+        "struct S { float cudaMemcpy; }; size_t n = offsetof(S, cudaMemcpy);",
+    ],
+)
+def test_left_as_it_is(code):
+    ported = port(f"{code}\n")
+    assert (ported.text.endswith(f"{code}\n"), ported.codes()) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("code", "ported"),
+    [
+        ("using D = CUdeviceptr; D f(void* v) { return (D)v + 4; }", "(char*)v + 4"),
+        ("auto f(void* v) { return reinterpret_cast<CUdeviceptr>(v) + 4; }", "<char*>(v) + 4"),
+        ("auto f(CUdeviceptr p) { return (p) + 4; }", "static_cast<char*>((p)) + 4"),
+        (
+            "namespace n { void cudaMemset(int*); } using n::cudaMemset;"
+            " void f(int* p) { cudaMemset(p); cudaMemset(p, 0, 4); }",
+            "{ cudaMemset(p); hipMemset(p, 0, 4); }",
+        ),
+        ("struct M { float rsqrtf(float); }; float x = rsqrtf(4);", "porter_support/math.h"),
+        ("void f(int w) { cudaExtent e = {w, w, w}; }", "porter_support/language.h"),
+        (
+            "namespace n { __device__ float atomicMax(float*, float); } using namespace n;",
+            "enable_if",
+        ),
+        (
+            "using thrust::complex; __global__ void k() { __shared__ complex<float> a[4]; }",
+            "porter::uninitialised<complex<float>[4]>",
+        ),
+    ],
+)
+def test_a_name_is_read_where_it_stands(code, ported):
+    assert ported in port(f"#include <cuda.h>\n{code}\n").text
+
+
+def test_a_member_does_not_excuse_the_toolkit_function_of_its_name():
+    code = "struct S { __device__ float tex2D() { return ::tex2D<float>(t, 0, 0); } };\n"
+    assert port(code).codes("error") == ["no-textures"]

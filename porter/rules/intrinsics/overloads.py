@@ -49,7 +49,7 @@ def _may_need(unit: Unit, row: Overload, call: Call) -> bool:
         ):
             return False
     if not row.types:
-        return not unit.semantic.declarations(source.code_of(call.name))
+        return not unit.semantic.resolve(call.name)
     names = {_name_in_table(each) for each in unit.semantic.types_of(call.arguments[0])}
     return not row.types.isdisjoint(names)
 

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 from porter.model import Change, Outcome, insertion
 from porter.rules import rule
+from porter.semantic.bindings import bindings_in
+from porter.semantic.using import directives_in
 from porter.syntax.outline import Function
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _ATOMICS = [
@@ -37,10 +40,23 @@ def _clashes(unit: Unit, function: Function) -> bool:
         signature.template_parameters
         or signature.is_instance
         or signature.owners
-        or any(function.scope)
+        or (any(function.scope) and not _is_brought_in(unit, function))
     ):
         return False
     if source.precedes(function.parameters.end + 1, "__attribute__((enable_if"):
         return False
     first = unit.semantic.parameters(function.parameters)[:1]
     return any(t.name in _HIP_TYPES for each in first for t in unit.semantic.types_declared(each))
+
+
+def _is_brought_in(unit: Unit, function: Function) -> bool:
+    """Whether `using` puts a namespace's function beside HIP's, where it would else hide it."""
+    namespace = function.scope[-1].rpartition("::")[2]
+    users = unit.files.family.holding(namespace)
+    return bool(users.where(_brings_in, namespace, function.name))
+
+
+def _brings_in(source: Source, namespace: str, name: str) -> bool:
+    usings = [b.declaration.type for b in bindings_in(source, name) if b.kind == "using"]
+    usings += [f"{each.namespace}::{name}" for each in directives_in(source)]
+    return any(f"::{each}".endswith(f"::{namespace}::{name}") for each in usings)

@@ -21,7 +21,7 @@ def wide_atomics(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for call in unit.calls(_ATOMICS):
         name = source.code_of(call.name)
-        if not call.arguments or unit.semantic.declarations(name):
+        if not call.arguments or unit.semantic.resolve(call.name):
             continue
         types = unit.semantic.types_of(call.arguments[0])
         if all(each.depth and each.base.name.removeprefix("unsigned ") in _WIDE for each in types):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.model import FindingKind, Outcome, Span
+from porter.model import Claim, FindingKind, Outcome, Span
 from porter.rules import Stage, rule
 from porter.syntax.masking import doubtful_strings
 from porter.unit import Unit
@@ -17,7 +17,7 @@ AMBIGUOUS_ENCODING = FindingKind(
 )
 
 
-@rule(languages=("cuda", "cpp"), stage=Stage.SURVEY)
+@rule(languages=("cuda", "cpp"), stage=Stage.BRANCHES)
 def ambiguous_strings(unit: Unit) -> Iterator[Outcome]:
     for at in doubtful_strings(unit.source.text):
         yield AMBIGUOUS_ENCODING.at(
@@ -25,3 +25,5 @@ def ambiguous_strings(unit: Unit) -> Iterator[Outcome]:
             "this string is not UTF-8 and seems never to end, so the rest of the line was not"
             " ported; convert the file to UTF-8 and port it again",
         )
+        # What seems to be code there may be the inside of the next string.
+        yield Claim(Span(at + 1, unit.source.line_at(at).end), frozen=True)

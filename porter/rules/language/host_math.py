@@ -17,7 +17,7 @@ _OVERLOADED = frozenset(
 )
 
 
-def _first_on_host(unit: Unit, name: str) -> Span | None:
+def _calls_on_host(unit: Unit, name: str) -> Iterator[Span]:
     source = unit.source
     for at in source.occurrences(name):
         is_call = source.precedes(at.end, "(") and not source.follows(at.start, ".", "->", "::")
@@ -26,14 +26,14 @@ def _first_on_host(unit: Unit, name: str) -> Span | None:
             and unit.is_free(at.start)
             and unit.semantic.space_at(at.start) not in ("kernel", "device")
         ):
-            return at
-    return None
+            yield at
 
 
 @rule(*_SUPPLIED)
 def host_math(unit: Unit) -> Iterator[Outcome]:
     for name in [] if unit.runtime_compiled else sorted(unit.source.names & _SUPPLIED.keys()):
-        if (at := _first_on_host(unit, name)) and not unit.semantic.is_own(name, at):
+        calls = (at for at in _calls_on_host(unit, name) if not unit.semantic.is_own(name, at))
+        if at := next(calls, None):
             yield requirement(at, f"math:{_SUPPLIED[name]}")
 
 
@@ -45,6 +45,6 @@ def math_header(unit: Unit) -> Iterator[Outcome]:
     if files.visible.including("math.h"):
         return
     for name in sorted(unit.source.names & _OVERLOADED):
-        if at := _first_on_host(unit, name):
+        if at := next(_calls_on_host(unit, name), None):
             yield requirement(at, "<math.h>")
             return

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.model import Outcome, requirement
+from porter.model import Outcome, Span, requirement
 from porter.rules import rule
 from porter.syntax.lexed import Call
 from porter.unit import Unit
@@ -25,9 +25,20 @@ def min_max(unit: Unit) -> Iterator[Outcome]:
             function = source.function_at(at.start)
             if (function and function.name_span == at) or _is_plain(unit, call):
                 continue
-            if not unit.files.macros(name):
+            if not _is_surely_a_macro(unit, name, at):
                 yield requirement(at, f"math:{name}")
-            break
+                break
+
+
+def _is_surely_a_macro(unit: Unit, name: str, at: Span) -> bool:
+    """One under `#ifndef min` is; one under `#ifdef _WIN32` is not."""
+    return any(
+        all(
+            name in branch.condition or (source is unit.source and branch.body.holds(at))
+            for _, branch in source.branches_at(offset)
+        )
+        for source, offset, _ in unit.semantic.macros.definitions(name, unit.source, at.start)
+    )
 
 
 def _is_plain(unit: Unit, call: Call) -> bool:

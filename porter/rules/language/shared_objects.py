@@ -9,8 +9,8 @@ from porter.semantic.types import Type
 from porter.unit import Unit
 
 _LIBRARY_TYPES = frozenset(
-    f"{namespace}::{name}"
-    for namespace in ("thrust", "std", "cuda::std")
+    f"{namespace}{name}"
+    for namespace in ("thrust::", "std::", "cuda::std::", "")
     for name in ("complex", "pair", "tuple", "optional")
 )
 
@@ -22,7 +22,7 @@ def shared_objects(unit: Unit) -> Iterator[Outcome]:
         objects = objects_after(unit, at)
         if (
             objects
-            and semantic.runs_constructor(objects.types, _has_constructor)
+            and semantic.runs_constructor(semantic.with_instances(objects.types), _has_constructor)
             and semantic.space_at(at.start) in ("kernel", "device")
         ):
             yield Change(

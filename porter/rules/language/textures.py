@@ -43,7 +43,7 @@ def textures(unit: Unit) -> Iterator[Outcome]:
     lacking = ", ".join(t.name for t in unit.settings.targets if "images" not in t.features)
     for call in unit.calls(_ACCESSES) if lacking else ():
         name = unit.source.text_of(call.name)
-        if not unit.semantic.declarations(name):
+        if not unit.semantic.resolve(call.name):
             yield NO_TEXTURES.at(
                 call.name,
                 f"`{name}` does not exist on {lacking}, which has no texture hardware; use a plain"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
 from porter.semantic.lists import Filled
-from porter.semantic.types import VECTORS
+from porter.semantic.types import UNKNOWN, VECTORS
 from porter.syntax.masking import words
 from porter.unit import Unit
 
@@ -28,6 +28,7 @@ def vector_lists(unit: Unit) -> Iterator[Outcome]:
     if not unit.may_reach_nvcc or not unit.semantic.lists or not unit.files.mentioning(*VECTORS):
         return
     for braces in unit.semantic.lists:
+        yield from _of_a_parameter(unit, braces)
         for vector in unit.semantic.filled_by(braces, lambda each: each.rank):
             items = vector.items
             if not items or not unit.is_free(items[0].start):
@@ -40,6 +41,20 @@ def vector_lists(unit: Unit) -> Iterator[Outcome]:
                 yield _with_braces(unit, vector, braces)
             else:
                 yield from _completed(unit, vector)
+
+
+def _of_a_parameter(unit: Unit, braces: Span) -> Iterator[Outcome]:
+    """`T v{1}` in a template that is given a vector. A zero may be copied to every element."""
+    source, semantic = unit.source, unit.semantic
+    declared = semantic.destination_of(braces.start)
+    if not declared[0].parameter:
+        return
+    items = source.brackets.split(Span(braces.start + 1, braces.end - 1))
+    if len(items) != 1 or not source.code_of(items[0]).strip("0.fu"):
+        return
+    widest = max(semantic.with_instances(declared), key=lambda each: each.rank)
+    if widest.rank > 1 and all(each.is_arithmetic for each in semantic.types_of(items[0])):
+        yield _doubt(items[0], f"where the template is given a {widest.name}", widest.name)
 
 
 def _of_open_type(vector: Filled) -> Iterator[Outcome]:
@@ -78,6 +93,7 @@ def _completed(unit: Unit, vector: Filled) -> Iterator[Outcome]:
     # One item may also be a vector to copy.
     types, text = semantic.types_of(items[0]), source.code_of(items[0])
     is_element = text.rpartition(".")[0].isidentifier() and text[-2:-1] == "." and text[-1] in _AXES
+    is_element = is_element and types == (UNKNOWN,)
     if len(items) > 1 or is_element or all(each.is_arithmetic for each in types):
         yield Change(items[0], reason, [insertion(items[-1].end, ", 0" * (kind.rank - len(items)))])
     elif not all(each.rank for each in types) and not _names_a_vector(text):

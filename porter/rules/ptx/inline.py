@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from porter.analysis.ptx import ASM_WORDS
 from porter.model import Change, Edit, FindingKind, Outcome, Span
 from porter.rules import rule
+from porter.semantic.branches import is_excluded
 from porter.unit import Unit
 
 if TYPE_CHECKING:
@@ -85,13 +86,10 @@ def _space(unit: Unit, offset: int) -> str | None:
 
 def _is_dead(unit: Unit, span: Span) -> bool:
     """Under `#if 0`, or in a HIP file's branch for NVIDIA's compiler."""
-    return any(
-        branch.condition == "0"
-        or (
-            unit.language == "hip"
-            and any(macro in other.condition for other in conditional for macro in _NVIDIA_MACROS)
-        )
-        for conditional, branch in unit.source.branches_at(span.start)
+    source = unit.source
+    tests = (branch.condition for chain, _ in source.branches_at(span.start) for branch in chain)
+    return is_excluded(source, span.start) or (
+        unit.language == "hip" and any(macro in test for test in tests for macro in _NVIDIA_MACROS)
     )
 
 

@@ -23,7 +23,7 @@ POINTER_ARITHMETIC = FindingKind(
 _TYPE = "CUdeviceptr"
 _REASON = "hipDeviceptr_t is a void*, so offsets need a byte pointer."
 _OPERATOR = re.compile(r"\s*(\+=|-=|\+(?!\+)|-(?![->])|%(?!=)|&(?!&)|\|(?!\|)|[\^/]|>>|\+\+|--)")
-_CAST_OPERAND = re.compile(r"\s*&?[\w.]+(?:->\w+|\[[^\[\]]*\])*\s*(?:\+(?![+=])|-(?![->=]))")
+_CAST_OPERAND = re.compile(r"\s*&?[\w.]+(?:->\w+|\[[^\[\]]*\])*")
 _COPY = re.compile(r"(?<![=!<>+*/%&|^-])=\s*([A-Za-z_]\w*)\s*;")
 _INTEGERS = {"long", "unsigned long", "long long", "unsigned long long"}
 
@@ -38,20 +38,66 @@ def device_pointers(unit: Unit) -> Iterator[Outcome]:
         or _TYPE in unit.tables.names.users
     ):
         return
-    for cast in unit.uses(_TYPE):
-        is_cast = source.follows(cast.start, "(") and source.precedes(cast.end, ")")
-        if is_cast and _CAST_OPERAND.match(source.code, source.skip_space(cast.end) + 1):
-            yield replace(cast, "char*", _REASON)
+    yield from _casts_before_offsets(unit)
     yield from _conversions(unit)
+    yield from _of_open_type(unit)
     for operand in unit.semantic.expressions_of([_TYPE], partial(_is_counted, source)):
+        operand = _with_brackets(source, operand)
         # After a cast or an address-of, the operand is no longer the variable's own value.
         is_wrapped = source.follows(operand.start, "&") or _is_cast(source, operand.start)
         if not is_wrapped and unit.is_free(operand.start):
             yield from _adapt(source, operand)
 
 
+def _casts_before_offsets(unit: Unit) -> Iterator[Outcome]:
+    """`(CUdeviceptr)p + 4` and `reinterpret_cast<CUdeviceptr>(p) + 4`, by any alias."""
+    source, semantic = unit.source, unit.semantic
+    for name in sorted(semantic.carriers_of(_TYPE).types & source.names):
+        for at in source.occurrences(name):
+            after = source.skip_space(at.end) + 1
+            if source.follows(at.start, "(") and source.precedes(at.end, ")"):
+                operand = _CAST_OPERAND.match(source.code, after)
+                end = operand and operand.end()
+            elif source.follows(at.start, "reinterpret_cast<") and source.precedes(at.end, ">"):
+                inside = source.parenthesised(after)
+                end = inside and inside.end + 1
+            else:
+                continue
+            sign = _OPERATOR.match(source.code, end) if end else None
+            is_offset = sign and sign[1] in ("+", "-") and unit.is_free(at.start)
+            types = semantic.types_named(at) if is_offset else ()
+            if types and all(each.is_one_of([_TYPE]) for each in types):
+                yield replace(at, "char*", _REASON)
+
+
+def _of_open_type(unit: Unit) -> Iterator[Outcome]:
+    """An alias that is a `CUdeviceptr` in only some `#if` branches, or a member that may be one."""
+    source, semantic = unit.source, unit.semantic
+    for operand in semantic.possible_expressions_of([_TYPE], partial(_is_counted, source)):
+        may_be = [each.is_one_of([_TYPE]) for each in semantic.types_of(operand)]
+        if any(may_be) and not all(may_be) and not _is_cast(source, operand.start):
+            message = (
+                f"if `{source.code_of(operand)}` is a CUdeviceptr, it is a void* in HIP;"
+                " cast it to char* for the calculation"
+            )
+            yield POINTER_ARITHMETIC.at(operand, message, "warning")
+
+
 def _is_counted(source: Source, operand: Span) -> bool:
-    return bool(_OPERATOR.match(source.code, operand.end)) or _is_added(source, operand.start)
+    return any(
+        _OPERATOR.match(source.code, each.end) or _is_added(source, each.start)
+        for each in (operand, _with_brackets(source, operand))
+    ) or source.follows(operand.start, "++", "--")
+
+
+def _with_brackets(source: Source, operand: Span) -> Span:
+    """`(p)`, unless the brackets are a call's, or hold what a cast converts."""
+    opener = source.skip_space_back(operand.start) - 1
+    if source.code[opener] != "(" or not source.precedes(operand.end, ")"):
+        return operand
+    if source.follows(opener, ")", "]", ">") or source.word_before(opener) not in ("", "return"):
+        return operand
+    return Span(opener, source.skip_space(operand.end) + 1)
 
 
 def _conversions(unit: Unit) -> Iterator[Outcome]:
@@ -90,6 +136,8 @@ def _is_cast(source: Source, start: int) -> bool:
 def _adapt(source: Source, operand: Span) -> Iterator[Outcome]:
     match = _OPERATOR.match(source.code, operand.end)
     operator = match[1] if match else "+"
+    if source.follows(operand.start, "++", "--"):
+        operator = source.sign_before(operand.start) * 2
     if operator in ("+", "-") and (masking := _bit_operator_after_sum(source, operand)):
         operator = masking
     if operator in ("+", "-"):

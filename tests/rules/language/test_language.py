@@ -6,19 +6,22 @@ import pytest
 from tests.helpers import port, porter
 
 PROGRAM = Path(__file__).with_name("program.cu")
+NAMES = PROGRAM.with_name("names.cu")
 TOP = "#include <hip/hip_runtime.h>\n"
 ADD = "inline void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }\n"
 
 
-def test_port_computes_what_cuda_does(hip_sdk, tmp_path):
-    ported = port(PROGRAM.read_text())
+@pytest.mark.parametrize(("program", "output"), [(PROGRAM, "done 1\n"), (NAMES, "done\n")])
+def test_port_computes_what_cuda_does(hip_sdk, tmp_path, program, output):
+    ported = port(program.read_text())
     assert ported.codes("error", "warning") == []
     run = porter("run", ported.write(tmp_path) / "main.cu")
-    assert (run.returncode, run.stdout) == (0, "done 1\n"), run.stderr
+    assert (run.returncode, run.stdout) == (0, output), run.stderr
 
 
-def test_program_is_valid_cuda(nvcc, tmp_path):
-    subprocess.run([nvcc, "-w", "-ptx", PROGRAM, "-o", tmp_path / "a.ptx"], check=True)
+@pytest.mark.parametrize("program", [PROGRAM, NAMES])
+def test_program_is_valid_cuda(nvcc, tmp_path, program):
+    subprocess.run([nvcc, "-w", "-ptx", program, "-o", tmp_path / "a.ptx"], check=True)
 
 
 @pytest.mark.parametrize(

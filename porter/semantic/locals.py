@@ -1,0 +1,93 @@
+"""What a name means inside a function: a local variable or a parameter."""
+
+from collections.abc import Iterator
+
+from porter.caches import per_source
+from porter.model import Span
+from porter.project.file_sets import FileSet
+from porter.semantic.bindings import (
+    Binding,
+    Kinds,
+    binding_at,
+    parameter,
+    possible_declarators,
+    template_parameter,
+)
+from porter.semantic.branches import is_conditional, is_excluded
+from porter.semantic.declarators import block_around
+from porter.semantic.signatures import parameters_of
+from porter.syntax.intervals import Intervals
+from porter.syntax.masking import words
+from porter.syntax.outline import Function
+from porter.syntax.source import Source
+
+
+def locals_at(source: Source, offset: int, name: str, kinds: Kinds) -> list[Binding]:
+    """The variables of the blocks around `offset`, then parameters of functions and templates."""
+    function = source.function_at(offset)
+    found: list[Binding] = []
+    if not function or (function.body and function.body.start < offset):
+        for binding in reversed(_reaches(source, function, name).around(offset)):
+            if binding.kind in kinds and not is_excluded(source, binding.at.start, offset):
+                found.append(binding)
+                if not is_conditional(source, binding.at.start, offset):
+                    return found
+    if function and "variable" in kinds and source.occurrences_in(name, function.parameters):
+        found += [
+            parameter(source, each, function.span.end)
+            for each in parameters_of(source, function.parameters)
+            if each.name == name and each.at.start < offset
+        ]
+    if not found and (given := template_parameter(source, offset, name)):
+        return [given] if given.kind in kinds and given.at.start < offset else []
+    return found
+
+
+@per_source
+def _reaches(source: Source, function: Function | None, name: str) -> Intervals[Binding]:
+    """The locals of a function's body, or those of the lambdas outside functions."""
+    if function and function.body:
+        places = possible_declarators(source, name, function.body)
+    else:
+        anywhere = possible_declarators(source, name, Span(0, len(source.code)))
+        places = (at for at in anywhere if not source.function_at(at.start))
+    found = (binding_at(source, at) for at in places if not source.directive_at(at.start))
+    return Intervals(
+        (Span(binding.at.start + 1, binding.reach.end + 1), binding)
+        for binding in found
+        if binding and binding.reach
+    )
+
+
+def declared_by_macros(files: FileSet, source: Source, offset: int, name: str) -> list[Binding]:
+    """As `unsigned mask` is after `SET_UP;`, where that macro's body declares it."""
+    holders = files.listing(_words_in_macros, name)
+    function = source.function_at(offset) if holders else None
+    if not function or not function.body:
+        return []
+    return [
+        binding
+        for macro, binding in holders.gather(_left_by_macros, name)
+        if any(
+            at < offset < block_around(source, at, function.body).end
+            for at in source.starts_of(macro, *function.body)
+        )
+    ]
+
+
+def _words_in_macros(source: Source) -> Iterator[str]:
+    """Only those of the macros that hold a statement or give a value."""
+    texts = (macro.text for macros in source.macros.values() for macro in macros)
+    return (word for text in texts if ";" in text or "=" in text for word in words(text))
+
+
+@per_source
+def _left_by_macros(source: Source, name: str) -> list[tuple[str, Binding]]:
+    """Each macro that declares the name outside any braces of its own."""
+    places = possible_declarators(source, name, Span(0, len(source.code)))
+    return [
+        (macro.name, binding)
+        for at in places
+        if (macro := source.macro_at(at.start)) and (binding := binding_at(source, at))
+        if binding.reach and binding.reach.end >= macro.body.end and not binding.is_parameter
+    ]
