@@ -65,20 +65,24 @@ def declared_by_macros(files: FileSet, source: Source, offset: int, name: str) -
     function = source.function_at(offset) if holders else None
     if not function or not function.body:
         return []
+    left = holders.gather(_left_by_macros, name)
     return [
-        binding
-        for macro, binding in holders.gather(_left_by_macros, name)
-        if any(
-            at < offset < block_around(source, at, function.body).end
-            for at in source.starts_of(macro, *function.body)
-        )
+        each for macro, each in left if _after_uses(source, function.body, macro).around(offset)
     ]
 
 
+@per_source
+def _after_uses(source: Source, body: Span, macro: str) -> Intervals[int]:
+    """From the first use of the macro in each block to the end of that block."""
+    starts = reversed(source.starts_of(macro, *body))
+    firsts = {block_around(source, start, body).end: start for start in starts}
+    return Intervals((Span(start + 1, end), start) for end, start in firsts.items())
+
+
 def _words_in_macros(source: Source) -> Iterator[str]:
-    """Only those of the macros that hold a statement or give a value."""
+    """Not those of a single word, which declares nothing."""
     texts = (macro.text for macros in source.macros.values() for macro in macros)
-    return (word for text in texts if ";" in text or "=" in text for word in words(text))
+    return (word for text in texts if " " in text for word in words(text))
 
 
 @per_source

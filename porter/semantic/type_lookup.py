@@ -62,6 +62,7 @@ class TypeLookup:
         self.ownership, self.values, self._expression = ownership, values, expression
         self.names, self.macros, self.files = ownership.names, ownership.macros, ownership.files
         self._declared: dict[tuple[Source, Span], Types] = {}
+        self._namesakes: dict[str, list[tuple[Binding, Place]]] = {}
         self._depth = self._steps = 0
 
     def settled(self, question: Callable[[], T]) -> T:
@@ -134,10 +135,12 @@ class TypeLookup:
 
     def namesakes(self, name: str) -> list[tuple[Binding, Place]]:
         """The members of that name in all classes in sight, for an owner whose class is unknown."""
-        if len(self.files.mentioning(name)) > _MOST_FILES_WITH_NAMESAKES:
-            return []
-        found = self.files.gather(bindings_in, name)
-        return [(each, Place(each.source, each.at.start)) for each in found if each.is_member]
+        if name not in self._namesakes:
+            is_rare = len(self.files.mentioning(name)) <= _MOST_FILES_WITH_NAMESAKES
+            declared = self.files.gather(bindings_in, name) if is_rare else []
+            found = [(b, Place(b.source, b.at.start)) for b in declared if b.is_member]
+            self._namesakes[name] = found if len(found) <= MOST_NAMESAKES else []
+        return self._namesakes[name]
 
     def element(self, holder: Type) -> Types:
         """What `*`, `->` or a subscript gives."""

@@ -80,6 +80,27 @@ _REPEATS = {
         "void f<i>() { float4 v; int cudaError; ZERO; }\n",
         "",
     ),
+    "variables_from_a_macro": (
+        "#define SET_UP float4 v\n" + _HOST,
+        "{ SET_UP; v = {1}; }\n",
+        "}",
+    ),
+    "members_of_unknown_objects": (
+        "",
+        "struct S<i> { float4 m; };\n"
+        "template <class T> void f<i>(T s) { s.m = {1}; g().m = {1}; }\n",
+        "",
+    ),
+    "instances": (
+        "template <class T> void f() { T v{1}; }\n",
+        "typedef float4 T<i>;\nvoid g<i>() { f<T<i>>(); }\n",
+        "",
+    ),
+    "volatile_arrays": (
+        "typedef volatile int Slot;\n" + _KERNEL,
+        "__shared__ Slot s<i>[64]; s<i>[n] += s<i>[n + 1]; p[0] = s<i>[0];\n",
+        "}",
+    ),
     "toolkit_includes": ("", "#include <cuda_fp16.h>\n#include <cublas_v2.h>\nhalf h<i>;\n", ""),
     "switches": (_HOST, "switch (n) { case cudaSuccess: case CUDA_SUCCESS: break; }\n", "}"),
     "declarators": ("void f() { float2 first{1}", ", v<i>{1}", "; }\n"),
