@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from porter import support
+from porter.caches import per_project
 from porter.languages import is_header, is_support_header, language_of_path
 from porter.model import Change, Span, insertion
-from porter.project.index import is_standard_header
+from porter.project.index import Project, is_standard_header
 from porter.syntax.directives import Directive, Include
 from porter.syntax.source import Source
 from porter.unit import Unit
@@ -23,7 +24,7 @@ def include_changes(unit: Unit, changes: list[Change]) -> Iterator[Change]:
     for name in order:
         at = _region_start(unit, uses[name])
         if name == support.RUNTIME_HEADER:
-            if unit.runtime_compiled or _starts_with_runtime(unit, unit.source, at, set()):
+            if unit.runtime_compiled or _starts_with_runtime(unit, at):
                 continue
             if not _is_cuda_unit(unit) and _is_included(unit, name, uses[name]):
                 continue
@@ -154,14 +155,31 @@ def _is_system(unit: Unit, source: Source, include: Include) -> bool:
     )
 
 
-def _starts_with_runtime(unit: Unit, source: Source, start: int, seen: set[str]) -> bool:
+def _starts_with_runtime(unit: Unit, start: int) -> bool:
     """Whether the runtime header comes before all else that needs it or could break it."""
+    known, passed = _headers_starting_with_runtime(unit.project), set()
+    first = _first_include(unit, unit.source, start)
+    while isinstance(first, str) and first not in known and first not in passed:
+        passed.add(first)
+        header = unit.project.source(first)
+        first = _first_include(unit, header, top_of(header)) if header else False
+    verdict = known.get(first, False) if isinstance(first, str) else first
+    known.update(dict.fromkeys(passed, verdict))
+    return verdict
+
+
+@per_project
+def _headers_starting_with_runtime(project: Project) -> dict[str, bool]:
+    return {}
+
+
+def _first_include(unit: Unit, source: Source, start: int) -> str | bool:
+    """The project's header that comes before the runtime's; else whether that comes at all."""
     for include in _leading_includes(unit, source, start):
         if is_support_header(include.header):
             return True
         if own := unit.project.resolve(source.path, include):
-            header = None if own in seen else unit.project.source(own)
-            return bool(header and _starts_with_runtime(unit, header, top_of(header), {*seen, own}))
+            return own
         if f"<{unit.project.ported_header(source.path, include)}>" == support.RUNTIME_HEADER:
             return True
     return False

@@ -79,3 +79,11 @@ def test_second_port_adds_nothing_to_a_file_that_still_holds_cuda():
         "b.h": "#include <cublas_v2.h>\ntypedef half H;\ncudnnHandle_t g;\n",
     }
     assert port(files).codes("error") == ["no-equivalent"] * 2  # port() checks idempotence
+
+
+@pytest.mark.parametrize(("last", "gains"), [("cuda_runtime.h", False), ("h0.h", True)])
+def test_the_first_include_is_followed_through_a_chain_of_any_length(last, gains):
+    headers = {f"h{number}.h": f'#include "h{number + 1}.h"\n' for number in range(1100)}
+    files = {"main.cu": '#include "h0.h"\nint main() {}\n', **headers}
+    text = port({**files, "h1100.h": f'#include "{last}"\n'}).text
+    assert ("hip_runtime.h" in text) == gains
