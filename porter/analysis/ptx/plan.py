@@ -13,6 +13,9 @@ from porter.analysis.ptx.table import PtxType, Untranslatable
 from porter.analysis.ptx.values import PtxValue
 from porter.caches import per_source
 from porter.model import Span
+from porter.project.file_sets import FileSet
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
 from porter.syntax.masking import words
 from porter.syntax.source import Source
 
@@ -61,7 +64,7 @@ class _Group(NamedTuple):
 def plan(
     source: Source,
     asms: Iterable[Asm] | None = None,
-    neighbours: Callable[[], Iterable[Source]] = tuple,
+    neighbours: FileSet | None = None,
     in_kernel: Callable[[int], bool] | None = None,
     is_long: Callable[[Span], bool] = lambda variable: False,
 ) -> list[Site]:
@@ -73,9 +76,8 @@ def plan(
         return _default_plan(source)
     groups = _groups(source, list(asms))
     carries_escape = any(_carry_uses(asm) for group in groups for asm in group.asms) and (
-        _carries_escape(
-            [*_chains(source, groups), *(c for s in neighbours() for c in carry_chains_in(s))]
-        )
+        _carries_escape(list(_chains(source, groups)), neighbours)
+        or bool(neighbours and neighbours.where(_lets_carries_escape, neighbours.project))
     )
     in_kernel = in_kernel or _plain_kernel_test(source)
     return [
@@ -146,15 +148,41 @@ def _chains(source: Source, groups: list[_Group]) -> Iterator[_Chain]:
 
 
 @per_source
-def carry_chains_in(source: Source) -> list[_Chain]:
+def _carry_chains_in(source: Source) -> list[_Chain]:
     if not re.search(r"\.cc\b|addc|subc|madc", source.text):
         return []
     return list(_chains(source, _groups(source, asms_of(source))))
 
 
-def _carries_escape(chains: list[_Chain]) -> bool:
-    setters = {chain.setter for chain in chains}
-    return any(chain.is_open or not setters.isdisjoint(chain.passes_over) for chain in chains)
+def _carries_escape(chains: list[_Chain], others: FileSet | None) -> bool:
+    """Whether one of the chains is open, or crosses one that is here or in the other files."""
+    setters, passed = _setters(chains), _passed(chains)
+    if any(chain.is_open for chain in chains) or not setters.isdisjoint(passed):
+        return True
+    return bool(
+        others and (others.listed(passed, _setters_in) or others.listed(setters, _passed_in))
+    )
+
+
+def _lets_carries_escape(source: Source, project: Project) -> bool:
+    chains = _carry_chains_in(source)
+    return bool(chains) and _carries_escape(chains, VisibleFiles(source, project).around)
+
+
+def _setters(chains: list[_Chain]) -> set[str]:
+    return {chain.setter for chain in chains}
+
+
+def _passed(chains: list[_Chain]) -> set[str]:
+    return {name for chain in chains for name in chain.passes_over}
+
+
+def _setters_in(source: Source) -> set[str]:
+    return _setters(_carry_chains_in(source))
+
+
+def _passed_in(source: Source) -> set[str]:
+    return _passed(_carry_chains_in(source))
 
 
 def _sites(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from porter.analysis.warp.body import Body, Role, role_of_name
 from porter.analysis.warp.builtins import WARP_SIZE, builtin_uses
+from porter.caches import per_unit
 from porter.model import Span
 from porter.syntax import nodes
 from porter.unit import Unit
@@ -33,6 +34,7 @@ _OTHER_WORD = re.compile(
     r"row|col|tile|bank|bit|word|byte|pad|chan|^[a-z]?_?[xyz]\d?$|_[xyz]$", re.IGNORECASE
 )
 _CROSS_LANE = re.compile(r"shfl|shuffle|syncwarp|ballot|volatile", re.IGNORECASE)
+_BIT_INDEX = re.compile(r"(?:<<|>>)(?=\(*+([^;]{1,200}?)(?:%32|&31|&0x1[fF]))")
 _PER_THREAD = Role.THREAD | Role.LANE
 
 
@@ -175,15 +177,20 @@ def _is_bare_thread_test(body: Body, division: "Node", target: str) -> bool:
 
 def _picks_bits(body: Body, division: "Node") -> bool:
     """As in `bits[i / 32] >> i % 32 & 1`, where 32 is the width of a word."""
-    if "ballot" in body.code:
-        return False
     written = nodes.compact(nodes.child(division, "left"))
-    if f"{written}/32" not in body.compact and f"{written}>>5" not in body.compact:
+    if written.lstrip("(") not in _bit_indices(body.unit, body):
         return False
-    index = re.escape(written)
-    shift = rf"(?:<<|>>)\(*{index}(?:%32|&31|&0x1[fF])"
-    word = rf"(?<!\w){index}(?:/32|>>5)"
-    return bool(re.search(shift, body.compact) and re.search(word, body.compact))
+    return _is_word_index(body.unit, body, written)
+
+
+@per_unit
+def _bit_indices(_: Unit, body: Body) -> set[str]:
+    return set() if "ballot" in body.code else set(_BIT_INDEX.findall(body.compact))
+
+
+@per_unit
+def _is_word_index(_: Unit, body: Body, index: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(index)}(?:/32|>>5)", body.compact))
 
 
 def _pads_banks(division: "Node") -> bool:

@@ -56,7 +56,7 @@ _NVIDIA_MACROS = ("__CUDA_ARCH", "__CUDACC", "__NVCC__", "__NVPTX__")
 def inline_ptx(unit: Unit) -> Iterator[Outcome]:
     """It runs on plain C++ too, for a header of PTX macros has no other mark of CUDA."""
     from porter.analysis.ptx.asm import definitions_in, find_asms
-    from porter.analysis.ptx.plan import carry_chains_in, plan, with_scope_marks
+    from porter.analysis.ptx.plan import plan, with_scope_marks
 
     source, files = unit.source, unit.files
 
@@ -72,7 +72,7 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
     for site in plan(
         source,
         with_scope_marks(live, is_ptx),
-        lambda: (files.around - files.itself).where(carry_chains_in),
+        files.around - files.itself,
         lambda offset: _space(unit, offset) == "kernel",
         lambda variable: unit.semantic.has_type(variable, *_LONG_TYPES),
     ):
