@@ -18,9 +18,8 @@ def widen(unit: Unit) -> Iterator[Outcome]:
 
     plan = FilePlan(unit)
     for function in unit.source.outline.functions:
-        edits = (
-            plan.of(function) if function.body and unit.semantic.space(function) != "host" else None
-        )
+        is_on_device = function.body and unit.semantic.space(function) != "host"
+        edits = plan.of(function) if is_on_device and plan.may_change(function) else None
         if isinstance(edits, frozenset) and edits:
             needs = sorted({f"warp:{name}" for e in edits for name in _PIECE.findall(str(e.text))})
             reason = "This reduction gives the same result across a whole wavefront."

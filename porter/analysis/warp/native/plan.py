@@ -20,6 +20,7 @@ from porter.model import Edit, Span, insertion
 from porter.project.index import Project
 from porter.settings import Settings
 from porter.syntax.outline import Function
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 
@@ -57,10 +58,12 @@ class Planner:
         return self._verdicts[kernel]
 
     def kernels_reaching(self, start: Definition) -> list[Definition]:
-        found = [start]
+        found, seen = [start], {start}
         for definition in found:
             if not self.program.is_kernel(definition):
-                found += [c for c in dict.fromkeys(self._callers(definition)) if c not in found]
+                callers = [c for c in dict.fromkeys(self._callers(definition)) if c not in seen]
+                seen.update(callers)
+                found += callers
         return [definition for definition in found if self.program.is_kernel(definition)]
 
     def _callers(self, definition: Definition) -> Iterator[Definition]:
@@ -104,8 +107,8 @@ class Planner:
                     for definition, found in walker.visits.items():
                         visits.setdefault(definition, set()).update(found)
             except Refusal as refusal:
-                cause = unknown if unknown and walker.is_its_kind else refusal
-                failures.append(((walker.is_its_kind, walker.steps), cause))
+                cause = unknown if unknown and walker.met_its_pattern else refusal
+                failures.append(((walker.met_its_pattern, walker.steps), cause))
                 continue
             if kind is Regroup:
                 return Proof(visits, [], unknown, most_threads)
@@ -188,11 +191,29 @@ def _planner(project: Project, settings: Settings) -> Planner:
     return Planner(project, settings)
 
 
+def _widened_from(source: Source, planner: Planner) -> set[str]:
+    """The functions that the widenings of the file's kernels change."""
+    defined = (Definition(source.path, each) for each in source.outline.functions if each.body)
+    verdicts = map(planner.verdict, filter(planner.program.is_kernel, defined))
+    widenings = (verdict for verdict in verdicts if isinstance(verdict, Widening))
+    return {_key(definition) for widening in widenings for definition in widening.functions}
+
+
+def _key(definition: Definition) -> str:
+    return f"{definition.path}:{definition.function.span.start}"
+
+
 class FilePlan:
     """One file's part in the widenings."""
 
     def __init__(self, unit: Unit) -> None:
         self.unit, self.planner = unit, _planner(unit.project, unit.settings)
+
+    def may_change(self, function: Function) -> bool:
+        """Whether a kernel in sight widens it: few do, and finding its callers is slow."""
+        definition = Definition(self.unit.path, function)
+        users = self.planner.program.possible_users(definition)
+        return bool(users.listed({_key(definition)}, _widened_from, self.planner))
 
     def of(self, function: Function) -> frozenset[Edit] | Refusal:
         """The function's edits if it is widened, or else what stopped it."""

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 from porter.analysis.warp.native.values import Refusal
 from porter.languages import C_FAMILY, language_of_path
 from porter.model import Span
+from porter.project.file_sets import FileSet
 from porter.project.index import Project
 from porter.semantic.signatures import definitions_in
 from porter.settings import Settings
@@ -36,6 +38,7 @@ class Program:
         self.project, self.settings = project, settings
         self._units: dict[str, Unit] = {}
         self._words: dict[Definition, frozenset[str]] = {}
+        self._linked: dict[str, FileSet] = {}
         self._mentions: dict[Definition, list[Mention]] = {}
 
     def unit(self, path: str) -> Unit:
@@ -78,11 +81,13 @@ class Program:
         """The words of a function and of all that it may call."""
         if start not in self._words:
             found: set[str] = set()
-            pending = [start]
+            pending, seen = [start], {start}
             for path, function in pending:
                 fresh = self.expanded_words(path, self.unit(path).source.code_of(function.span))
                 for word in fresh - found:
-                    pending += [d for d in self.definitions(path, word) if d not in pending]
+                    callees = [d for d in self.definitions(path, word) if d not in seen]
+                    seen.update(callees)
+                    pending += callees
                 found |= fresh
             self._words[start] = frozenset(found)
         return self._words[start]
@@ -94,6 +99,23 @@ class Program:
             name = definition.function.name
             self._mentions[definition] = [m for p in sorted(paths) for m in self._uses(p, name)]
         return self._mentions[definition]
+
+    def possible_users(self, definition: Definition) -> FileSet:
+        """A superset of the files that `mentions` looks in, which is quick to find."""
+        name = definition.function.name
+        if name not in self._linked:
+            families = (self.unit(path).files.family for path in self._prototypes(name))
+            self._linked[name] = reduce(or_, families, FileSet(self.project))
+        return self.unit(definition.path).files.family | self._linked[name]
+
+    def _prototypes(self, name: str) -> list[str]:
+        """The files that declare a function of that name, and define none."""
+        return [
+            path
+            for path in self._declarers.get(name, ())
+            if (found := self.unit(path).source.functions_by_name.get(name))
+            and not any(function.body for function in found)
+        ]
 
     def _uses(self, path: str, name: str) -> Iterator[Mention]:
         source = self.project.source(path)
@@ -111,12 +133,7 @@ class Program:
         """The files that reach the function through a declaration, and the linker."""
         name = definition.function.name
         ours = self._family(definition.path)
-        prototypes = [
-            path
-            for path in self._declarers.get(name, ())
-            if any(f.name == name and not f.body for f in self.unit(path).source.outline.functions)
-            and not definitions_in(self.unit(path).source, name)
-        ]
+        prototypes = self._prototypes(name)
         rivals = (
             [d for d in self.definitions_anywhere(name) if d != definition] if prototypes else []
         )

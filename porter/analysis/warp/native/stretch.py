@@ -195,7 +195,7 @@ class Stretch(Walker):
         name, start = counter[0], self._as_lane(self.value(counter[1]))
         if start.kind not in (Kind.LANE, Kind.LANE_START):
             return False
-        self.is_its_kind = True
+        self.met_its_pattern = True
         sides = [(nodes.text(nodes.child(n, "left")), nodes.operator(n)) for n in (test, update)]
         if sides not in ([(name, "<"), (name, "+=")], [(name, "<="), (name, "+=")]):
             raise frame.refusal(loop, "is not a plain loop from the lane, in steps of a warp")

@@ -26,14 +26,15 @@ _WITHOUT_CONSTRUCTOR = re.compile(rf"(?:{SCALAR.pattern})[1-4]?|\w+::[A-Z]\w*")
 class Walker(Expressions):
     """`visits` has each way in which a function was walked.
 
-    `is_its_kind` and `steps` tell how far a proof got, and so whose refusal is the one to report.
+    `steps` tells how far a proof got, and `met_its_pattern` whether it saw what this walker is for,
+    such as `if (lane == 0) out[warp] = sum`. They decide whose refusal is the one to report.
     """
 
     def __init__(self, program: Program, shape: Shape) -> None:
         super().__init__(program, shape)
         self.visits: dict[Definition, set[Visit]] = {}
         self.steps = self.reductions = self._calls = 0
-        self.is_its_kind = False
+        self.met_its_pattern = False
         # The largest block for which the proof holds, if there is one.
         self.most_threads: int | None = None
 
