@@ -27,7 +27,7 @@ class Walker(Expressions):
     """`visits` has each way in which a function was walked.
 
     `steps` tells how far a proof got, and `met_its_pattern` whether it saw what this walker is for,
-    such as `if (lane == 0) out[warp] = sum`. They decide whose refusal is the one to report.
+    such as `for (i = lane; i < n; i += 32)`. They decide whose refusal is the one to report.
     """
 
     def __init__(self, program: Program, shape: Shape) -> None:
