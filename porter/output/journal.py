@@ -118,16 +118,18 @@ def finish_interrupted(tree: Tree) -> bool:
             raise PorterError(
                 f"a port of {outer} was interrupted; to finish it, run that command again first"
             )
-    folders = {""} | {path.rpartition("/")[0] for path in tree.selected}
-    above = {place for folder in folders for place in (Path(folder), *Path(folder).parents)}
-    roots = [tree.root / folder for folder in sorted(above) if _is_interrupted(tree.root / folder)]
+    folders = {""}
+    for folder in tree.selected:
+        while (folder := folder.rpartition("/")[0]) not in folders:
+            folders.add(folder)
+    roots = [tree.root / each for each in sorted(folders) if _is_interrupted(f"{tree.root}/{each}")]
     for root in roots:
         _finish(root, _read(root))
     return bool(roots)
 
 
-def _is_interrupted(root: Path) -> bool:
-    return os.path.lexists(root / _NAME)
+def _is_interrupted(root: Path | str) -> bool:
+    return os.path.lexists(f"{root}/{_NAME}")
 
 
 def _read(root: Path) -> list[Swap]:

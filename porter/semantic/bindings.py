@@ -72,7 +72,7 @@ def bindings_in(source: Source, name: str) -> list[Binding]:
 def possible_declarators(source: Source, name: str, span: Span) -> Iterator[Span]:
     """The occurrences in `span`, without most of those that only use the name."""
     length, table_end = len(name), 0
-    for start in source.starts_of(name, *span) if name in source.names else ():
+    for start in source.starts_of(name, *span):
         if start >= table_end and _may_be_declared(source, start, start + length):
             yield Span(start, start + length)
             if source.sign_before(start) == ",":

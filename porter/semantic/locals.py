@@ -1,7 +1,5 @@
 """What a name means inside a function: a local variable or a parameter."""
 
-from collections.abc import Iterator
-
 from porter.caches import per_source
 from porter.model import Span
 from porter.project.file_sets import FileSet
@@ -79,10 +77,10 @@ def _after_uses(source: Source, body: Span, macro: str) -> Intervals[int]:
     return Intervals((Span(start + 1, end), start) for end, start in firsts.items())
 
 
-def _words_in_macros(source: Source) -> Iterator[str]:
+def _words_in_macros(source: Source) -> set[str]:
     """Not those of a single word, which declares nothing."""
-    texts = (macro.text for macros in source.macros.values() for macro in macros)
-    return (word for text in texts if " " in text for word in words(text))
+    texts = [macro.text for macros in source.macros.values() for macro in macros]
+    return set(words(" ".join(text for text in texts if " " in text)))
 
 
 @per_source

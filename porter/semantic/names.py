@@ -355,6 +355,8 @@ def _derived_classes(source: Source, name: str) -> Mapping[Home, list[_Derived]]
 def _is_opened_by_macro(source: Source, name: str) -> bool:
     """As by `#define BEGIN namespace name {`, `#define NAMESPACE name` or `BEGIN(name)`."""
     for at in source.occurrences(name):
+        if source.code.startswith("::", at.end) and not source.follows(at.start, "namespace"):
+            continue
         if macro := source.macro_at(at.start):
             if source.word_before(at.start) == "namespace" and source.precedes(at.end, "{", "::"):
                 return True

@@ -110,6 +110,8 @@ class Lexed(SourceLifetime):
 
     def starts_of(self, name: str, start: int, end: int) -> Sequence[int]:
         """As `occurrences_in`, for a caller that will keep few of them."""
+        if name not in self.names:
+            return ()
         if self._searched <= _MOST_SEARCHES * len(self.code):
             self._searched += end - start
             return masking.starts_of_word(self.code, name, start, end)

@@ -34,6 +34,7 @@ _WORD = re.compile(r"[\w$]+", re.ASCII)
 _IN_WORDS = frozenset(WORD_CHARACTERS)
 # Such a word is mostly found as part of others, which a regex passes over faster than a loop.
 _SHORT_WORD = 2
+_WORTH_A_REGEX = 30_000
 _WORDS_ONLY = {c: c if chr(c).isalnum() or chr(c) in "_$" else 32 for c in range(128)}
 
 
@@ -115,10 +116,10 @@ def blank(code: str, spans: "list[tuple[int, int]]") -> str:
 def starts_of_word(code: str, word: str, start: int, end: int) -> list[int]:
     """Where `word` stands whole between two offsets."""
     found, length = [], len(word)
-    if length <= _SHORT_WORD:
+    if length <= _SHORT_WORD and end - start > _WORTH_A_REGEX:
         matches = _whole_word(word).finditer(code, start, end + 1)
         return [match.start() for match in matches if match.end() <= end]
-    while (start := code.find(word, start, end)) >= 0:
+    while word and (start := code.find(word, start, end)) >= 0:
         before, after = code[start - 1 : start], code[start + length : start + length + 1]
         if before not in _IN_WORDS and after not in _IN_WORDS:
             found.append(start)

@@ -21,6 +21,7 @@ class Tables:
     def __init__(self, names: Rows, headers: Rows) -> None:
         self.names = names
         self.headers = headers
+        self._by_include: dict[str, Row | None] = {}
 
     @property
     def name_set(self) -> KeysView[str]:
@@ -35,7 +36,11 @@ class Tables:
         A row such as `thrust/system/cuda/*` covers every path with that start, and a `*` in its
         `hip` stands for the rest of the path. The longest start wins.
         """
-        path = include_path.replace("\\", "/")
+        if include_path not in self._by_include:
+            self._by_include[include_path] = self._header(include_path.replace("\\", "/"))
+        return self._by_include[include_path]
+
+    def _header(self, path: str) -> Row | None:
         if path in self.headers:
             return self.headers[path]
         for start in self._header_starts if path.startswith(self._header_starts) else ():

@@ -28,8 +28,10 @@ def test_a_bracket_closes_at_any_depth_and_distance(pair, depth, filling):
 
 
 @pytest.mark.parametrize("name", ["i", "$n", "index"])
-def test_a_word_is_found_only_where_it_stands_whole_inside_the_span(name):
-    source = Source("a.cu", f"{name} {name}x x{name} {name}$ {name}")
+@pytest.mark.parametrize("gap", [1, 40_000])
+def test_a_word_is_found_only_where_it_stands_whole_inside_the_span(name, gap):
+    source = Source("a.cu", f"{name} {name}x x{name} {name}${' ' * gap}{name}")
+    assert source.occurrences_in("", Span(0, len(source.code))) == []
     last = len(source.code) - len(name)
     assert [at.start for at in source.occurrences(name)] == [0, last]
     assert source.occurrences_in(name, Span(1, last + len(name) - 1)) == []

@@ -7,6 +7,7 @@ from porter.model import Outcome
 from porter.rules import rule
 from porter.rules.rows import apply_row
 from porter.syntax.operands import owner_of
+from porter.syntax.source import Source
 from porter.tables import Row
 from porter.tables.api import MEMBERS
 from porter.tables.generated import MISSING_MEMBERS
@@ -25,12 +26,22 @@ def _members() -> dict[str, dict[str, Row]]:
     return members
 
 
+@cache
+def _kinds() -> frozenset[str]:
+    return frozenset(kind for rows in _members().values() for kind in rows)
+
+
+def _kinds_in(source: Source) -> frozenset[str]:
+    return source.names & _kinds()
+
+
 @rule()
 def members(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    for member in sorted(source.names.intersection(_members())):
+    in_sight = unit.files.around.listed(_kinds(), _kinds_in)
+    for member in sorted(source.names.intersection(_members()) if in_sight else ()):
         for kind, row in _members()[member].items():
-            if not unit.files.mentioning(kind):
+            if kind not in in_sight:
                 continue
             for at in source.occurrences(member):
                 if row.hip.startswith(f"{member}.") and source.precedes(at.end, "."):
