@@ -45,6 +45,12 @@ TARGETS = {
         r"\basm\b|\.entry|\.loc",
         '%0 %9 %% @p ! | { } [ ] ; , : " .reg .b64 .v4 .cc .pred "=r" "+l" "n" ( ) 0f -1 .file',
     ),
+    "names": Target(
+        "*.cu *.cuh",
+        r"typedef|using|struct|auto|float4|CUdeviceptr",
+        "typedef using namespace struct template auto decltype( float4 CUdeviceptr"
+        " volatile operator :: < > { } ( ) [ ] {1} = , ; . * & \n #define #if #else #endif",
+    ),
     "constant": Target(
         "*.cu *.cuh",
         r"__shared__|dim3|constexpr|#\s*if",
