@@ -9,6 +9,9 @@ Language = Literal["cuda", "hip", "cpp", "make", "cmake", "shell", "python", "pt
 C_FAMILY: tuple[Language, ...] = ("cuda", "hip", "cpp")
 HEAD_LENGTH = 512
 SUPPORT_FOLDER = "porter_support"
+# With `--keep-cuda`: the headers under CUDA's names, and the one that each unit gets unasked.
+SHADOW_FOLDER = f"{SUPPORT_FOLDER}/include"
+FORCED_HEADER = "cuda_runtime.h"
 
 _UNIT = r"c|cc|cp|cpp|cxx|c\+\+"
 _HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|impl|def"

@@ -8,6 +8,7 @@ from porter.targets import DEFAULT_ARCH, Target
 
 WarpMode = Literal["keep", "native"]
 LaunchStyle = Literal["chevron", "ggl"]
+Mode = Literal["plain", "keep-cuda"]
 
 
 class Settings(NamedTuple):
@@ -18,7 +19,12 @@ class Settings(NamedTuple):
     maps: tuple[Path, ...] = ()
     strict: bool = False
     jobs: int | None = None
+    keep_cuda: bool = False
 
     @property
     def targets(self) -> tuple[Target, ...]:
         return parse_targets(self.arch)
+
+    @property
+    def mode(self) -> Mode:
+        return "keep-cuda" if self.keep_cuda else "plain"

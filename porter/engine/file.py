@@ -94,11 +94,11 @@ def too_deep(source: Source) -> Remark | None:
 def _run_rules(unit: Unit) -> UnitPort:
     changes: list[Change] = []
     remarks: list[Remark] = []
-    language, source = unit.language, unit.source
+    language, source, mode = unit.language, unit.source, unit.settings.mode
     for rule in [] if is_support_header(unit.path) else all_rules():
-        if language not in rule.languages or (
-            rule.triggers and rule.triggers.isdisjoint(source.names)
-        ):
+        if language not in rule.languages or rule.mode not in (None, mode):
+            continue
+        if rule.triggers and rule.triggers.isdisjoint(source.names):
             continue
         for outcome in list(rule.check(unit)):
             if unit.is_frozen(outcome.at.start):
@@ -115,7 +115,8 @@ def _run_rules(unit: Unit) -> UnitPort:
                         unit.claim(span)
     if changes and not any(change.edits for change in changes) and _is_ported(unit):
         changes = []
-    changes = [*include_changes(unit, changes), *changes]
+    if language in C_FAMILY:
+        changes = [*include_changes(unit, changes), *changes]
     needs = (need for change in changes for need in change.needs if support.is_piece(need))
     return UnitPort(
         unit,

@@ -7,13 +7,13 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from porter import support
-from porter.encoding import NOT_TEXT, decode
+from porter.encoding import NOT_TEXT
 from porter.engine.codes import LIMIT_EXCEEDED, SKIPPED_FILE, UNREADABLE_FILE
 from porter.engine.file import UnitPort, failure, locate, port_unit
 from porter.engine.patch import file_patch
 from porter.engine.pool import cores, map_on_processes
-from porter.errors import PorterError
-from porter.languages import SUPPORT_FOLDER, Language, language_of_path
+from porter.engine.support_files import SupportFile, support_files
+from porter.languages import Language, language_of_path
 from porter.limits import MAX_FILE_BYTES
 from porter.model import Finding, FindingKind, Replacement
 from porter.project.discover import Tree, read_file
@@ -166,7 +166,7 @@ def port_tree(
         files.append(file)
         if not file.pieces <= needs:
             needs |= file.pieces
-            support.pieces_for(file.pieces)  # loads their templates while the workers are busy
+            support.preload(file.pieces)  # while the workers are busy
         if progress:
             progress(len(files), len(paths))
     files = [file for file in files if file.language]
@@ -175,7 +175,8 @@ def port_tree(
     for link in tree.links:
         if language_of_path(link) == "cuda" and _leaves(tree, link):
             files.append(_not_ported(link, SKIPPED_FILE, "it is a link that leaves the tree"))
-    by_path = {file.path: file for file in (*files, *_support_files(tree, needs, wanted))}
+    files += [_of_support(file, wanted) for file in support_files(tree, needs, settings)]
+    by_path = {file.path: file for file in files}
     return Port(tree, settings, [by_path[path] for path in sorted(by_path)])
 
 
@@ -199,25 +200,8 @@ def _is_worth_workers(tree: Tree, paths: list[str]) -> bool:
     return sum(len(tree.read(path) or b"") for path in paths) > _FEWEST_BYTES_FOR_WORKERS
 
 
-def _support_files(tree: Tree, needs: set[str], wanted: Wanted) -> Iterator[FilePort]:
-    originals: dict[str, bytes | None] = {}
-
-    def existing(path: str) -> str | None:
-        old = originals[path] = tree.read(path)
-        if old is None:
-            if os.path.isfile(tree.root / path):  # noqa: PTH113 (Path's may raise)
-                raise PorterError(f"cannot add to {tree.root / path}: unreadable, or too large")
-            return None
-        if not (decoded := decode(old)):
-            raise PorterError(f"cannot add to {tree.root / path}: {NOT_TEXT}")
-        return decoded[0]
-
-    if needs and (tree.root / SUPPORT_FOLDER).is_symlink():
-        raise PorterError(f"{tree.root / SUPPORT_FOLDER} is a link; porter keeps its headers there")
-    for path, text in support.render_headers(needs, existing).items():
-        old = originals[path]
-        decoded = decode(old or b"")
-        content = decoded[1].encode(text) if decoded else text.encode()
-        patch = file_patch(path, old, content) if wanted.patch or wanted.describe else b""
-        read_digest = None if old is None else digest(old)
-        yield FilePort(path, "hip", [], True, old is None, content, patch, read_digest=read_digest)
+def _of_support(file: SupportFile, wanted: Wanted) -> FilePort:
+    path, old, new = file
+    patch = file_patch(path, old, new) if wanted.patch or wanted.describe else b""
+    read_digest = None if old is None else digest(old)
+    return FilePort(path, "hip", [], True, old is None, new, patch, read_digest=read_digest)

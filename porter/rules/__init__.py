@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from porter.languages import Language
 from porter.model import Outcome
+from porter.settings import Mode
 from porter.unit import Unit
 
 Check = Callable[[Unit], Iterable[Outcome]]
@@ -49,21 +50,26 @@ class Rule(NamedTuple):
     triggers: frozenset[str]
     languages: tuple[Language, ...]
     stage: Stage
+    mode: Mode | None
 
 
 _RULES: list[Rule] = []
 
 
 def rule(
-    *triggers: str, languages: tuple[Language, ...] = ("cuda",), stage: Stage = Stage.CONSTRUCTS
+    *triggers: str,
+    languages: tuple[Language, ...] = ("cuda",),
+    stage: Stage = Stage.CONSTRUCTS,
+    mode: Mode | None = None,
 ) -> Callable[[Check], Check]:
     """Registers a rule. With `triggers`, it runs only on code that holds one of those words.
 
-    In a HIP file only its remarks count: porter never edits HIP.
+    In a HIP file only its remarks count: porter never edits HIP. A `mode` is for build
+    files: a rule for C++ serves both, since the engine decides how its changes are written.
     """
 
     def register(check: Check) -> Check:
-        _RULES.append(Rule(check.__name__, check, frozenset(triggers), languages, stage))
+        _RULES.append(Rule(check.__name__, check, frozenset(triggers), languages, stage, mode))
         return check
 
     return register

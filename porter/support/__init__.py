@@ -71,6 +71,11 @@ def load_topic(name: str) -> Topic:
     return Topic(re.sub(r"\n{3,}", "\n\n", preamble).strip(), pieces, by_name)
 
 
+def preload(needs: Iterable[str]) -> None:
+    for topic in {need.partition(":")[0] for need in needs}.intersection(topic_names()):
+        load_topic(topic)
+
+
 def pieces_for(needs: Iterable[str]) -> list[Piece]:
     """The pieces that `needs` name and those that they rest on, each after what it needs."""
     order: dict[Piece, None] = {}

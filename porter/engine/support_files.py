@@ -1,0 +1,49 @@
+"""The files that a port writes into `porter_support/`."""
+
+import os
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+from porter import support
+from porter.encoding import NOT_TEXT, decode
+from porter.errors import PorterError
+from porter.languages import SUPPORT_FOLDER
+from porter.project.discover import Tree
+from porter.settings import Settings
+from porter.support import builds
+from porter.support.stamp import is_in_step
+
+
+class SupportFile(NamedTuple):
+    """`old` is `None` for a file that the tree does not have yet."""
+
+    path: str
+    old: bytes | None
+    new: bytes
+
+
+def support_files(tree: Tree, needs: Set[str], settings: Settings) -> Iterator[SupportFile]:
+    """Those that are missing or out of step."""
+    originals: dict[str, bytes | None] = {}
+
+    def existing(path: str) -> str | None:
+        old = originals[path] = tree.read(path)
+        if old is None:
+            if os.path.isfile(tree.root / path):  # noqa: PTH113 (Path's may raise)
+                raise PorterError(f"cannot add to {tree.root / path}: unreadable, or too large")
+            return None
+        if not (decoded := decode(old)):
+            raise PorterError(f"cannot add to {tree.root / path}: {NOT_TEXT}")
+        return decoded[0]
+
+    if needs and (tree.root / SUPPORT_FOLDER).is_symlink():
+        raise PorterError(f"{tree.root / SUPPORT_FOLDER} is a link; porter keeps its headers there")
+    for_builds = {need for need in needs if need.startswith(builds.PREFIX)}
+    texts = support.render_headers(needs - for_builds, existing)
+    texts |= builds.render_build_files(for_builds, settings, existing)
+    for path, text in texts.items():
+        before = existing(path)
+        if before is None or not is_in_step(before, text):
+            old = originals[path]
+            decoded = decode(old or b"")
+            yield SupportFile(path, old, decoded[1].encode(text) if decoded else text.encode())
