@@ -49,13 +49,14 @@ class PortedTree(NamedTuple):
 def port_text(
     text: str,
     *,
+    keep_cuda: bool = False,
     arch: str | Iterable[str] = DEFAULT_ARCH,
     warp: str = "keep",
     launch: str = "chevron",
     maps: _Paths = (),
 ) -> PortedText:
     """Ports one CUDA source. Support code is pasted in, so the result stands alone."""
-    settings = _settings(arch, warp, launch, maps)
+    settings = _settings(keep_cuda, arch, warp, launch, maps)
     try:
         decoded = decode(_string("text", text).encode("utf-8", "surrogateescape"))
     except UnicodeEncodeError as error:
@@ -72,6 +73,7 @@ def port_text(
 
 def port_paths(
     *paths: _Paths,
+    keep_cuda: bool = False,
     arch: str | Iterable[str] = DEFAULT_ARCH,
     warp: str = "keep",
     launch: str = "chevron",
@@ -83,7 +85,7 @@ def port_paths(
 
     With `jobs=None` there is one worker a core.
     """
-    settings = _settings(arch, warp, launch, maps)
+    settings = _settings(keep_cuda, arch, warp, launch, maps)
     if jobs is not None and (type(jobs) is not int or jobs < 1):
         raise PorterError(f"jobs must be a whole number from 1, not {jobs!r}")
     given = [_path("paths", item) for group in paths or ["."] for item in _items(group)]
@@ -109,13 +111,18 @@ def _porting() -> Iterator[None]:
         raise PorterError(f"{place}{error.strerror or error}") from error
 
 
-def _settings(arch: object, warp: object, launch: object, maps: object) -> Settings:
+def _settings(
+    keep_cuda: object, arch: object, warp: object, launch: object, maps: object
+) -> Settings:
+    if not isinstance(keep_cuda, bool):
+        raise PorterError(f"keep_cuda takes True or False, not {keep_cuda!r}")
     targets = parse_targets(",".join(_string("arch", item) for item in _items(arch)))
     return Settings(
         arch=",".join(target.name for target in targets),
         warp=choice("warp", _string("warp", warp)),
         launch=choice("launch", _string("launch", launch)),
         maps=tuple(_path("maps", item) for item in _items(maps)),
+        keep_cuda=keep_cuda,
     )
 
 

@@ -15,6 +15,10 @@ Arch = Annotated[
     list[str] | None,
     typer.Option("--arch", metavar="GFX,...", help="AMD targets. [default: gfx942]"),
 ]
+KeepCuda = Annotated[
+    bool,
+    typer.Option("--keep-cuda", help="Keep the NVIDIA build, and add one for AMD beside it."),
+]
 Warp = Annotated[
     str | None,
     typer.Option(
@@ -67,6 +71,7 @@ def settings_for(
     paths: Sequence[Path],
     config: Path | None = None,
     *,
+    keep_cuda: bool = False,
     arch: list[str] | None = None,
     warp: str | None = None,
     launch: str | None = None,
@@ -88,4 +93,5 @@ def settings_for(
         maps=(*base.maps, *(maps or ())),
         strict=base.strict if strict is None else strict,
         jobs=jobs or base.jobs,
+        keep_cuda=keep_cuda or base.keep_cuda,
     )

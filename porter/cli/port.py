@@ -53,6 +53,7 @@ def command(
     flags: verify.Flags = None,
     database: verify.Database = None,
     reports: options.Reports = None,
+    keep_cuda: options.KeepCuda = False,
     arch: options.Arch = None,
     warp: options.Warp = None,
     launch: options.Launch = None,
@@ -69,6 +70,7 @@ def command(
     settings = options.settings_for(
         paths,
         config,
+        keep_cuda=keep_cuda,
         arch=arch,
         warp=warp,
         launch=launch,

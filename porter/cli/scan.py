@@ -22,6 +22,7 @@ def command(
     summary: Annotated[
         bool, typer.Option("--summary", help="Leave out the list of kernels and launches.")
     ] = False,
+    keep_cuda: options.KeepCuda = False,
     arch: options.Arch = None,
     warp: options.Warp = None,
     launch: options.Launch = None,
@@ -38,6 +39,7 @@ def command(
     settings = options.settings_for(
         paths,
         config,
+        keep_cuda=keep_cuda,
         arch=arch,
         warp=warp,
         launch=launch,

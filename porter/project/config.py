@@ -9,7 +9,7 @@ from porter.errors import PorterError, suggestion
 from porter.settings import LaunchStyle, Settings, WarpMode
 from porter.tables.targets import parse_targets
 
-KEYS = ("arch", "warp", "launch", "exclude", "map", "strict", "jobs")
+KEYS = ("keep_cuda", "arch", "warp", "launch", "exclude", "map", "strict", "jobs")
 FILE_NAMES = ("porter.toml", "pyproject.toml")
 _CHOICES = {"warp": get_args(WarpMode), "launch": get_args(LaunchStyle)}
 
@@ -75,10 +75,12 @@ def _apply(settings: Settings, key: str, value: object, folder: Path) -> Setting
         raise PorterError(
             f"unknown key '{key}'.{suggestion(key.lower(), KEYS)} Keys: {', '.join(KEYS)}."
         )
-    if key == "strict":
+    if key in ("strict", "keep_cuda"):
         if not isinstance(value, bool):
-            raise PorterError("strict must be true or false, without quotes")
-        return settings._replace(strict=value)
+            raise PorterError(f"{key} must be true or false, without quotes")
+        if key == "strict":
+            return settings._replace(strict=value)
+        return settings._replace(keep_cuda=value)
     if key == "jobs":
         if type(value) is not int or value < 1:
             raise PorterError("jobs must be a whole number from 1, without quotes")
