@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from threading import RLock
@@ -13,14 +12,19 @@ from porter.engine.file import port_embedded
 from porter.engine.tree import Wanted, port_tree
 from porter.errors import PorterError
 from porter.model import Finding
-from porter.project.config import choice
-from porter.project.discover import discover, root_of
+from porter.project.config import Options, choice
+from porter.project.discover import discover_for_port, pattern_for, root_of
+from porter.project.mode import keeps_cuda, plain_port_remark
+from porter.project.resolve import check_mode, resolve_settings
 from porter.settings import Settings
 from porter.tables.targets import parse_targets
 from porter.targets import DEFAULT_ARCH
 
 _PathLike = str | os.PathLike[str]
 _Paths = _PathLike | Iterable[_PathLike]
+
+# An object of its own, told by identity from the same target when a caller names it.
+_ARCH_NOT_GIVEN = (DEFAULT_ARCH,)
 
 # Calls take turns. A worker forked in the middle of another thread's port would inherit locks
 # that nobody releases, and threads would gain nothing, since a port is all Python.
@@ -56,7 +60,9 @@ def port_text(
     maps: _Paths = (),
 ) -> PortedText:
     """Ports one CUDA source. Support code is pasted in, so the result stands alone."""
-    settings = _settings(keep_cuda, arch, warp, launch, maps)
+    options = _options(keep_cuda, arch, warp, launch, maps)
+    settings = options.over(Settings())
+    check_mode(settings, [options])
     try:
         decoded = decode(_string("text", text).encode("utf-8", "surrogateescape"))
     except UnicodeEncodeError as error:
@@ -73,19 +79,21 @@ def port_text(
 
 def port_paths(
     *paths: _Paths,
-    keep_cuda: bool = False,
-    arch: str | Iterable[str] = DEFAULT_ARCH,
+    keep_cuda: bool | None = None,
+    arch: str | Iterable[str] = _ARCH_NOT_GIVEN,
     warp: str = "keep",
     launch: str = "chevron",
     maps: _Paths = (),
     exclude: _Paths = (),
     jobs: int | None = 1,
 ) -> PortedTree:
-    """Ports files or folders (by default the current one). Writes nothing, reads no porter.toml.
+    """Ports files or folders (by default the current one). Writes nothing.
 
+    `keep_cuda=None` follows the tree. Only a port that keeps CUDA reads porter.toml and what the
+    tree remembers, since it must agree with a later `porter port --check`.
     With `jobs=None` there is one worker a core.
     """
-    settings = _settings(keep_cuda, arch, warp, launch, maps)
+    options = _options(keep_cuda, arch, warp, launch, maps)
     if jobs is not None and (type(jobs) is not int or jobs < 1):
         raise PorterError(f"jobs must be a whole number from 1, not {jobs!r}")
     given = [_path("paths", item) for group in paths or ["."] for item in _items(group)]
@@ -95,8 +103,14 @@ def port_paths(
     with _porting():
         root = root_of(given)
         patterns = tuple(_pattern(item, root) for item in excluded)
-        settings = settings._replace(exclude=patterns, jobs=jobs)
-        port = port_tree(discover(given, patterns), settings, Wanted(patch=True))
+        options = options._replace(exclude=patterns)
+        if keep_cuda or keeps_cuda(root):
+            settings = resolve_settings(root, options)._replace(jobs=jobs)
+        else:
+            settings = options.over(Settings(jobs=jobs))
+        port = port_tree(discover_for_port(given, settings.exclude), settings, Wanted(patch=True))
+        if settings.keep_cuda:
+            plain_port_remark(root, {file.path: file.language for file in port.files})
     files = {file.path: file.content or b"" for file in port.changed}
     return PortedTree(port.tree.root, files, port.patch, port.findings)
 
@@ -111,14 +125,14 @@ def _porting() -> Iterator[None]:
         raise PorterError(f"{place}{error.strerror or error}") from error
 
 
-def _settings(
+def _options(
     keep_cuda: object, arch: object, warp: object, launch: object, maps: object
-) -> Settings:
-    if not isinstance(keep_cuda, bool):
-        raise PorterError(f"keep_cuda takes True or False, not {keep_cuda!r}")
+) -> Options:
+    if keep_cuda is not None and not isinstance(keep_cuda, bool):
+        raise PorterError(f"keep_cuda takes True, False or None, not {keep_cuda!r}")
     targets = parse_targets(",".join(_string("arch", item) for item in _items(arch)))
-    return Settings(
-        arch=",".join(target.name for target in targets),
+    return Options(
+        arch=None if arch is _ARCH_NOT_GIVEN else ",".join(target.name for target in targets),
         warp=choice("warp", _string("warp", warp)),
         launch=choice("launch", _string("launch", launch)),
         maps=tuple(_path("maps", item) for item in _items(maps)),
@@ -157,7 +171,7 @@ def _pattern(value: object, root: Path) -> str:
     path = _path("exclude", value)
     for place in (Path(os.path.realpath(path)), Path(os.path.realpath(root / path))):
         if root in place.parents and os.path.lexists(place):
-            return "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", place.relative_to(root).as_posix())
+            return pattern_for(place.relative_to(root).as_posix())
     if not path.is_absolute():
         return path.as_posix()
     place = Path(os.path.realpath(path))

@@ -6,13 +6,19 @@ gives its options.
 
 from pathlib import Path
 
+from porter.encoding import text_of
 from porter.engine.patch import file_patch
 from porter.engine.tree import Port, Wanted, port_tree
 from porter.errors import PorterError
+from porter.languages import is_support_header
 from porter.output.locking import sole_writer
 from porter.output.writing import make_real_folders, real_path, write_atomically
-from porter.project.config import load_settings
+from porter.project.config import Options, nearest_options
 from porter.project.discover import discover
+from porter.project.mode import keeps_cuda
+from porter.project.resolve import check_mode, resolve_settings
+from porter.settings import Settings
+from porter.support.stamp import is_in_step
 
 INPUT, EXPECTED, FINDINGS = "input", "expected", "findings.txt"
 
@@ -37,8 +43,14 @@ def _cases_under(folder: Path) -> list[Path]:
 
 def port_case(case: Path) -> Port:
     has_options = (case / "porter.toml").is_file()
-    settings = load_settings(case if has_options else case / INPUT, search_up=False)
-    return port_tree(discover([case / INPUT], settings.exclude), settings, Wanted(patch=True))
+    options = nearest_options(case if has_options else case / INPUT, search_up=False)
+    settings = options.over(Settings())
+    if keeps_cuda(case / INPUT):
+        settings = resolve_settings(real_path(case / INPUT), Options(), options.file)
+    check_mode(settings, [options])
+    # A case stands alone, even inside a tree that keeps CUDA.
+    tree = discover([case / INPUT], settings.exclude, root=real_path(case / INPUT))
+    return port_tree(tree, settings, Wanted(patch=True))
 
 
 def fresh_files(port: Port) -> dict[str, bytes]:
@@ -61,13 +73,21 @@ def differences(case: Path, fresh: dict[str, bytes]) -> bytes:
     stored = stored_files(case)
     parts = []
     for name in sorted(stored.keys() | fresh.keys()):
-        if stored.get(name) != fresh.get(name):
+        if not _is_same(name, stored.get(name), fresh.get(name)):
             path = (case / name).as_posix().lstrip("/")
             missing = f"Only {'fresh' if name in fresh else 'stored'}: {path}, which is empty\n"
             parts.append(
                 file_patch(path, stored.get(name), fresh.get(name, b"")) or missing.encode()
             )
     return b"".join(parts)
+
+
+def _is_same(name: str, stored: bytes | None, fresh: bytes | None) -> bool:
+    """A new release of porter does not by its number alone make a case stale."""
+    if stored == fresh or stored is None or fresh is None or not is_support_header(name):
+        return stored == fresh
+    has_same_ends = stored.count(b"\r") == fresh.count(b"\r")
+    return has_same_ends and is_in_step(text_of(stored), text_of(fresh))
 
 
 def check_update(case: Path, fresh: dict[str, bytes]) -> None:

@@ -12,6 +12,10 @@ Mode = Literal["plain", "keep-cuda"]
 
 
 class Settings(NamedTuple):
+    """`remembered` holds the path and text of each file by which a tree that keeps CUDA will
+    give these settings to later commands. It is empty if the tree gives them already.
+    """
+
     arch: str = DEFAULT_ARCH
     warp: WarpMode = "keep"
     launch: LaunchStyle = "chevron"
@@ -20,6 +24,7 @@ class Settings(NamedTuple):
     strict: bool = False
     jobs: int | None = None
     keep_cuda: bool = False
+    remembered: tuple[tuple[str, str], ...] = ()
 
     @property
     def targets(self) -> tuple[Target, ...]:

@@ -42,9 +42,9 @@ def _dispatch(arguments: list[str]) -> None:
 
     def show_version(wanted: bool) -> None:
         if wanted:
-            from importlib.metadata import version
+            from porter.version import version
 
-            print(f"porter {version('porter')}")
+            print(f"porter {version()}")
             raise typer.Exit
 
     @app.callback()

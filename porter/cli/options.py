@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from porter.project.config import choice, load_settings
+from porter.project.config import Options, choice
+from porter.project.resolve import resolve_settings
 from porter.settings import Settings
 from porter.tables.targets import parse_targets
 
@@ -79,19 +80,20 @@ def settings_for(
     maps: list[Path] | None = None,
     strict: bool | None = None,
     jobs: int | None = None,
+    is_copied: bool = False,
 ) -> Settings:
     """The configuration file's settings under the command line's. Lists add to the file's."""
     start = Path(
         os.path.commonpath([os.path.realpath(path) for path in paths] or [str(Path.cwd())])
     )
-    base = load_settings(start, config)
-    return Settings(
-        arch=",".join(t.name for t in parse_targets(",".join(arch))) if arch else base.arch,
-        warp=base.warp if warp is None else choice("--warp", warp),
-        launch=base.launch if launch is None else choice("--launch", launch),
-        exclude=(*base.exclude, *(exclude or ())),
-        maps=(*base.maps, *(maps or ())),
-        strict=base.strict if strict is None else strict,
-        jobs=jobs or base.jobs,
-        keep_cuda=keep_cuda or base.keep_cuda,
+    given = Options(
+        keep_cuda=keep_cuda or None,
+        arch=",".join(t.name for t in parse_targets(",".join(arch))) if arch else None,
+        warp=None if warp is None else choice("--warp", warp),
+        launch=None if launch is None else choice("--launch", launch),
+        exclude=tuple(exclude or ()),
+        maps=tuple(maps or ()),
+        strict=strict,
+        jobs=jobs,
     )
+    return resolve_settings(start, given, config, is_copied)

@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from porter.cli import options, verify
+from porter.cli.named import port_named
 from porter.engine.standalone import port_standalone
-from porter.engine.tree import Port, Wanted, port_tree
+from porter.engine.tree import Port, Wanted
 from porter.english import plural
 from porter.errors import PorterError
 from porter.limits import MAX_FILE_BYTES
@@ -21,7 +22,7 @@ from porter.output.in_place import write_in_place
 from porter.output.journal import finish_interrupted
 from porter.output.locking import sole_writer
 from porter.output.products import Outputs, check_products, write_product
-from porter.project.discover import Tree, discover, root_of
+from porter.project.discover import Tree, discover, discover_for_port, root_of
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
 
@@ -30,9 +31,9 @@ _STANDARD = Path("-")
 
 def command(
     paths: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(metavar="PATH...", help="Files or folders; - for standard input."),
-    ],
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -43,6 +44,9 @@ def command(
     patch: Annotated[
         Path | None, typer.Option("--patch", metavar="FILE", help="Write the patch.")
     ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; exit 1 if a port would change the tree.")
+    ] = False,
     overwrite: options.Overwrite = False,
     compiles: Annotated[
         bool, typer.Option("--verify", help="Also compile the port with the HIP compiler.")
@@ -65,6 +69,14 @@ def command(
     verbose: options.Verbose = False,
 ) -> None:
     """Port files or trees. With no output option, print the patch and write nothing."""
+    if not (paths or check):
+        raise PorterError("PATH is missing: name a file or a folder, as in `porter port .`")
+    paths = paths or [Path()]
+    if check and (output or in_place or patch or reports or compiles or _STANDARD in paths):
+        raise PorterError(
+            "--check only compares, so it goes with none of -o, --in-place, --patch, --report,"
+            " --verify and standard input"
+        )
     if in_place and (output or _STANDARD in paths):
         raise PorterError("--in-place goes with neither -o nor standard input")
     settings = options.settings_for(
@@ -78,16 +90,19 @@ def command(
         maps=maps,
         strict=strict,
         jobs=jobs,
+        is_copied=bool(output),
     )
+    compiling = (hipcc, includes, defines, flags, database)
+    if any(compiling) and not compiles:
+        raise PorterError("--hipcc, -I, -D, --flag and --compile-commands go with --verify")
+    if check:
+        raise typer.Exit(_check(paths, settings, bool(strict), verbose))
     reports = reports or []
     if _STANDARD in paths and not (output or patch):
         output = _STANDARD
     if not (output or in_place or patch):
         patch = _STANDARD
     wanted = wanted_for(reports, Wanted(content=bool(output or in_place), patch=bool(patch)))
-    compiling = (hipcc, includes, defines, flags, database)
-    if any(compiling) and not compiles:
-        raise PorterError("--hipcc, -I, -D, --flag and --compile-commands go with --verify")
     if compilation := verify.compilation(*compiling) if compiles else None:
         wanted = wanted._replace(content=True, replacements=True)
     outputs = Outputs(reports, _file(patch), _file(output), in_place, overwrite)
@@ -123,6 +138,17 @@ def command(
     raise typer.Exit(terminal.exit_status(findings, settings.strict))
 
 
+def _check(paths: list[Path], settings: Settings, strict: bool, verbose: bool) -> int:
+    """Findings do not count unless `strict`, so that a tree with known errors can pass."""
+    # An option that is given to a check is meant for that check, and is no change to the tree.
+    settings = settings._replace(remembered=())
+    tree = discover_for_port(paths, settings.exclude)
+    port = port_named(paths, tree, settings, Wanted(content=False), "Checked")
+    terminal.emit("".join(f"{terminal.printable(f.path)}\n" for f in port.changed).encode())
+    terminal.print_check(port, strict, verbose)
+    return int(bool(port.changed)) or (terminal.exit_status(port.findings, True) if strict else 0)
+
+
 def _file(path: Path | None) -> Path | None:
     return None if path == _STANDARD else path
 
@@ -151,14 +177,14 @@ def _port_paths(
     settings: Settings,
     wanted: Wanted,
 ) -> Port:
-    tree = discover(paths, settings.exclude, skip=outputs.copy)
+    tree = discover_for_port(paths, settings.exclude, skip=outputs.copy)
     if outputs.copy:
         check_destination(tree, paths, outputs.copy)
     check_products(outputs, tree, inputs)
     _check_copy(tree, outputs)
     if outputs.in_place and finish_interrupted(tree):
-        tree = discover(paths, settings.exclude)
-    return port_tree(tree, settings, wanted, terminal.ProgressLine("Ported"))
+        tree = discover_for_port(paths, settings.exclude)
+    return port_named(paths, tree, settings, wanted, "Ported")
 
 
 def _check_copy(tree: Tree, outputs: Outputs, port: Port | None = None) -> None:

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from porter.cli import options
-from porter.engine.tree import Wanted, port_tree
+from porter.cli.named import port_named
+from porter.engine.tree import Wanted
 from porter.output import terminal
 from porter.output.products import Outputs, check_products
-from porter.project.discover import discover
+from porter.project.discover import discover_for_port
 from porter.reports import describe, wanted_for, write_reports
 from porter.reports.summary import Summary
 from porter.reports.text import scan_text
@@ -49,9 +50,9 @@ def command(
         jobs=jobs,
     )
     wanted = wanted_for(reports or [], Wanted(content=False, describe=describe.plain))
-    tree = discover(paths, settings.exclude)
+    tree = discover_for_port(paths, settings.exclude)
     check_products(Outputs(reports or [], overwrite=overwrite), tree, [config, *settings.maps])
-    port = port_tree(tree, settings, wanted, terminal.ProgressLine("Scanned"))
+    port = port_named(paths, tree, settings, wanted, "Scanned")
     findings = port.findings
     write_reports(reports or [], port, findings)
     terminal.emit(scan_text(Summary(port, findings), not summary, verbose).encode())

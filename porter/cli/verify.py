@@ -95,7 +95,7 @@ def command(
             terminal.say(terminal.printable(shlex.join(job.command)))
     print_verdict(verdict, settings)
     if verdict.findings:
-        terminal.print_counts(verdict.findings)
+        terminal.print_counts(verdict.findings, keep_cuda=settings.keep_cuda)
     raise typer.Exit(terminal.exit_status(verdict.findings))
 
 

@@ -10,7 +10,7 @@ from porter.errors import PorterError
 from porter.languages import SUPPORT_FOLDER
 from porter.project.discover import Tree
 from porter.settings import Settings
-from porter.support import builds
+from porter.support import builds, readme
 from porter.support.stamp import is_in_step
 
 
@@ -41,6 +41,7 @@ def support_files(tree: Tree, needs: Set[str], settings: Settings) -> Iterator[S
     for_builds = {need for need in needs if need.startswith(builds.PREFIX)}
     texts = support.render_headers(needs - for_builds, existing)
     texts |= builds.render_build_files(for_builds, settings, existing)
+    texts |= readme.render_notes(needs, settings, existing)
     for path, text in texts.items():
         before = existing(path)
         if before is None or not is_in_step(before, text):

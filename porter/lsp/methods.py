@@ -17,7 +17,7 @@ from porter.lsp.edits import Client
 from porter.lsp.session import Session
 from porter.lsp.snapshot import Snapshot
 from porter.lsp.tokens import LEGEND
-from porter.reports.summary import porter_version
+from porter.version import version
 
 # Findings are worked out once typing has paused for this long.
 _PAUSE_SECONDS = 0.15
@@ -48,7 +48,7 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 
 
 logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
-server = LanguageServer("porter", porter_version(), protocol_cls=_Protocol)
+server = LanguageServer("porter", version(), protocol_cls=_Protocol)
 session = Session(server)
 
 

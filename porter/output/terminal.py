@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from porter.engine.tree import Port
 from porter.english import plural
 from porter.errors import PorterError
+from porter.languages import SUPPORT_FOLDER, is_support_header
 from porter.model import Finding
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
@@ -17,6 +18,8 @@ _CLOSED_PIPE = 141
 _QUIET_SECONDS = 0.5
 _LONGEST_SOURCE_LINE = 160
 _MOST_CODES_SHOWN = 8
+# The findings of a file that was not ported at all.
+_NOT_PORTED = ("internal-error", "limit-exceeded", "unreadable-file", "skipped-file")
 
 
 def printable(text: str) -> str:
@@ -49,21 +52,51 @@ def print_findings(findings: Iterable[Finding], verbose: bool = False) -> None:
 def print_summary(port: Port, findings: Sequence[Finding], outcome: str, verbose: bool) -> None:
     edited = [file for file in port.changed if not file.created]
     created = len(port.changed) - len(edited)
-    if port.changed:
+    if port.changed and port.settings.keep_cuda:
+        say(f"Ported for {port.settings.arch}, keeping CUDA: {_changes(port)}. {outcome}".rstrip())
+    elif port.changed:
         edits = plural(sum(file.edit_count for file in edited), "edit")
         added = f", {plural(created, 'support header')} added" if created else ""
         files = plural(len(edited), "file")
         say(f"Ported {files} for {port.settings.arch}: {edits}{added}. {outcome}".rstrip())
     elif any(file.language == "cuda" for file in port.files):
-        say("Nothing to change.")
+        kept = ": the tree keeps CUDA, and is in step" if port.settings.keep_cuda else ""
+        say(f"Nothing to change{kept}.")
     elif any(file.language == "hip" for file in port.files):
         say("Nothing to change: the GPU code is HIP already.")
     else:
         say("Nothing to change: no CUDA code was found.")
-    print_counts(findings, verbose)
+    print_counts(findings, verbose, port.settings.keep_cuda)
 
 
-def print_counts(findings: Sequence[Finding], verbose: bool = False) -> None:
+def _changes(port: Port) -> str:
+    edited = [file for file in port.changed if not is_support_header(file.path)]
+    edits = plural(sum(file.edit_count for file in edited), "edit")
+    text = f"{edits} in {plural(len(edited), 'file')}" if edited else "no file of yours changes"
+    if support := len(port.changed) - len(edited):
+        text += f"; {plural(support, 'file')} in {SUPPORT_FOLDER}/"
+    return text
+
+
+def print_check(port: Port, strict: bool, verbose: bool) -> None:
+    """The end of `--check`. A file that could not be ported was not checked, so that is said."""
+    findings = port.findings
+    shown = [f for f in findings if strict or verbose or f.code in _NOT_PORTED]
+    print_findings(shown, verbose)
+    if port.changed:
+        count = plural(len(port.changed), "file")
+        say(f"Out of step: a port would change {count}. Use --in-place in place of --check.")
+    else:
+        say("In step: a port would change nothing.")
+    if strict or verbose:
+        print_counts(findings, verbose, port.settings.keep_cuda)
+    elif left := sum(finding.severity != "note" for finding in findings):
+        say(f"Not counted without --strict: {plural(left, 'finding')}. See -v.")
+
+
+def print_counts(
+    findings: Sequence[Finding], verbose: bool = False, keep_cuda: bool = False
+) -> None:
     counts = Counter(finding.severity for finding in findings)
     notes = f" {plural(counts['note'], 'note')}: see -v." if counts["note"] and not verbose else ""
     left = Counter((f.severity, f.code) for f in findings if f.severity != "note")
@@ -77,6 +110,8 @@ def print_counts(findings: Sequence[Finding], verbose: bool = False) -> None:
         say(f"{count:7,}  {severity:7}  {code}")
     if len(ranked) > _MOST_CODES_SHOWN:
         say(f"{'':9}and {plural(len(ranked) - _MOST_CODES_SHOWN, 'other code')}")
+    if keep_cuda:
+        say("Put what only AMD needs under `#ifdef __HIP_PLATFORM_AMD__`.")
     say("`porter explain CODE` says more.")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from porter.encoding import read_text
 from porter.errors import PorterError, suggestion
@@ -14,17 +14,50 @@ FILE_NAMES = ("porter.toml", "pyproject.toml")
 _CHOICES = {"warp": get_args(WarpMode), "launch": get_args(LaunchStyle)}
 
 
-def load_settings(start: Path, explicit: Path | None = None, search_up: bool = True) -> Settings:
-    """The settings of the nearest file at or above `start`, up to the repository's root."""
-    if explicit:
-        return _read(explicit) or Settings()
+class Options(NamedTuple):
+    """What one file, command line or call says. `None` leaves a setting as it is."""
+
+    keep_cuda: bool | None = None
+    arch: str | None = None
+    warp: WarpMode | None = None
+    launch: LaunchStyle | None = None
+    exclude: tuple[str, ...] = ()
+    maps: tuple[Path, ...] = ()
+    strict: bool | None = None
+    jobs: int | None = None
+    file: Path | None = None
+
+    def over(self, base: Settings) -> Settings:
+        """Lists add to those of `base`."""
+        return Settings(
+            arch=self.arch or base.arch,
+            warp=self.warp or base.warp,
+            launch=self.launch or base.launch,
+            exclude=(*base.exclude, *self.exclude),
+            maps=(*base.maps, *self.maps),
+            strict=base.strict if self.strict is None else self.strict,
+            jobs=self.jobs or base.jobs,
+            keep_cuda=base.keep_cuda if self.keep_cuda is None else self.keep_cuda,
+        )
+
+
+def load_settings(start: Path, search_up: bool = True) -> Settings:
+    return nearest_options(start, search_up).over(Settings())
+
+
+def nearest_options(start: Path, search_up: bool = True) -> Options:
+    """Those of the nearest file at or above `start`, up to the repository's root."""
     for folder in (start, *(start.parents if search_up else ())):
         for name in FILE_NAMES:
-            if _is_file(folder / name) and (settings := _read(folder / name)):
-                return settings
+            if _is_file(folder / name) and (options := _read(folder / name)):
+                return options
         if _is_file(folder / ".git") or _is_file(folder / ".git/HEAD"):
             break
-    return Settings()
+    return Options()
+
+
+def read_options(path: Path) -> Options:
+    return _read(path) or Options()
 
 
 def _is_file(path: Path) -> bool:
@@ -42,7 +75,7 @@ def choice(option: str, value: str) -> Any:
     return value
 
 
-def _read(path: Path) -> Settings | None:
+def _read(path: Path) -> Options | None:
     is_shared = path.name == "pyproject.toml"
     # Other tools' settings are not porter's to judge, and most projects have no table of ours.
     text = read_text(path, may_be_binary=is_shared)
@@ -61,16 +94,16 @@ def _read(path: Path) -> Settings | None:
         table = tool.get("porter") if isinstance(tool, dict) else None  # type: ignore[assignment]
     if not isinstance(table, dict):
         return None
-    settings = Settings()
+    options = Options(file=path)
     for key, value in table.items():
         try:
-            settings = _apply(settings, key, value, path.parent)
+            options = _apply(options, key, value, path.parent)
         except PorterError as error:
             raise PorterError(f"{path}:{_line_of(text, key)}: {error}") from error
-    return settings
+    return options
 
 
-def _apply(settings: Settings, key: str, value: object, folder: Path) -> Settings:
+def _apply(options: Options, key: str, value: object, folder: Path) -> Options:
     if key not in KEYS:
         raise PorterError(
             f"unknown key '{key}'.{suggestion(key.lower(), KEYS)} Keys: {', '.join(KEYS)}."
@@ -79,22 +112,22 @@ def _apply(settings: Settings, key: str, value: object, folder: Path) -> Setting
         if not isinstance(value, bool):
             raise PorterError(f"{key} must be true or false, without quotes")
         if key == "strict":
-            return settings._replace(strict=value)
-        return settings._replace(keep_cuda=value)
+            return options._replace(strict=value)
+        return options._replace(keep_cuda=value)
     if key == "jobs":
         if type(value) is not int or value < 1:
             raise PorterError("jobs must be a whole number from 1, without quotes")
-        return settings._replace(jobs=value)
+        return options._replace(jobs=value)
     if key in _CHOICES:
-        return settings._replace(**{key: choice(key, str(value).strip())})
+        return options._replace(**{key: choice(key, str(value).strip())})
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise PorterError(f"{key} must be a string or a list of strings")
     if key == "arch":
-        return settings._replace(arch=",".join(t.name for t in parse_targets(",".join(items))))
+        return options._replace(arch=",".join(t.name for t in parse_targets(",".join(items))))
     if key == "exclude":
-        return settings._replace(exclude=tuple(items))
-    return settings._replace(maps=tuple(folder / item.replace("\\", "/") for item in items))
+        return options._replace(exclude=tuple(items))
+    return options._replace(maps=tuple(folder / item.replace("\\", "/") for item in items))
 
 
 def _line_of(text: str, key: str) -> int:

@@ -1,6 +1,8 @@
 """Finding the files under the paths that the user names."""
 
 import os
+import re
+import shlex
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from io import FileIO
@@ -17,6 +19,7 @@ from porter.languages import (
     language_of_path,
 )
 from porter.limits import MAX_FILE_BYTES
+from porter.project.mode import keeps_cuda, kept_root
 
 # Gives True for an ignored path, False for one that a `!` line takes back, else None.
 _Matcher = Callable[[str], bool | None]
@@ -30,7 +33,8 @@ class Tree(NamedTuple):
 
     `selected` files are ported. `others` are excluded or ignored files, and `links` and `folders`
     the rest of what a complete copy holds. `neighbours` lie beside a file that was named alone:
-    they are read for what they declare, and never written. `in_memory` files are not on disk.
+    they are read for what they declare, and never written. In a tree that keeps CUDA, they are all
+    the files that were not named. `in_memory` files are not on disk.
     """
 
     root: Path
@@ -77,33 +81,70 @@ def read_file(path: Path | str) -> bytes | None:
         return file.read() if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES else None
 
 
-def discover(paths: Sequence[Path], exclude: Sequence[str] = (), skip: Path | None = None) -> Tree:
-    """`skip` is a folder to pass over wholly, such as the output."""
+def discover(
+    paths: Sequence[Path],
+    exclude: Sequence[str] = (),
+    skip: Path | None = None,
+    root: Path | None = None,
+) -> Tree:
+    """`skip` is a folder to pass over wholly, such as the output. `root` overrides `root_of`."""
     given = list(dict.fromkeys(map(_checked, paths)))
-    root = _common_folder(given)
+    root = root or _root(given)
+    is_part = keeps_cuda(root) and root not in given
     skip = Path(os.path.realpath(skip)) if skip else None
     tree = Tree.of_files(root, {})
     excluded = _matcher(exclude, "--exclude") if exclude else None
     for path in given:
         relative = "" if path == root else path.relative_to(root).as_posix()
         if path.is_dir():
-            _walk(tree, relative, _outer_ignores(path), excluded, skip)
+            ignores = _outer_ignores(path, root if is_part else None)
+            _walk(tree, relative, ignores, excluded, skip)
         else:
             (tree.others if excluded and excluded(relative) else tree.selected).append(relative)
-            tree.neighbours.extend(_neighbours(root, path.parent))
+            tree.neighbours.extend(() if is_part else _neighbours(root, path.parent))
+    if is_part:  # A part sees what the whole does, or their ports would undo each other.
+        whole = Tree.of_files(root, {})
+        _walk(whole, "", [], None, skip)
+        tree.neighbours.extend({*whole.selected, *whole.others} - {*tree.selected, *tree.others})
     for found in (tree.selected, tree.others, tree.links, tree.folders, tree.neighbours):
         found[:] = sorted(set(found))
     tree.others[:] = sorted(set(tree.others).difference(tree.selected))
     return tree
 
 
+def discover_for_port(
+    paths: Sequence[Path], exclude: Sequence[str] = (), skip: Path | None = None
+) -> Tree:
+    """Refuses to take in another tree that keeps CUDA, whose mode and support files are its own."""
+    tree = discover(paths, exclude, skip)
+    supported = (p for p in (*tree.folders, *tree.links) if p.endswith(f"/{SUPPORT_FOLDER}"))
+    candidates = {(tree.root / path).parent for path in supported}
+    candidates.update(filter(None, (kept_root(path.resolve()) for path in paths)))
+    for top in sorted(candidates):
+        if tree.root not in top.parents or not keeps_cuda(top):
+            continue
+        prefix = f"{top.relative_to(tree.root).as_posix()}/"
+        if any(path.startswith(prefix) and tree.is_portable(path) for path in tree.selected):
+            raise PorterError(
+                f"{top} was ported with --keep-cuda, as a tree of its own; port it by itself,"
+                f" and leave it out here with --exclude {shlex.quote(pattern_for(prefix))}"
+            )
+    return tree
+
+
+def pattern_for(path: str) -> str:
+    """The pattern that names only this path of a tree."""
+    return "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path)
+
+
 def root_of(paths: Sequence[Path]) -> Path:
     """The `root` that `discover` will give, found without a walk."""
-    return _common_folder([_checked(path) for path in paths])
+    return _root([_checked(path) for path in paths])
 
 
-def _common_folder(paths: list[Path]) -> Path:
-    return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+def _root(paths: list[Path]) -> Path:
+    common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+    return kept_root(common) or common
 
 
 def _checked(path: Path) -> Path:
@@ -184,17 +225,17 @@ def _is_ignored(path: str, ignores: list[tuple[str, _Matcher]]) -> bool:
     return False
 
 
-def _outer_ignores(folder: Path) -> list[tuple[str, _Matcher]]:
-    """The enclosing repository's ignore files, unless they ignore the folder that was asked for."""
-    ignores: list[tuple[str, _Matcher]] = []
-    for parent in [] if (folder / ".git").exists() else folder.parents:
-        ignores[:0] = _ignore_file(parent)
-        if (parent / ".git").exists():
-            probe = f"{folder}/porter-probe"
-            return (
-                [] if _is_ignored(f"{folder}/", ignores) or _is_ignored(probe, ignores) else ignores
-            )
-    return []
+def _outer_ignores(folder: Path, top: Path | None) -> list[tuple[str, _Matcher]]:
+    """The enclosing repository's ignore files, unless they ignore the folder that was asked for.
+
+    With no repository, those up to `top` count.
+    """
+    parents = [] if (folder / ".git").exists() else list(folder.parents)
+    top = next((parent for parent in parents if (parent / ".git").exists()), top)
+    inside = [parent for parent in reversed(parents) if top and parent.is_relative_to(top)]
+    ignores = [ignore for parent in inside for ignore in _ignore_file(parent)]
+    is_asked_for = any(_is_ignored(f"{folder}/{name}", ignores) for name in ("", "porter-probe"))
+    return [] if is_asked_for else ignores
 
 
 def _ignore_file(folder: Path) -> list[tuple[str, _Matcher]]:

@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from porter.codes import all_codes
 from porter.model import Finding
-from porter.reports.summary import Summary, porter_version
+from porter.reports.summary import Summary
+from porter.version import version
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -18,7 +19,7 @@ _SCHEMA = (
 def render(summary: Summary) -> str:
     codes = sorted({finding.code for finding in summary.findings})
     prefix = _place_in_repository(summary.port.tree.root)
-    driver = {"name": "porter", "version": porter_version(), "rules": [*map(_rule, codes)]}
+    driver = {"name": "porter", "version": version(), "rules": [*map(_rule, codes)]}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",

@@ -160,12 +160,3 @@ class Summary:
     def cute_items(self, kind: str) -> Iterator[tuple[str, CuteItem]]:
         for file in self.files:
             yield from ((file.path, i) for i in inventory_of(file).cute_items if i.kind == kind)
-
-
-def porter_version() -> str:
-    from importlib.metadata import PackageNotFoundError, version
-
-    try:
-        return version("porter")
-    except PackageNotFoundError:
-        return "unknown"
