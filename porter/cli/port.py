@@ -4,7 +4,7 @@ import sys
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,6 +25,9 @@ from porter.output.products import Outputs, check_products, write_product
 from porter.project.discover import Tree, discover, discover_for_port, root_of
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
+
+if TYPE_CHECKING:
+    from porter.verify.tree import Verdict
 
 _STANDARD = Path("-")
 
@@ -120,7 +123,7 @@ def command(
 
             verdict = verify_port(port, compilation, terminal.ProgressLine("Compiled"))
             findings = sorted([*findings, *verdict.findings], key=lambda finding: finding[:3])
-        failures = _write(port, findings, outputs)
+        failures = _write(port, findings, verdict, outputs)
     if _STANDARD in (patch, output):
         terminal.emit(port.patch if patch == _STANDARD else port.files[0].content or b"")
 
@@ -193,11 +196,13 @@ def _check_copy(tree: Tree, outputs: Outputs, port: Port | None = None) -> None:
         check_holds_no_others(tree, outputs.copy, products, port)
 
 
-def _write(port: Port, findings: list[Finding], outputs: Outputs) -> list[str]:
+def _write(
+    port: Port, findings: list[Finding], verdict: "Verdict | None", outputs: Outputs
+) -> list[str]:
     """Returns a message for each ported file that was not written."""
     check = partial(_check_copy, port.tree, outputs, port)
     failures = write_copy(port, outputs.copy, check) if outputs.copy else []
-    write_reports(outputs.reports, port, findings)
+    write_reports(outputs.reports, port, findings, verdict)
     if outputs.patch:
         write_product(outputs.patch, port.patch)
     return write_in_place(port) if outputs.in_place else failures

@@ -85,10 +85,20 @@ def command(
     # Unwinding stops the program and removes its folder.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with TemporaryDirectory(prefix="porter-run-") as folder:
-        programs = build(compiler, sources, flags, targets, Path(folder))
+        own_flags = {source: _flags_of_tree(source) for source in sources}
+        programs = build(compiler, sources, flags, targets, Path(folder), own_flags)
         if len(targets) == 1:
             raise typer.Exit(execute(programs[targets[0]], arguments, timeout or None))
         raise typer.Exit(_run_and_compare(programs, arguments, timeout or None, ignore))
+
+
+def _flags_of_tree(source: Path) -> list[str]:
+    """In a tree that keeps CUDA, the headers under CUDA's names."""
+    from porter.encoding import text_of
+    from porter.project.mode import kept_root, shadow_flags
+
+    root = kept_root(source.resolve()) if source.is_file() else None
+    return shadow_flags(root, source.name, text_of(source.read_bytes())) if root else []
 
 
 def _split_at_dashes(words: list[str]) -> tuple[list[Path], list[str]]:

@@ -8,7 +8,6 @@ import typer
 
 from porter.cli import options
 from porter.engine.tree import Port, Wanted, port_tree
-from porter.english import plural
 from porter.errors import PorterError
 from porter.output import terminal
 from porter.output.products import Outputs, check_products
@@ -88,7 +87,8 @@ def command(
     if not verdict.units:
         raise PorterError(f"there is no source file to compile in {tree.root}")
     if reports:
-        write_reports(reports, _unchanged(tree, settings, wanted), verdict.findings)
+        port = _unchanged(tree, settings, wanted)
+        write_reports(reports, port, verdict.findings, verdict, is_port=False)
     terminal.print_findings(verdict.findings)
     if verbose:
         for job in verdict.failed.values():
@@ -120,12 +120,9 @@ def compilation(
 
 
 def print_verdict(verdict: "Verdict", settings: Settings) -> None:
-    total, passed = len(verdict.units), len(verdict.units) - len(verdict.failed)
-    if total:
-        units = plural(total, "unit")
-        terminal.say(f"Compiled {passed:,} of {units} for {settings.arch}.")
-    else:
-        terminal.say("Nothing was verified: there is no source file to compile.")
+    from porter.verify.wording import checked
+
+    terminal.say("\n".join(checked(verdict, settings.arch)))
 
 
 def _unchanged(tree: Tree, settings: Settings, wanted: Wanted) -> Port:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -40,17 +40,19 @@ def build(
     flags: Sequence[str],
     targets: Sequence[Target],
     folder: Path,
+    own_flags: Mapping[Path, Sequence[str]] | None = None,
 ) -> dict[Target, Path]:
-    """Everything is written under `folder`."""
+    """Everything is written under `folder`. `own_flags` are for single sources."""
     for source in sources:
         if not source.is_file():
             raise PorterError(
                 f"{source}: {'not a source file' if source.exists() else 'no such file'}"
             )
+    own = [(own_flags or {}).get(source, ()) for source in sources]
     try:
-        return _Build(compiler, sources, flags, targets, folder).run()
+        return _Build(compiler, sources, flags, own, targets, folder).run()
     except _NeedsRelocatableCode:
-        return _Build(compiler, sources, [*flags, "-fgpu-rdc"], targets, folder).run()
+        return _Build(compiler, sources, [*flags, "-fgpu-rdc"], own, targets, folder).run()
 
 
 class _Build:
@@ -59,11 +61,12 @@ class _Build:
         compiler: Compiler,
         sources: Sequence[Path],
         flags: Sequence[str],
+        own_flags: Sequence[Sequence[str]],
         targets: Sequence[Target],
         folder: Path,
     ) -> None:
         self.compiler, self.sources, self.flags = compiler, sources, flags
-        self.targets, self.folder = targets, folder
+        self.own_flags, self.targets, self.folder = own_flags, targets, folder
         self.relocatable = "-fgpu-rdc" in flags
 
     def run(self) -> dict[Target, Path]:
@@ -97,8 +100,9 @@ class _Build:
         # Both sides name a file's static symbols by this. The driver omits it for the host alone.
         identity = ["-fuse-cuid=none", "-Xclang", f"-cuid=porter{unit}"]
         common = ["-O2", "-w", *self.flags, f"--offload-arch={target.name}", *identity]
+        own = self.own_flags[unit]  # after the prelude, since they may force a header in
         self.compiler.run_hipcc(
-            [*common, *options, "-x", "hip", _as_argument(source), "-o", output],
+            [*common, *options, *own, "-x", "hip", _as_argument(source), "-o", output],
             failure=f"{source} does not compile for {target.name}",
         )
         return output
@@ -106,7 +110,8 @@ class _Build:
     def _compile_host(self, unit: int) -> Path:
         source, output = self.sources[unit], self.folder / f"host{unit}.o"
         if _is_c(source):
-            flags = [flag for flag in self.flags if not re.match(r"-std=.*\+\+|-fgpu-", flag)]
+            given = (*self.flags, *self.own_flags[unit])
+            flags = [flag for flag in given if not re.match(r"-std=.*\+\+|-fgpu-", flag)]
             self.compiler.run_hipcc(
                 ["-O2", "-w", *flags, "-c", "-x", "c", _as_argument(source), "-o", output],
                 failure=f"{source} does not compile",

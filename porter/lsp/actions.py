@@ -1,4 +1,4 @@
-"""Listing quick fixes and "Port this file". Nothing is ported here, and no file is read."""
+"""Listing quick fixes and "Port this file". Nothing is ported here, and no source is read."""
 
 import hashlib
 import re
@@ -12,13 +12,18 @@ from porter.english import plural
 from porter.lsp.positions import Positions
 from porter.lsp.review import Review
 from porter.lsp.snapshot import Snapshot
+from porter.lsp.workspace import file_of
 from porter.model import Span
+from porter.project.resolve import is_keeping_cuda
 
 QUICK_FIX = "quickfix"
 PORT_FILE = "source.portFile"
 
 _PORT_HERE_TITLE = "Port this code"
 _PORT_FILE_TITLE = "Port this file to HIP"
+_PORT_HEADERS_TITLE = "Port this file and the headers that it includes"
+_UPDATE_FILE_TITLE = "Update the AMD build of this file"
+_UPDATE_HEADERS_TITLE = "Update the AMD build of this file and the headers that it includes"
 _INCLUDE = re.compile(r"#\s*include")
 
 Verb = Literal["port-here", "port-file", "port-headers", "ignore"]
@@ -60,7 +65,12 @@ def code_actions(
     uri, context = params.text_document.uri, params.context
     text = snapshot.buffers[uri].text
     selection, digest = Positions(text, snapshot.encoding).span(params.range), digest_of(text)
-    offers = _possible(text, context) if review is None else _known(review, selection)
+    if review is None:
+        offers = _possible(text, context, _is_keeping_cuda(uri))
+    elif review.keep_cuda:
+        offers = _known_keeping_cuda(review, selection, context)
+    else:
+        offers = _known(review, selection)
     only = tuple(f"{getattr(kind, 'value', kind)}." for kind in context.only or ())
     found = {}
     for offer in offers:
@@ -88,16 +98,36 @@ def _known(review: Review, selection: Span) -> Iterator[_Offer]:
     yield from (_ignoring(note.diagnostic) for note in notes if note.ignoring)
 
 
-def _possible(text: str, context: types.CodeActionContext) -> Iterator[_Offer]:
+def _known_keeping_cuda(
+    review: Review, selection: Span, context: types.CodeActionContext
+) -> Iterator[_Offer]:
+    """A file has few edits in this mode, and they are made together."""
+    notes = review.notes_at(selection)
+    is_asked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    kinds = _whole_file_kinds(bool(is_asked or notes or review.places_at(selection)))
+    if review.has_edits:
+        yield _Offer("port-file", _UPDATE_FILE_TITLE, kinds, is_preferred=True)
+    if review.headers:
+        yield _Offer("port-headers", _UPDATE_HEADERS_TITLE, [PORT_FILE])
+    yield from (_ignoring(note.diagnostic) for note in notes if note.ignoring)
+
+
+def _is_keeping_cuda(uri: str) -> bool:
+    file = file_of(uri)
+    return bool(file and is_keeping_cuda(file))
+
+
+def _possible(text: str, context: types.CodeActionContext, keep_cuda: bool) -> Iterator[_Offer]:
     """All that may apply. An editor that asks by itself is spared a light bulb on every line."""
     shown = [diagnostic for diagnostic in context.diagnostics if diagnostic.source == "porter"]
     at_cursor = bool(shown) or context.trigger_kind != types.CodeActionTriggerKind.Automatic
-    if at_cursor:
+    if at_cursor and not keep_cuda:
         yield _Offer("port-here", _PORT_HERE_TITLE)
     kinds = _whole_file_kinds(at_cursor)
-    yield _Offer("port-file", _PORT_FILE_TITLE, kinds)
+    yield _Offer("port-file", _UPDATE_FILE_TITLE if keep_cuda else _PORT_FILE_TITLE, kinds)
     if _INCLUDE.search(text):
-        yield _Offer("port-headers", "Port this file and the headers that it includes", kinds)
+        title = _UPDATE_HEADERS_TITLE if keep_cuda else _PORT_HEADERS_TITLE
+        yield _Offer("port-headers", title, kinds)
     yield from map(_ignoring, shown)
 
 

@@ -70,6 +70,10 @@ class Document:
         return self.path in self.folder.left_out
 
     @property
+    def is_file(self) -> bool:
+        return self.uri.startswith("file:")
+
+    @property
     def is_current(self) -> bool:
         """Whether the file still holds this text. One that is not open may have been rewritten."""
         now = self.folder.source(self.path)

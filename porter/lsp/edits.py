@@ -1,14 +1,17 @@
 """The engine's changes as workspace edits, with the includes and support headers they need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from porter import support
+from porter.encoding import text_of
 from porter.engine.file import UnitPort
 from porter.engine.includes import include_changes
 from porter.engine.splice import resolve
+from porter.engine.support_files import support_files
+from porter.languages import is_support_header
 from porter.lsp.document import Document
 from porter.lsp.positions import Positions
 from porter.lsp.snapshot import Snapshot
@@ -54,14 +57,18 @@ class FileEdit(NamedTuple):
 def port_for(document: Document, client: Client) -> UnitPort:
     """The port with its support code pasted in, where its headers cannot be created."""
     port = document.port
+    if document.settings.keep_cuda:  # Pasting would write each line with a CUDA name twice.
+        return port if document.is_file else document.embedded_port
     topics = {piece.topic for piece in support.pieces_for(port.pieces)}
     exist = all(support.header_path(topic) in document.project.paths for topic in topics)
-    can_create = client.creates_files and document.uri.startswith("file:")
+    can_create = client.creates_files and document.is_file
     return port if exist or can_create else document.embedded_port
 
 
 def own_changes(port: UnitPort) -> list[Change]:
     """The rules' changes, without the includes that the engine adds for them."""
+    if port.unit.settings.keep_cuda:
+        return port.changes
     added = list(include_changes(port.unit, port.changes))
     return [change for change in port.changes if change not in added]
 
@@ -83,19 +90,33 @@ def single_edit(
     return _packed(client, snapshot, {uri: _text_edits(positions, [replacement])}, [])
 
 
+def support_texts(document: Document, pieces: Set[str]) -> dict[str, str]:
+    """The new text of each file of `porter_support/` that must change to supply these pieces."""
+    if not document.settings.keep_cuda:
+
+        def existing(path: str) -> str | None:
+            header = document.other(path)
+            return header.source.text if header else None
+
+        return support.render_headers(pieces, existing)
+    folder = document.folder
+    unsaved = {path: folder.read(path) or b"" for path in folder.buffers if is_support_header(path)}
+    files = support_files(folder.tree._replace(in_memory=unsaved), pieces, document.settings)
+    return {file.path: text_of(file.new) for file in files} if document.is_file else {}
+
+
 def workspace_edit(
-    client: Client, snapshot: Snapshot, files: Sequence[FileEdit]
+    client: Client, snapshot: Snapshot, files: Sequence[FileEdit], supported: Mapping[str, str]
 ) -> types.WorkspaceEdit:
+    """`supported` holds the `support_texts` of the files."""
     anchor = files[0].document
-    edits = {f.document.uri: _text_edits(f.document.positions, f.replacements) for f in files}
+    edits = {
+        file.document.uri: _text_edits(file.document.positions, file.replacements)
+        for file in files
+        if file.replacements
+    }
     created = []
-
-    def existing(path: str) -> str | None:
-        header = anchor.other(path)
-        return header.source.text if header else None
-
-    pieces = {piece for file in files for piece in file.pieces}
-    for path, text in support.render_headers(pieces, existing).items():
+    for path, text in supported.items():
         if header := anchor.other(path):
             whole = header.positions.range(Span(0, len(header.source.text)))
         else:

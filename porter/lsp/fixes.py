@@ -5,6 +5,7 @@ from collections import Counter
 from lsprotocol import types
 
 from porter.engine.splice import splice
+from porter.errors import PorterError
 from porter.lsp.actions import Choice
 from porter.lsp.document import Document
 from porter.lsp.edits import (
@@ -14,6 +15,7 @@ from porter.lsp.edits import (
     part_of,
     port_for,
     single_edit,
+    support_texts,
     workspace_edit,
 )
 from porter.lsp.review import Review, review_of
@@ -43,7 +45,7 @@ def port_fix(choice: Choice, client: Client, files: Workspace) -> Fix:
         return "this file is too large to port."
     if document.is_excluded:
         return f"{document.path} is excluded or ignored, so it is not ported."
-    if choice.verb == "port-here":
+    if choice.verb == "port-here" and not document.settings.keep_cuda:
         edits = _part(document, choice.selection, client)
     else:
         headers = document.headers if choice.verb == "port-headers" else []
@@ -53,7 +55,17 @@ def port_fix(choice: Choice, client: Client, files: Workspace) -> Fix:
     for edit in edits:
         if not edit.document.is_current:
             return f"{edit.document.path} changed while it was ported. Choose the action again."
-    return workspace_edit(client, files.snapshot, edits)
+    try:
+        supported = support_texts(document, {piece for edit in edits for piece in edit.pieces})
+    except PorterError as error:
+        return f"{error}."
+    if not (supported or any(edit.replacements for edit in edits)):
+        return _NOTHING
+    for path, text in supported.items():
+        # No edit can make a script executable.
+        if not document.other(path) and (text.startswith("#!") or not client.creates_files):
+            return f"the editor cannot create {path}. Run `porter port --in-place` on the tree."
+    return workspace_edit(client, files.snapshot, edits, supported)
 
 
 def _part(document: Document, selection: Span, client: Client) -> list[FileEdit] | str:
@@ -81,6 +93,6 @@ def _whole_files(documents: list[Document], client: Client) -> list[FileEdit] | 
     edits = []
     for document in documents:
         port = port_for(document, client)
-        if port.replacements:
+        if port.replacements or (port.pieces and document.settings.keep_cuda):
             edits.append(FileEdit(document, port.replacements, port.pieces))
     return edits or _NOTHING

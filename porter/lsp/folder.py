@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from porter.encoding import decode
-from porter.project.discover import Tree
+from porter.project.discover import Tree, inner_trees
 from porter.project.index import Project
 from porter.syntax.source import Source
 from porter.tables import Tables
@@ -20,7 +20,9 @@ class Folder:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.left_out = frozenset(tree.others)
+        inner = tuple(inner_trees(tree))  # Their files are ported from their own tops.
+        apart = [path for path in tree.selected if path.startswith(inner)] if inner else []
+        self.left_out = frozenset((*tree.others, *apart))
         self.on_disk = frozenset((*tree.selected, *tree.others, *tree.neighbours))
         self.buffers: dict[str, str] = {}
         self.mentions: _Mentions | None = None

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from porter.engine.file import UnitPort
+from porter.errors import PorterError
 from porter.lsp.document import Document
-from porter.lsp.edits import own_changes
+from porter.lsp.edits import own_changes, support_texts
 from porter.model import Remark, Replacement, Span
 
 _MOST_FINDINGS = 5
@@ -36,13 +37,17 @@ class Spot(NamedTuple):
 
 
 class Review(NamedTuple):
-    """`places` stand for the port's `own_changes`, in order. `headers` counts the included ones."""
+    """`places` stand for the port's `own_changes`, in order. `headers` counts the included ones.
+
+    In a tree that keeps CUDA, a file also `has_edits` if only `porter_support/` must change for it.
+    """
 
     notes: Sequence[Note] = ()
     places: Sequence[Spot] = ()
     has_edits: bool = False
     headers: int = 0
     is_native: bool = False
+    keep_cuda: bool = False
 
     def notes_at(self, selection: Span) -> list[Note]:
         return [note for note in self.notes if _touch(note.remark.at, selection)][:_MOST_FINDINGS]
@@ -67,10 +72,19 @@ def review_of(document: Document, port: UnitPort) -> Review:
     return Review(
         [_note(document, remark) for remark in port.remarks],
         [Spot(change.at, change.reason, bool(change.edits)) for change in own_changes(port)],
-        bool(port.replacements),
+        bool(port.replacements) or _lacks_support(document, port),
         len(document.headers),
         document.settings.warp == "native",
+        document.settings.keep_cuda,
     )
+
+
+def _lacks_support(document: Document, port: UnitPort) -> bool:
+    try:
+        is_served = document.settings.keep_cuda and port.pieces
+        return bool(is_served and (not document.is_file or support_texts(document, port.pieces)))
+    except PorterError:  # The action says what is wrong.
+        return True
 
 
 def _touch(first: Span, second: Span) -> bool:

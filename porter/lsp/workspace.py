@@ -12,8 +12,10 @@ from porter.limits import MAX_FILE_BYTES
 from porter.lsp.document import Document
 from porter.lsp.folder import Folder
 from porter.lsp.snapshot import Snapshot
-from porter.project.config import load_settings
+from porter.project.config import Options
 from porter.project.discover import Tree, discover
+from porter.project.mode import kept_root
+from porter.project.resolve import is_keeping_cuda, resolve_settings
 from porter.settings import Settings
 from porter.syntax.source import Source
 from porter.tables import Tables, load_tables
@@ -78,9 +80,10 @@ class Workspace:
         found = {document.folder.tree.root: document for document in documents if document}
         encoding = self.snapshot.encoding
         for root in self.roots:
-            if root not in found:
+            if (kept_root(root) or root) not in found:
                 folder, path, settings, tables = self._home(root / _UNSAVED_NAME, "")
-                found[root] = Document(Source(path, ""), folder, settings, tables, encoding, {})
+                blank = Document(Source(path, ""), folder, settings, tables, encoding, {})
+                found[folder.tree.root] = blank
         return list(found.values())
 
     def _take_buffers(self) -> None:
@@ -105,6 +108,7 @@ class Workspace:
             name = _UNSAVED_NAMES.get(language_id, _UNSAVED_NAME)
             return _Home(Folder(_empty_tree(Path(os.devnull))), name, settings, tables)
         root = max((root for root in self.roots if file.is_relative_to(root)), default=None)
+        root = kept_root(file) or root
         # As on the command line, a file that stands alone sees only what lies near it.
         given = root or file
         key = (root or file.parent, settings.exclude)
@@ -121,11 +125,11 @@ class Workspace:
 
     def _settings(self, start: Path | None) -> tuple[Settings, Tables]:
         try:
-            settings = load_settings(start) if start else Settings()
+            settings = resolve_settings(start, Options()) if start else Settings()
             return settings, load_tables(settings.maps)
         except PorterError as error:
             self._warn(f"porter: {error} The default settings are used.")
-            return Settings(), load_tables()
+            return Settings(keep_cuda=bool(start and is_keeping_cuda(start))), load_tables()
 
 
 def _empty_tree(root: Path) -> Tree:

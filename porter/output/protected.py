@@ -17,6 +17,7 @@ _PRODUCT_HEAD = re.compile(
     rb"""
       (?:diff\ .*\n(?:[a-z].*\n)*)? ---\ .*\n \+\+\+\ .*\n @@\     # a patch
     | \#\#\ HIP\ port\ of\ `.*`\ for\ gfx                          # Markdown
+    | \#\#\ (?:Add\ an|Update\ the)\ AMD\ build\ of\ `.*`\ for\ gfx
     | \{\s* "version":\s*\d+,\s* "targets":\s*\[\s*\{\s* "name":\s*"gfx  # JSON
     | <!DOCTYPE\ html>\s (?:<.*\n)*? <title>.*:\ port\ to\ HIP</title>   # HTML
     """,

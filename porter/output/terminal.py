@@ -110,7 +110,7 @@ def print_counts(
         say(f"{count:7,}  {severity:7}  {code}")
     if len(ranked) > _MOST_CODES_SHOWN:
         say(f"{'':9}and {plural(len(ranked) - _MOST_CODES_SHOWN, 'other code')}")
-    if keep_cuda:
+    if keep_cuda and counts["error"]:
         say("Put what only AMD needs under `#ifdef __HIP_PLATFORM_AMD__`.")
     say("`porter explain CODE` says more.")
 

@@ -117,19 +117,22 @@ def discover_for_port(
 ) -> Tree:
     """Refuses to take in another tree that keeps CUDA, whose mode and support files are its own."""
     tree = discover(paths, exclude, skip)
-    supported = (p for p in (*tree.folders, *tree.links) if p.endswith(f"/{SUPPORT_FOLDER}"))
-    candidates = {(tree.root / path).parent for path in supported}
-    candidates.update(filter(None, (kept_root(path.resolve()) for path in paths)))
-    for top in sorted(candidates):
-        if tree.root not in top.parents or not keeps_cuda(top):
-            continue
-        prefix = f"{top.relative_to(tree.root).as_posix()}/"
+    for prefix in inner_trees(tree, paths):
         if any(path.startswith(prefix) and tree.is_portable(path) for path in tree.selected):
             raise PorterError(
-                f"{top} was ported with --keep-cuda, as a tree of its own; port it by itself,"
+                f"{tree.root / prefix} was ported with --keep-cuda, as a tree of its own; port it by itself,"
                 f" and leave it out here with --exclude {shlex.quote(pattern_for(prefix))}"
             )
     return tree
+
+
+def inner_trees(tree: Tree, named: Sequence[Path] = ()) -> list[str]:
+    """The folders below the root that keep CUDA, each with a slash at its end."""
+    supported = (p for p in (*tree.folders, *tree.links) if p.endswith(f"/{SUPPORT_FOLDER}"))
+    tops = {(tree.root / path).parent for path in supported}
+    tops.update(filter(None, (kept_root(path.resolve()) for path in named)))
+    inner = (top for top in tops if tree.root in top.parents and keeps_cuda(top))
+    return sorted(f"{top.relative_to(tree.root).as_posix()}/" for top in inner)
 
 
 def pattern_for(path: str) -> str:

@@ -42,14 +42,20 @@ def _is_shared(folder: Path) -> bool:
     return str(folder) in map(os.path.realpath, shared)
 
 
-def shadow_flags(root: Path, path: str, text: str) -> list[str]:
-    """What hipcc needs for a source of the tree at `root`. Like nvcc, it gives the runtime's header
-    unasked to device code alone.
-    """
+def has_device_code(path: str, text: str) -> bool:
+    """Whether nvcc would compile the file as CUDA, and not hand it to the host's compiler."""
     language = language_of_path(path)
-    is_cuda = language == "cuda" or (language == "cpp" and _DEVICE_CODE.search(text))
-    # By its whole path, since the current folder is searched first.
-    return [f"-I{root / SHADOW_FOLDER}", *([f"-include{root / MARKER}"] if is_cuda else [])]
+    return language == "cuda" or (language == "cpp" and bool(_DEVICE_CODE.search(text)))
+
+
+def shadow_flags(root: Path, path: str, text: str) -> list[str]:
+    """What hipcc needs for a source of the tree at `root`.
+
+    As with nvcc, only device code gets the runtime's header unasked. That is named by its whole
+    path, since the current folder would be searched first.
+    """
+    forced = [f"-include{root / MARKER}"] if has_device_code(path, text) else []
+    return [f"-I{root / SHADOW_FOLDER}", *forced]
 
 
 def plain_port_remark(root: Path, languages: Mapping[str, Language | None]) -> str:

@@ -40,6 +40,14 @@ def resolve_settings(
     return settings._replace(remembered=record_files(root, settings, later))
 
 
+def is_keeping_cuda(start: Path) -> bool:
+    """The mode alone, for what must go on even if the settings are faulty."""
+    try:
+        return bool(kept_root(start) or nearest_options(start).keep_cuda)
+    except PorterError:
+        return False
+
+
 def check_mode(settings: Settings, layers: Sequence[Options], kept: Path | None = None) -> None:
     """Refuses what cannot keep CUDA. `layers` made the settings, and the last wins."""
     if not settings.keep_cuda:

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from porter.analysis.sizes.launches import wavefronts
-from porter.codes import all_codes
 from porter.encoding import text_of
 from porter.engine.tree import FilePort
 from porter.reports import wording
@@ -33,7 +32,7 @@ def render(summary: Summary) -> str:
 
 
 def _data(summary: Summary) -> dict[str, Any]:
-    known, lanes = all_codes(), summary.target.wavefront
+    known, lanes = summary.codes, summary.target.wavefront
     functions = (*summary.functions(kernels=True), *summary.functions(kernels=False))
     cute_items = (*summary.cute_items("cute-struct"), *summary.cute_items("cute-layout"))
     reasons: dict[str, int] = {}
@@ -105,8 +104,8 @@ def _diff(summary: Summary, file: FilePort) -> Diff:
         return file.description.diff or []
     if not file.changed:
         return []
-    # A support header, which is only ever added to.
+    # A support header is only ever added to. Any other support file is shown whole.
     versions = (summary.port.tree.read(file.path), file.content)
     old, new = (text_of(data) for data in versions)
-    kept = f"{old.rstrip()}\n" if old else ""
+    kept = f"{old.rstrip()}\n" if old and new.startswith(old.rstrip()) else ""
     return added_text(new[len(kept) :], kept.count("\n") + 1, _SUPPORT_REASON)

@@ -24,6 +24,8 @@ def report_data(summary: Summary) -> dict[str, Any]:
             }
             for target in port.settings.targets
         ],
+        "keep_cuda": summary.keep_cuda,
+        "verified": _verified(summary),
         "summary": {
             **{f"{severity}s": summary.counts[severity] for severity in SEVERITIES},
             "languages": dict(summary.languages),
@@ -63,6 +65,18 @@ def report_data(summary: Summary) -> dict[str, Any]:
             {"path": path, "line": i.line, "name": i.name, "shape": i.shape, "stride": i.stride}
             for path, i in summary.cute_items("cute-layout")
         ],
+    }
+
+
+def _verified(summary: Summary) -> dict[str, Any] | None:
+    if not (verdict := summary.verified):
+        return None
+    lists = ("same", "moved", "changed", "not_compared")
+    ptx = verdict.ptx
+    return {
+        "units": verdict.units,
+        "failed": list(verdict.failed),
+        "ptx": {key: getattr(ptx, key) for key in lists} if ptx and ptx.nvcc else None,
     }
 
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from porter.codes import all_codes
-from porter.model import Finding
+from porter.model import Finding, FindingKind
 from porter.reports.summary import Summary
 from porter.version import version
 
@@ -19,9 +18,11 @@ _SCHEMA = (
 def render(summary: Summary) -> str:
     codes = sorted({finding.code for finding in summary.findings})
     prefix = _place_in_repository(summary.port.tree.root)
-    driver = {"name": "porter", "version": version(), "rules": [*map(_rule, codes)]}
+    rules = [_rule(name, summary.codes.get(name)) for name in codes]
+    driver = {"name": "porter", "version": version(), "rules": rules}
     run = {
         "tool": {"driver": driver},
+        "properties": {"keep_cuda": summary.keep_cuda},
         "columnKind": "unicodeCodePoints",
         "results": [_result(found, codes.index(found.code), prefix) for found in summary.findings],
     }
@@ -34,8 +35,7 @@ def _place_in_repository(root: Path) -> str:
     return "".join(f"{part}/" for part in root.relative_to(top).parts)
 
 
-def _rule(name: str) -> dict[str, Any]:
-    code = all_codes().get(name)
+def _rule(name: str, code: FindingKind | None) -> dict[str, Any]:
     if not code:
         return {"id": name}
     return {

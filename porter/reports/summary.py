@@ -3,14 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from porter.engine.tree import FilePort, Port
 from porter.english import plural
 from porter.inventory.records import CuteItem, GpuFunction, Inventory, LaunchRecord
-from porter.model import Finding, Severity
+from porter.languages import is_support_header
+from porter.model import Finding, FindingKind, Severity
+from porter.reports.advice import codes_for
 from porter.reports.describe import Description
 from porter.tables import libraries, load_tables
+
+if TYPE_CHECKING:
+    from porter.verify.tree import Verdict
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 LANGUAGE_TITLES = {
@@ -79,11 +84,44 @@ def inventory_of(file: FilePort) -> Inventory:
 
 
 class Summary:
-    def __init__(self, port: Port, findings: Sequence[Finding]) -> None:
-        self.port, self.findings = port, findings
+    """`verified` is the compilers' verdict, if they ran.
+
+    `is_port` is false for `porter verify`, which tells of a tree as it stands.
+    """
+
+    def __init__(
+        self,
+        port: Port,
+        findings: Sequence[Finding],
+        verified: "Verdict | None" = None,
+        is_port: bool = True,
+    ) -> None:
+        self.port, self.findings, self.verified, self.is_port = port, findings, verified, is_port
+        self.keep_cuda = port.settings.keep_cuda
         self.target = port.settings.targets[0]
         self.counts = Counter(finding.severity for finding in findings)
-        self.files = [file for file in port.files if not file.created]
+        self.files = [
+            file
+            for file in port.files
+            if not (file.created or (self.keep_cuda and is_support_header(file.path)))
+        ]
+
+    @property
+    def codes(self) -> dict[str, FindingKind]:
+        return codes_for(self.keep_cuda)
+
+    @property
+    def support_changes(self) -> list[FilePort]:
+        return [file for file in self.port.changed if is_support_header(file.path)]
+
+    @property
+    def checks(self) -> list[str]:
+        """A sentence for each thing that the compilers showed."""
+        if not self.verified:
+            return []
+        from porter.verify.wording import checked
+
+        return list(checked(self.verified, self.port.settings.arch))
 
     @property
     def name(self) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from porter.codes import all_codes
 from porter.engine.tree import FilePort
 from porter.english import plural
+from porter.languages import SUPPORT_FOLDER
 from porter.output.terminal import printable
 from porter.reports import wording
 from porter.reports.summary import LANGUAGE_TITLES, Cause, Summary, inventory_of
@@ -37,6 +37,8 @@ def _overview(summary: Summary) -> Iterator[str]:
         f"{summary.name}, for {target.name} ({target.wavefront}-lane wavefronts,"
         f" {wording.short_bytes(target.shared_bytes)} of shared memory a block)"
     )
+    if summary.keep_cuda:
+        yield "Keeping CUDA: names keep their spelling, and headers give them to the AMD build."
     yield from ("", "Files")
     rows = []
     for language, count in summary.languages:
@@ -51,6 +53,8 @@ def _overview(summary: Summary) -> Iterator[str]:
     held = [plural(len(list(found)), noun) for noun, found in counts.items()]
     launches = len(list(summary.launches()))
     yield f"  They hold {', '.join(held)} and {launches:,} launch{'es' * (launches != 1)}."
+    if summary.keep_cuda and summary.support_changes:
+        yield f"  {plural(len(summary.support_changes), 'file')} to write in {SUPPORT_FOLDER}/."
 
 
 def _libraries(summary: Summary) -> Iterator[str]:
@@ -88,7 +92,7 @@ def _causes(summary: Summary, verbose: bool) -> Iterator[str]:
     for cause in causes:
         count = plural(len(cause.findings), cause.severity)
         yield f"  {cause.code}: {count} in {plural(cause.files, 'file')}"
-        if code := all_codes().get(cause.code):
+        if code := summary.codes.get(cause.code):
             yield f"    {code.summary}"
         yield from _examples(cause, verbose)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from porter.languages import SHADOW_FOLDER
 from porter.tables import Row, Tables
 from porter.tables.api import COMPILER_ERRORS
 
@@ -12,10 +13,15 @@ _MISSING_NAME = re.compile(
 )
 
 
-def advice_for(message: str, tables: Tables) -> str:
+def advice_for(message: str, tables: Tables, keeps_cuda: bool = False) -> str:
     if row := _toolkit_row(message, tables):
         if row.status == "none":
             return f"`{row.cuda}` has no HIP equivalent. {row.advice}"
+        if keeps_cuda and (row.hip != row.cuda or row.needs):
+            return (
+                f"`{row.cuda}` is CUDA's: `porter port` adds it to {SHADOW_FOLDER}/ when it sees"
+                " this use."
+            )
         if row.hip != row.cuda or row.needs:
             becomes = f"becomes `{row.hip}`" if row.hip != row.cuda and row.hip else "is replaced"
             return f"`{row.cuda}` is CUDA's: it {becomes} when `porter port` sees this use."

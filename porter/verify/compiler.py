@@ -4,7 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
@@ -33,11 +33,15 @@ class Job(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`failure` says how the compiler ended, and is empty if it wrote an object file."""
+    """`failure` says how the compiler ended, and is empty if it wrote its file.
+
+    `product` is what the runner's `read` made of that file.
+    """
 
     job: Job
     output: str
     failure: str
+    product: str = ""
 
 
 def jobs_for(
@@ -53,7 +57,7 @@ def jobs_for(
     ]
     folders = [flag for flag in flags if flag.startswith("-I")]
     common = [str(hipcc), "-c", "-O1", *_PLAIN_DIAGNOSTICS, *([] if is_c else ["-std=c++17"])]
-    common += [*folders, *options, *(flag for flag in flags if flag not in folders)]
+    common += [*unit.shadow, *folders, *options, *(flag for flag in flags if flag not in folders)]
     source = ["-x", unit.dialect, str(root / unit.path)]
     host = [*common, f"--offload-arch={targets[0]}", "--cuda-host-only"]
     if unit.dialect != "hip":
@@ -72,8 +76,10 @@ def jobs_for(
 class Runner:
     """Each compiler has a process group of its own, so that its helpers end with it."""
 
-    def __init__(self, scratch: Path, timeout: float | None) -> None:
-        self._scratch, self._timeout = scratch, timeout
+    def __init__(
+        self, scratch: Path, timeout: float | None, read: Callable[[Path], str] | None = None
+    ) -> None:
+        self._scratch, self._timeout, self._read = scratch, timeout, read
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock, self._stopped = Lock(), False
 
@@ -103,8 +109,9 @@ class Runner:
             output, failure = process.communicate()[0], f"took more than {self._timeout:g} seconds"
         with self._lock:
             self._running.discard(process)
+        made = self._read(product) if self._read and not failure else ""
         product.unlink(missing_ok=True)
-        return Result(job, os.fsdecode(output), failure)
+        return Result(job, os.fsdecode(output), failure, made)
 
     def _start(self, command: list[str]) -> subprocess.Popen[bytes]:
         try:

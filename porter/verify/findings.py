@@ -17,6 +17,7 @@ from porter.verify.codes import COMPILE_ERROR, COMPILER_FAILED
 from porter.verify.compiler import HOST, Result
 from porter.verify.diagnostics import Diagnostic, Location, read_errors
 from porter.verify.flags import SEPARATE_COMPILATION
+from porter.verify.units import CompileUnit
 
 _UNDEFINED_SYMBOL = re.compile(r"undefined (?:\w+ )?symbol: ")
 _SYMBOL = re.compile(r"(?:symbol: |in (?:function )?'?)(?:[^(']*[ :])?(\w+)(?:[(<']|$)")
@@ -47,21 +48,21 @@ def problems_in(result: Result, project: Project, root: Path) -> list[Problem]:
         return [Problem(unit.path, 0, COMPILER_FAILED, f"{message.rstrip('.')}. {advice}")]
     if SEPARATE_COMPILATION in unit.options:  # Another unit may define the symbol.
         errors = [error for error in errors if not _UNDEFINED_SYMBOL.match(error.message)]
-    return [_problem(error, unit.path, project, root) for error in errors]
+    return [_problem(error, unit, project, root) for error in errors]
 
 
-def _problem(error: Diagnostic, unit: str, project: Project, root: Path) -> Problem:
+def _problem(error: Diagnostic, unit: CompileUnit, project: Project, root: Path) -> Problem:
     places = [*filter(None, [error.place]), *error.uses, *error.notes, *error.includes]
     own = next(_own_places(places, project, root), None)
     message = error.message[:_LONGEST_MESSAGE].rstrip(". ")
     if error.place and (not own or own[0] != error.place):
         message += f" (in {Path(error.place.file).name}:{error.place.line})"
-    advice = advice_for(error.message, project.tables)
+    advice = advice_for(error.message, project.tables, bool(unit.shadow))
     if advice:
         message += f"{'' if message.endswith('?') else '.'} {advice}"
     if own:
         return Problem(own[1].path, _offset(own[1], own[0]), COMPILE_ERROR, message)
-    return Problem(*_first_mention(error.message, unit, project), COMPILE_ERROR, message)
+    return Problem(*_first_mention(error.message, unit.path, project), COMPILE_ERROR, message)
 
 
 def _own_places(

@@ -8,18 +8,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from porter.encoding import text_of
 from porter.engine.pool import cores
 from porter.engine.tree import Port, Progress
 from porter.model import Finding, Replacement
 from porter.project.discover import Tree
 from porter.project.index import Project
+from porter.project.mode import has_device_code
 from porter.settings import Settings
 from porter.syntax.source import Source
 from porter.tables import load_tables
 from porter.verify.compiler import Job, Runner, jobs_for
 from porter.verify.findings import Problem, as_finding, problems_in, without_repeats
-from porter.verify.flags import SEPARATE_COMPILATION
-from porter.verify.units import find_units
+from porter.verify.flags import SEPARATE_COMPILATION, read_options
+from porter.verify.nvidia import Comparison, Versions, compare_ptx, find_nvcc
+from porter.verify.units import CompileUnit, find_units
 
 
 class Compilation(NamedTuple):
@@ -32,21 +35,50 @@ class Compilation(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`failed` holds one failing command for each unit that has any."""
+    """`failed` holds one failing command for each unit that has any.
+
+    `ptx` is there for a port that keeps CUDA, and not for a tree, which has no original.
+    """
 
     units: list[str]
     failed: dict[str, Job]
     findings: list[Finding]
+    ptx: Comparison | None = None
 
 
 def verify_tree(
     tree: Tree, settings: Settings, how: Compilation, progress: Progress | None = None
 ) -> Verdict:
-    return verify_port(Port(tree, settings, []), how, progress)
+    return _verify(Port(tree, settings, []), how, progress)[0]
 
 
 def verify_port(port: Port, how: Compilation, progress: Progress | None = None) -> Verdict:
     """Findings refer to the original files. The port must hold its contents and replacements."""
+    verdict, units = _verify(port, how, progress)
+    if not port.settings.keep_cuda:
+        return verdict
+    if not (nvcc := find_nvcc()):
+        return verdict._replace(ptx=Comparison(None))
+    ported = {file.path: file.content or b"" for file in port.changed}
+    given = list(read_options(how.flags, Path.cwd()))
+    folders = [option for option in given if option.name == "-I"]
+    for_nvcc = [
+        unit._replace(options=[*folders, *unit.options, *given])
+        for unit in units
+        if has_device_code(unit.path, text_of(port.tree.read(unit.path)))
+    ]
+    with TemporaryDirectory(prefix="porter-verify-") as folder:
+        workers, scratch = port.settings.jobs or cores(), Path(folder).resolve()
+        unwritten = port.tree.in_memory  # standard input
+        root = scratch / "input" if unwritten else port.tree.root
+        versions = Versions(root, unwritten, unwritten | ported)
+        ptx, findings = compare_ptx(nvcc, for_nvcc, versions, scratch, workers, how.timeout)
+    return verdict._replace(ptx=ptx, findings=sorted([*verdict.findings, *findings]))
+
+
+def _verify(
+    port: Port, how: Compilation, progress: Progress | None
+) -> tuple[Verdict, list[CompileUnit]]:
     with TemporaryDirectory(prefix="porter-verify-") as folder:
         scratch = Path(folder).resolve()
         tree = _as_ported(port, scratch)
@@ -59,7 +91,7 @@ def verify_port(port: Port, how: Compilation, progress: Progress | None = None) 
         source = original.source(problem.path) or Source(problem.path, "")
         offset = original_offset(problem.offset, source.text, edits.get(problem.path, ()))
         findings.add(as_finding(problem._replace(offset=offset), source))
-    return Verdict(units, failed, sorted(findings))
+    return Verdict([unit.path for unit in units], failed, sorted(findings)), units
 
 
 def original_offset(offset: int, original: str, replacements: Sequence[Replacement]) -> int:
@@ -112,7 +144,7 @@ def _overlay(tree: Tree, scratch: Path) -> list[str]:
 
 def _compile(
     tree: Tree, settings: Settings, how: Compilation, scratch: Path, progress: Progress | None
-) -> tuple[list[str], dict[str, Job], list[Problem]]:
+) -> tuple[list[CompileUnit], dict[str, Job], list[Problem]]:
     project = _project(tree, settings)
     units = find_units(tree, project, how.database)
     flags = [flag for flag in how.flags if flag != str(SEPARATE_COMPILATION)]
@@ -131,4 +163,4 @@ def _compile(
         done.add(job.unit.path)
         if progress:
             progress(len(done), len(units))
-    return [unit.path for unit in units], failed, list(without_repeats(found, targets))
+    return units, failed, list(without_repeats(found, targets))

@@ -1,13 +1,14 @@
 """Which files of a tree are compiled, as what, and with which options."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from porter.languages import C_FAMILY, is_header, is_support_header, language_of_path
+from porter.languages import C_FAMILY, SHADOW_FOLDER, is_header, is_support_header, language_of_path
 from porter.project.discover import Tree
 from porter.project.index import Project
+from porter.project.mode import MARKER, kept_root, shadow_flags
 from porter.project.visible import VisibleFiles
 from porter.semantic.detection import DEVICE_WORDS, detect
 from porter.semantic.model import Semantic
@@ -20,9 +21,12 @@ Dialect = Literal["hip", "c++", "c"]
 
 
 class CompileUnit(NamedTuple):
+    """`shadow` holds the flags that only the AMD build of a tree that keeps CUDA has."""
+
     path: str
     dialect: Dialect
     options: list[Option]
+    shadow: Sequence[str] = ()
 
 
 def find_units(tree: Tree, project: Project, database: Path | None) -> list[CompileUnit]:
@@ -52,7 +56,9 @@ def find_units(tree: Tree, project: Project, database: Path | None) -> list[Comp
         )
         options = [option for option in built if not is_cuda_toolkit(option, tree.root)]
         options += dict.fromkeys(_include_folders(files, tree.root))
-        units.append(CompileUnit(path, dialect, options))
+        kept = tree.root if MARKER in tree.in_memory else kept_root(tree.root / path)
+        shadow = shadow_flags(kept, path, files.source.text) if kept else []
+        units.append(CompileUnit(path, dialect, options, shadow))
     return units
 
 
@@ -79,6 +85,8 @@ def _include_folders(files: VisibleFiles, root: Path) -> Iterator[Option]:
             found = files.project.resolve(source.path, include)
             beside = posixpath.join(posixpath.dirname(source.path), include.header)
             if not found or (not include.angled and found == posixpath.normpath(beside)):
+                continue
+            if f"/{SHADOW_FOLDER}/" in f"/{found}":  # not for nvcc, and `shadow` has it for hipcc
                 continue
             if f"/{found}".endswith(f"/{include.header}"):
                 folder = root / found.removesuffix(include.header)
