@@ -120,8 +120,9 @@ def discover_for_port(
     for prefix in inner_trees(tree, paths):
         if any(path.startswith(prefix) and tree.is_portable(path) for path in tree.selected):
             raise PorterError(
-                f"{tree.root / prefix} was ported with --keep-cuda, as a tree of its own; port it by itself,"
-                f" and leave it out here with --exclude {shlex.quote(pattern_for(prefix))}"
+                f"{tree.root / prefix} was ported with --keep-cuda, as a tree of its own; port it"
+                " by itself, and leave it out here with"
+                f" --exclude {shlex.quote(pattern_for(prefix))}"
             )
     return tree
 
