@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
+Platform = Literal["amd", "both"]
 
 
 class Span(NamedTuple):
@@ -25,18 +26,37 @@ class Edit(NamedTuple):
     text: "str | Sequence[str | Span]"
 
 
+class Alias(NamedTuple):
+    """On AMD, CUDA's `name` means `text`. The name may be qualified, or end in `(...)`."""
+
+    name: str
+    text: str
+    library: str = "runtime"
+
+
 class Change(NamedTuple):
     """Edits that are made together or not at all.
 
     `needs` lists what the file must include for the new text to compile: a system header
     (`<hip/hip_fp16.h>`) or a piece of a support header (`warp:shfl_sync`). `at` is the code
     that the change is about.
+
+    The last two serve a tree that nvcc still compiles. `platform` is `both` if the new text means
+    the same to nvcc. `instead` lists aliases and pieces with which the edits are not needed.
     """
 
     at: Span
     reason: str
     edits: Sequence[Edit] = ()
     needs: Sequence[str] = ()
+    platform: Platform = "amd"
+    instead: Sequence[Alias | str] = ()
+
+    def for_both(self, is_so: bool = True) -> "Change":
+        return self._replace(platform="both" if is_so else "amd")
+
+    def unless(self, *instead: Alias | str) -> "Change":
+        return self._replace(instead=instead)
 
 
 class Replacement(NamedTuple):

@@ -1,7 +1,7 @@
 """Porting one file: run the rules, then splice their edits."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from porter import support
@@ -26,7 +26,10 @@ _LONGEST_SHOWN_LINE = 400
 
 
 class UnitPort(NamedTuple):
-    """What the rules made of one file. `pieces` are the support pieces that it includes."""
+    """What the rules made of one file. `pieces` are its needs of `porter_support/`.
+
+    `planned` holds the changes as the rules gave them, and `changes` as they are written.
+    """
 
     unit: Unit
     language: Language | None
@@ -34,6 +37,7 @@ class UnitPort(NamedTuple):
     replacements: list[Replacement]
     remarks: list[Remark]
     pieces: frozenset[str] = frozenset()
+    planned: Sequence[Change] = ()
 
     @property
     def text(self) -> str:
@@ -115,17 +119,28 @@ def _run_rules(unit: Unit) -> UnitPort:
                         unit.claim(span)
     if changes and not any(change.edits for change in changes) and _is_ported(unit):
         changes = []
-    if language in C_FAMILY:
-        changes = [*include_changes(unit, changes), *changes]
-    needs = (need for change in changes for need in change.needs if support.is_piece(need))
+    written, needs = _as_written(unit, changes)
     return UnitPort(
         unit,
         language,
-        changes,
-        resolve(source.text, changes, source.newline) if changes else [],
+        written,
+        resolve(source.text, written, source.newline) if written else [],
         sorted(set(_soften_optional(unit, remarks))),
-        frozenset(() if unit.embedded else needs),
+        frozenset() if unit.embedded else needs,
+        changes,
     )
+
+
+def _as_written(unit: Unit, changes: list[Change]) -> tuple[list[Change], frozenset[str]]:
+    """The rules' changes in this mode's form, and what they need of `porter_support/`."""
+    if unit.language in C_FAMILY and not is_support_header(unit.path):
+        if unit.settings.keep_cuda:
+            from porter.engine.keep.port import keep_cuda
+
+            return keep_cuda(unit, changes)
+        changes = [*include_changes(unit, changes), *changes]
+    needs = (need for change in changes for need in change.needs if support.is_piece(need))
+    return changes, frozenset(needs)
 
 
 def _is_ported(unit: Unit) -> bool:
@@ -133,7 +148,7 @@ def _is_ported(unit: Unit) -> bool:
 
     That port saw `#include <cuda_bf16.h>`, say, and judged by it. Now the line names HIP's header.
     """
-    return unit.language in C_FAMILY and has_hip_marks(unit.source)
+    return unit.language in C_FAMILY and not unit.settings.keep_cuda and has_hip_marks(unit.source)
 
 
 def _soften_optional(unit: Unit, remarks: list[Remark]) -> Iterator[Remark]:

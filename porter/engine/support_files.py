@@ -10,7 +10,7 @@ from porter.errors import PorterError
 from porter.languages import SUPPORT_FOLDER
 from porter.project.discover import Tree
 from porter.settings import Settings
-from porter.support import builds, readme
+from porter.support import builds, readme, shadow, unported
 from porter.support.stamp import is_in_step
 
 
@@ -36,10 +36,19 @@ def support_files(tree: Tree, needs: Set[str], settings: Settings) -> Iterator[S
             raise PorterError(f"cannot add to {tree.root / path}: {NOT_TEXT}")
         return decoded[0]
 
+    if needs and settings.keep_cuda:  # by this header the tree remembers its mode
+        needs = {*needs, shadow.FORCED}
     if needs and (tree.root / SUPPORT_FOLDER).is_symlink():
         raise PorterError(f"{tree.root / SUPPORT_FOLDER} is a link; porter keeps its headers there")
-    for_builds = {need for need in needs if need.startswith(builds.PREFIX)}
-    texts = support.render_headers(needs - for_builds, existing)
+    for_builds, entries, mentions = (
+        {need for need in needs if need.startswith(kind.PREFIX)}
+        for kind in (builds, shadow, unported)
+    )
+    pieces = needs - for_builds - entries - mentions
+    texts = support.render_headers(pieces, existing, settings.keep_cuda)
+    if any(unported.HEADER in entry for entry in entries) or (mentions and existing(unported.PATH)):
+        texts |= unported.render_unported(mentions, texts.values(), existing)
+    texts |= shadow.render_shadows(entries, existing)
     texts |= builds.render_build_files(for_builds, settings, existing)
     texts |= readme.render_notes(needs, settings, existing)
     for path, text in texts.items():

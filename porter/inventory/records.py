@@ -84,7 +84,7 @@ class Inventory(NamedTuple):
 def take_inventory(result: UnitPort) -> Inventory:
     unit = result.unit
     doubtful = {remark.at.start for remark in result.remarks if remark.severity != "note"}
-    automatic = len({c.at.start for c in result.changes if c.edits} - doubtful)
+    automatic = len({c.at.start for c in result.planned if c.edits} - doubtful)
     if any(remark.code in ("limit-exceeded", "internal-error") for remark in result.remarks):
         return Inventory()
     if result.language == "python":

@@ -46,7 +46,7 @@ def write_in_place(port: Port) -> list[str]:
 def _stage(swap: Swap, file: FilePort) -> None:
     swap.check()
     if file.created:
-        swap.path.parent.mkdir(exist_ok=True)
+        swap.path.parent.mkdir(parents=True, exist_ok=True)
     write_scratch(swap.path, file.content or b"")
 
 

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from porter.caches import ProjectLifetime
 from porter.encoding import decode, legible
-from porter.languages import C_FAMILY, language_of_path
+from porter.languages import C_FAMILY, SHADOW_FOLDER, language_of_path
 from porter.project.reach import Reach
 from porter.syntax.directives import Include, header_name
 from porter.syntax.source import Source
@@ -37,7 +37,8 @@ class Project(ProjectLifetime):
         cached_characters: int = _CACHED_CHARACTERS,
     ) -> None:
         super().__init__()
-        self.paths = frozenset(paths)
+        # Headers under CUDA's names stand for the toolkit's, and are not the project's own.
+        self.paths = frozenset(path for path in paths if f"/{SHADOW_FOLDER}/" not in f"/{path}")
         # The files that are written. The others are only read for what they declare.
         self.ported = self.paths
         self.read = read

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.model import Change, Edit, Outcome, Remark, Span
+from porter.model import Alias, Change, Edit, Outcome, Remark, Span
 from porter.rules.codes import API_DIFFERS, NEEDS_NEWER_ROCM, NO_EQUIVALENT
 from porter.tables import Row
 from porter.targets import OLDEST_ROCM
@@ -12,13 +12,25 @@ from porter.unit import Unit
 def apply_row(unit: Unit, row: Row, at: Span) -> Iterator[Outcome]:
     if row.status == "same" and not row.hip:
         end = at.end + unit.source.text.startswith(" ", at.end)
-        yield Change(at, f"HIP needs no {row.cuda}.", [Edit(Span(at.start, end), "")], row.needs)
+        edits = [Edit(Span(at.start, end), "")]
+        yield Change(at, f"HIP needs no {row.cuda}.", edits, row.needs).unless(alias_of(row))
     elif row.status != "none":
         edits = [Edit(at, row.hip)] if row.hip and row.hip != row.cuda else []
         if edits or row.needs:
-            yield Change(at, _reason(row), edits, row.needs)
+            # A member's row has no library, and an alias or `using` may hide part of a name.
+            is_whole = edits and row.library and _is_spelled(unit, row, at)
+            instead = (alias_of(row),) if is_whole else ()
+            yield Change(at, _reason(row), edits, row.needs, instead=instead)
     if remark := remark_on(row, at):
         yield remark
+
+
+def alias_of(row: Row) -> Alias:
+    return Alias(row.cuda, row.hip, row.library)
+
+
+def _is_spelled(unit: Unit, row: Row, at: Span) -> bool:
+    return "::" not in row.cuda or "".join(unit.source.code_of(at).split()) == row.cuda
 
 
 def _reason(row: Row) -> str:

@@ -5,6 +5,7 @@
     {% call piece("name", "alias", needs=["<header>", "topic:name"], namespaced=true) %}
 
 A piece depends on each earlier piece of its topic whose name it mentions, and on its `needs`.
+One with `after="fp16"` extends that library, and includes HIP's header for it.
 """
 
 import re
@@ -15,6 +16,8 @@ from typing import NamedTuple
 from porter.errors import PorterError
 from porter.languages import SUPPORT_FOLDER
 from porter.resources import TEMPLATES, templates
+from porter.support.for_amd import for_amd
+from porter.support.stamp import stamped
 from porter.syntax.masking import mask, words
 
 RUNTIME_HEADER = "<hip/hip_runtime.h>"
@@ -26,6 +29,7 @@ class Piece(NamedTuple):
     text: str
     needs: tuple[str, ...]
     namespaced: bool
+    after: str
 
     @property
     def guard(self) -> str:
@@ -61,9 +65,13 @@ def load_topic(name: str) -> Topic:
     by_name: dict[str, Piece] = {}
 
     def piece(
-        *names: str, caller: Callable[[], str], needs: Sequence[str] = (), namespaced: bool = True
+        *names: str,
+        caller: Callable[[], str],
+        needs: Sequence[str] = (),
+        namespaced: bool = True,
+        after: str = "",
     ) -> str:
-        pieces.append(Piece(name, names, caller().strip("\n"), tuple(needs), namespaced))
+        pieces.append(Piece(name, names, caller().strip("\n"), tuple(needs), namespaced, after))
         by_name.update(dict.fromkeys(names, pieces[-1]))
         return ""
 
@@ -102,7 +110,9 @@ def pieces_for(needs: Iterable[str]) -> list[Piece]:
     return list(order)
 
 
-def render_headers(needs: Iterable[str], existing: Callable[[str], str | None]) -> dict[str, str]:
+def render_headers(
+    needs: Iterable[str], existing: Callable[[str], str | None], keep_cuda: bool = False
+) -> dict[str, str]:
     """The new text of each support header that lacks a needed piece.
 
     An existing header is only added to, so edits that its owner made are kept.
@@ -110,17 +120,19 @@ def render_headers(needs: Iterable[str], existing: Callable[[str], str | None]) 
     wanted = pieces_for(needs)
     headers = {}
     for name in sorted({piece.topic for piece in wanted}):
-        topic, old = load_topic(name), existing(header_path(name))
+        path = header_path(name)
+        topic, old = load_topic(name), existing(path)
         present = set(words(mask(old or "")))
         # In the template's order, unless a piece needs a later one.
         listed = pieces_for(f"{name}:{p.names[0]}" for p in topic.pieces if p in wanted)
         missing = [p for p in listed if p.topic == name and p.guard not in present]
         if missing:
             preamble = topic.preamble if old is None else None
-            text = _render(missing, preamble, [f'"{o}.h"' for o in _other_topics(missing)])
-            headers[header_path(name)] = (
-                text if old is None else f"{old.rstrip()}\n\n{text.lstrip()}"
-            )
+            siblings = [f'"{other}.h"' for other in _other_topics(missing)]
+            text = _render(missing, preamble, siblings, keep_cuda)
+            if old is not None:
+                text = f"{old.rstrip()}\n\n{text.lstrip()}"
+            headers[path] = stamped(path, text) if keep_cuda and old is None else text
     return headers
 
 
@@ -149,12 +161,16 @@ def _other_topics(pieces: list[Piece]) -> list[str]:
     return sorted({need.partition(":")[0] for need in needs} - {pieces[0].topic})
 
 
-def _render(pieces: list[Piece], preamble: str | None, siblings: list[str]) -> str:
+def _render(
+    pieces: list[Piece], preamble: str | None, siblings: list[str], keep_cuda: bool = False
+) -> str:
     system = dict.fromkeys(header for piece in pieces for header in piece.system_headers)
     template = templates().get_template("support/_header.h.j2")
-    return template.render(
+    text = template.render(
         preamble=preamble,
         hip_headers=[header for header in system if re.match("<(hip|roc|rccl)", header)],
         headers=[header for header in system if not re.match("<(hip|roc|rccl)", header)] + siblings,
         pieces=pieces,
+        keep_cuda=keep_cuda,
     )
+    return for_amd(text) if keep_cuda else text

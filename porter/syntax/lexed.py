@@ -12,6 +12,7 @@ from porter.caches import SourceLifetime
 from porter.encoding import Encoding
 from porter.model import Span
 from porter.syntax import directives, masking
+from porter.syntax.additions import TAG_START, find_additions
 from porter.syntax.brackets import Brackets
 from porter.syntax.directives import Conditional, Directive, Include, Macro
 
@@ -42,7 +43,14 @@ class Lexed(SourceLifetime):
 
     @cached_property
     def code(self) -> str:
-        return masking.mask(self.text)
+        code = masking.mask(self.text)
+        return masking.blank(code, [*self.additions]) if self.additions else code
+
+    @cached_property
+    def additions(self) -> list[Span]:
+        """What an earlier port added for AMD, beside code that nvcc still compiles."""
+        text = self.text
+        return find_additions(text, masking.mask(text)) if TAG_START in text else []
 
     @cached_property
     def names(self) -> frozenset[str]:

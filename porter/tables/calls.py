@@ -15,6 +15,7 @@ class _Written(NamedTuple):
     status: str
     advice: str
     needs: Words
+    overloads: Words
 
 
 CALLS = built_in("api/calls", _Written)
@@ -30,6 +31,7 @@ class CallForm(NamedTuple):
     status: str
     advice: str
     needs: tuple[str, ...]
+    overloads: tuple[str, ...]
 
 
 @cache
@@ -45,6 +47,7 @@ def call_forms() -> dict[str, list[CallForm]]:
             row.status or "same",
             row.advice,
             row.needs,
+            row.overloads,
         )
         for name in row.cuda:
             forms.setdefault(name, []).append(form)

@@ -29,6 +29,18 @@ class Overload(NamedTuple):
     needs: WordSet
 
 
+class SharedNames(NamedTuple):
+    header: str
+    guard: str
+    names: WordSet
+
+
+class Supplier(NamedTuple):
+    library: str
+    header: str
+    topics: WordSet
+
+
 class TakenName(NamedTuple):
     name: str
 
@@ -46,5 +58,7 @@ CUB_DEFAULTS = built_in("device/cub_defaults", CubDefaults)
 INDEX_NAMES = built_in("device/index_names", IndexName)
 INTRINSIC_SUMMARIES = built_in("device/intrinsic_summaries", IntrinsicSummary)
 OVERLOADS = built_in("device/overloads", Overload)
+SHARED_NAMES = built_in("device/shared_names", SharedNames)
+SUPPLIERS = built_in("device/suppliers", Supplier)
 TAKEN_NAMES = built_in("device/taken_names", TakenName)
 TYPE_SIZES = built_in("device/type_sizes", TypeSize)

@@ -46,7 +46,7 @@ def platform_switch(unit: Unit) -> Iterator[Outcome]:
             f"#define {switch} 1\n#endif\n"
         )
         reason = f"The project's own AMD branches need {switch}."
-        yield Change(first_test, reason, [insertion(line.start, definition)])
+        yield Change(first_test, reason, [insertion(line.start, definition)]).for_both()
         yield PLATFORM_SWITCH.at(
             first_test,
             f"porter left the branches under `{switch}` as they are, and defined it for AMD; check"

@@ -1,15 +1,26 @@
 """Guards are answered so that the branch which works on AMD is the one compiled."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from porter.analysis.guards.chains import Answer, Chain, chains_in
 from porter.analysis.guards.choice import Plan, plan_for
 from porter.analysis.guards.conditions import NOT_TAKEN, marked_branches
-from porter.analysis.guards.profiles import AXES, Axis, guards, preferred
+from porter.analysis.guards.profiles import AXES, Axis, Profile, guards, preferred, value_of
 from porter.analysis.guards.rewriting import Rewriter
 from porter.languages import language_of_path
-from porter.model import Change, Claim, Edit, FindingKind, Outcome, Remark, Span, insertion, replace
+from porter.model import (
+    Alias,
+    Change,
+    Claim,
+    Edit,
+    FindingKind,
+    Outcome,
+    Remark,
+    Span,
+    insertion,
+    replace,
+)
 from porter.rules import Stage, rule
 from porter.syntax.directives import Branch
 from porter.syntax.intervals import Intervals
@@ -98,7 +109,8 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
         and NOT_TAKEN not in source.text_of(branch.directive.span)
     ]
     if edits or marks:
-        yield Change(first.span, _REASON, [*edits, *marks])
+        versions = _versions(chain.roots, *plan.answer(chain)) if edits else []
+        yield Change(first.span, _REASON, [*edits, *marks]).unless(*versions)
     for axis in AXES:
         if chain.varies(axis, plan.base):
             yield _choice(chain, axis, plan)
@@ -107,6 +119,17 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
         if plan.answer(chain) != Answer.of(plan.base):
             yield _choice(chain, "arch", plan)
     yield from (Claim(branch.body, frozen=True) for branch in dead)
+
+
+def _versions(macros: Set[str], *profiles: Profile) -> list[Alias]:
+    """The macros as a header may define them for the whole tree, if all have that value here."""
+    values = {name: value_of(name, preferred()) for name in sorted(macros)}
+    is_usual = all(
+        guards()[name].twin == "HIP_VERSION" and value_of(name, profile) == value
+        for name, value in values.items()
+        for profile in profiles
+    )
+    return [Alias(name, str(value)) for name, value in values.items()] if is_usual else []
 
 
 def _unanswered(chain: Chain) -> Iterator[Remark]:
@@ -165,7 +188,7 @@ def _other_uses(unit: Unit, plan: Plan, handled: bytearray) -> Iterator[Outcome]
                 )
                 continue
             text = rewriter.name(name, at)
-            yield Change(at, _REASON, [Edit(at, text)])
+            yield Change(at, _REASON, [Edit(at, text)]).unless(*_versions({name}, plan.base))
             if text != guard.twin and guard.value not in ("", "1"):
                 axis: Axis = "arch" if guard.value == "arch" else "toolkit"
                 message = (

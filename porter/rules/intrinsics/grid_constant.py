@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.model import Outcome, Span, replace
+from porter.model import Alias, Outcome, Span, replace
 from porter.rules import rule
 from porter.unit import Unit
 
@@ -18,4 +18,5 @@ def grid_constant(unit: Unit) -> Iterator[Outcome]:
             span = Span(start, end + 1)
         else:
             span = Span(start - (source.text[start - 1 : start] == " "), end)
-        yield replace(span, "", "HIP has no __grid_constant__; the parameter stays const.")
+        reason = "HIP has no __grid_constant__; the parameter stays const."
+        yield replace(span, "", reason).unless(Alias("__grid_constant__", ""))

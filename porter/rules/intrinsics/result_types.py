@@ -37,7 +37,7 @@ def result_types(unit: Unit) -> Iterator[Outcome]:
         ):
             continue
         reason = f"{name} returns {result} in CUDA, and has the other sign in HIP."
-        yield Change(call.name, reason, [insertion(call.name.start, f"({result})")])
+        yield Change(call.name, reason, [insertion(call.name.start, f"({result})")]).for_both()
 
 
 def _statement_around(source: Source, call: Call) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion, replace
+from porter.model import Alias, Change, Edit, FindingKind, Outcome, Span, insertion, replace
 from porter.rules import rule
 from porter.unit import Unit
 
@@ -29,7 +29,8 @@ def launch_bounds(unit: Unit) -> Iterator[Outcome]:
             ] and not _is_bracketed(unit, argument):
                 edits += [insertion(argument.start, "("), insertion(argument.end, ")")]
         if edits:
-            yield Change(call.name, "HIP's __launch_bounds__ is a macro of two arguments.", edits)
+            reason = "HIP's __launch_bounds__ is a macro of two arguments."
+            yield Change(call.name, reason, edits).for_both(len(arguments) <= 2)
         if len(arguments) > 1 and source.code_of(arguments[1]) != "1":
             yield LAUNCH_BOUNDS.at(
                 arguments[1], "HIP reads this as wavefronts a SIMD, not blocks; tune it again"
@@ -44,10 +45,11 @@ def _is_bracketed(unit: Unit, argument: Span) -> bool:
 @rule("__maxnreg__", "__device_builtin__")
 def nvidia_hints(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    hints = [call.span for call in unit.calls(["__maxnreg__"])] + unit.uses("__device_builtin__")
-    for start, end in hints:
+    hints = [(call.span, "__maxnreg__(...)") for call in unit.calls(["__maxnreg__"])]
+    hints += [(at, "__device_builtin__") for at in unit.uses("__device_builtin__")]
+    for (start, end), name in hints:
         span = Span(start, end + (source.text[end : end + 1] == " "))
-        yield replace(span, "", "This hint is for NVIDIA's compiler alone.")
+        yield replace(span, "", "This hint is for NVIDIA's compiler alone.").unless(Alias(name, ""))
 
 
 @rule("__shared__")
@@ -62,4 +64,5 @@ def device_shared(unit: Unit) -> Iterator[Outcome]:
             continue
         end = start + len("__device__")
         span = Span(start, end + (source.text[end : end + 1] == " "))
-        yield replace(span, "", "__shared__ implies __device__, and clang refuses both on a local.")
+        reason = "__shared__ implies __device__, and clang refuses both on a local."
+        yield replace(span, "", reason).for_both()

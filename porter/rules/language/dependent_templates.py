@@ -24,4 +24,4 @@ def dependent_templates(unit: Unit) -> Iterator[Outcome]:
         owner = operand_before(source, match.start())
         if owner and source.call_at(name) and unit.semantic.is_dependent(owner):
             reason = "clang needs `template` before a member template of a dependent type."
-            yield Change(name, reason, [insertion(name.start, "template ")])
+            yield Change(name, reason, [insertion(name.start, "template ")]).for_both()

@@ -41,7 +41,7 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
                 edit = insertion(semantic.signature(function).head.start, added)
                 reason = "clang needs every declaration of a function to name the same targets."
-                yield Change(function.name_span, reason, [edit])
+                yield Change(function.name_span, reason, [edit]).for_both()
                 break
 
 
@@ -103,7 +103,7 @@ def specialisations(unit: Unit) -> Iterator[Outcome]:
         if (space := _sole_space(unit, function.name)) in _WRITTEN:
             reason = "clang needs a specialisation to name its template's targets."
             edit = insertion(signature.head.start, _WRITTEN[space])
-            yield Change(function.name_span, reason, [edit])
+            yield Change(function.name_span, reason, [edit]).for_both()
 
 
 def _may_name_targets(head: str) -> bool:

@@ -33,7 +33,8 @@ def needless_pastes(unit: Unit) -> Iterator[Outcome]:
         if macro and is_inside and _cannot_join(source, macro, before, after, edge_tokens):
             # A literal would take a word as its suffix, and `<#` is a token to clang.
             gap = " " * (source.code[at - 1] == '"' or source.code[at + 2] == "#")
-            yield replace(Span(at, at + 2), gap, "clang refuses a `##` that makes no token.")
+            reason = "clang refuses a `##` that makes no token."
+            yield replace(Span(at, at + 2), gap, reason).for_both()
         at = source.code.find("##", at + 2)
 
 
@@ -103,7 +104,8 @@ def glued_macros(unit: Unit) -> Iterator[Outcome]:
             continue
         if name.startswith(("PRI", "SCN", "__")) or unit.files.macros(name):
             at = match.start(1)
-            yield replace(Span(at, at), " ", "clang needs a space between a literal and a macro.")
+            reason = "clang needs a space between a literal and a macro."
+            yield replace(Span(at, at), " ", reason).for_both()
 
 
 @rule("register")
@@ -112,4 +114,5 @@ def register_keyword(unit: Unit) -> Iterator[Outcome]:
     for at in unit.uses("register"):
         if source.word_before(at.start) not in ("define", "undef", "ifdef", "ifndef"):
             end = at.end + (source.text[at.end : at.end + 1] == " ")
-            yield replace(Span(at.start, end), "", "C++17 has no `register`, and clang refuses it.")
+            reason = "C++17 has no `register`, and clang refuses it."
+            yield replace(Span(at.start, end), "", reason).for_both()

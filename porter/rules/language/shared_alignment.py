@@ -21,4 +21,5 @@ def shared_alignment(unit: Unit) -> Iterator[Outcome]:
             before = Span(start, call.span.start)
             end = call.span.end + source.text.startswith(" ", call.span.end)
             edit = Edit(Span(start, end), [call.span, " ", before])
-            yield Change(call.name, "clang takes alignas only before __shared__.", [edit])
+            reason = "clang takes alignas only before __shared__."
+            yield Change(call.name, reason, [edit]).for_both()

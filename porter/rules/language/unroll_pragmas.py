@@ -31,4 +31,5 @@ def unroll_pragmas(unit: Unit) -> Iterator[Outcome]:
         if word and (word[1].isupper() or unit.files.macros(word[1])):
             continue  # a macro may be a loop
         start = directive.span.start
-        yield replace(Span(start, start), "// ", "clang refuses this pragma where no loop follows.")
+        reason = "clang refuses this pragma where no loop follows."
+        yield replace(Span(start, start), "// ", reason)

@@ -96,4 +96,4 @@ def uint3_launch_sizes(unit: Unit) -> Iterator[Outcome]:
                 insertion(size.start, "dim3("),
                 insertion(size.end, f".x, {code}.y, {code}.z)"),
             ]
-            yield Change(size, "HIP's uint3 does not convert to dim3.", edits)
+            yield Change(size, "HIP's uint3 does not convert to dim3.", edits).for_both()

@@ -69,7 +69,7 @@ def _with_braces(unit: Unit, vector: Filled, outermost: Span) -> Outcome:
     items, kind = vector.items, vector.types[0]
     is_all_zero = unit.source.code_of(outermost)[1:-1].strip() == "0"
     if is_all_zero and (vector.omitted_braces or not vector.is_in_array):
-        return Change(items[0], _NEEDS_BRACES, [Edit(items[0], "")])
+        return Change(items[0], _NEEDS_BRACES, [Edit(items[0], "")]).for_both()
     opening = "{"
     if vector.omitted_braces:  # bare braces would be taken for those of what holds the vector
         if len(vector.types) > 1:
@@ -78,7 +78,7 @@ def _with_braces(unit: Unit, vector: Filled, outermost: Span) -> Outcome:
         opening = (row.hip if row else kind.name) + opening
     closing = ", 0" * (kind.rank - len(items)) + "}"
     edits = [insertion(items[0].start, opening), insertion(items[-1].end, closing)]
-    return Change(items[0], _NEEDS_BRACES, edits)
+    return Change(items[0], _NEEDS_BRACES, edits).for_both(opening in ("{", kind.name + "{"))
 
 
 def _completed(unit: Unit, vector: Filled) -> Iterator[Outcome]:
@@ -95,7 +95,8 @@ def _completed(unit: Unit, vector: Filled) -> Iterator[Outcome]:
     is_element = text.rpartition(".")[0].isidentifier() and text[-2:-1] == "." and text[-1] in _AXES
     is_element = is_element and types == (UNKNOWN,)
     if len(items) > 1 or is_element or all(each.is_arithmetic for each in types):
-        yield Change(items[0], reason, [insertion(items[-1].end, ", 0" * (kind.rank - len(items)))])
+        zeros = insertion(items[-1].end, ", 0" * (kind.rank - len(items)))
+        yield Change(items[0], reason, [zeros]).for_both()
     elif not all(each.rank for each in types) and not _names_a_vector(text):
         yield _doubt(items[0], "if this is a number", kind.name)
 
@@ -126,4 +127,5 @@ def _designated(unit: Unit, items: list[Span], rank: int, reason: str) -> Outcom
             return VECTOR_INITIALISER.at(item, "HIP's vectors take no designators; use make_*")
         values[axis] = Span(source.skip_space(source.code.find("=", *item) + 1), item.end)
     parts: list[str | Span] = [p for axis in _AXES[:rank] for p in (", ", values.get(axis, "0"))]
-    return Change(items[0], reason, [Edit(Span(items[0].start, items[-1].end), parts[1:])])
+    edit = Edit(Span(items[0].start, items[-1].end), parts[1:])
+    return Change(items[0], reason, [edit]).for_both()

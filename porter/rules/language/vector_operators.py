@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from porter.analysis.host_compilers import is_host_source
-from porter.model import Change, FindingKind, Outcome, Span, insertion
+from porter.model import Change, FindingKind, Outcome, Span, insertion, requirement
 from porter.rules import rule
 from porter.semantic.declarations import Declaration
 from porter.semantic.types import VECTORS, Type, Types
@@ -26,6 +26,7 @@ VECTOR_OPERATOR = FindingKind(
 
 _SIGN = re.compile(r"\s*((?:[-+*/%^|&]|<<|>>)=?|~|\+\+|--|[=!]=)\s*(?=\()")
 _MEMBER_SIGNS = frozenset({"*", "/"})
+_PREFERRED = "vectors:PORTER_PREFERRED"
 _GUARD = "#ifndef __HIP_PLATFORM_AMD__  // HIP has this operator\n"
 
 
@@ -148,6 +149,7 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
     source = unit.source
     end = operator.parameters.end + 1
     if source.precedes(end, "PORTER_PREFERRED"):
+        yield requirement(operator.keyword).unless(_PREFERRED)
         return
     function = source.function_at(operator.keyword.start)
     # g++ has no way to prefer an operator, so one that it may compile is set aside if it can be.
@@ -156,14 +158,15 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
         alone = source.code[first.start : last.end].strip() == source.code_of(function.span)
         if alone and source.text[last.end - 1] == "\n" and source.code[last.end - 1] == "\n":
             edits = [insertion(first.start, _GUARD), insertion(last.end, "#endif\n")]
-            yield Change(operator.keyword, "HIP has the same element-wise operator.", edits)
+            reason = "HIP has the same element-wise operator."
+            yield Change(operator.keyword, reason, edits).for_both()
             return
     yield Change(
         operator.keyword,
         "HIP has an operator with the same parameters; the project's must win.",
         [insertion(end, " PORTER_PREFERRED")],
-        ["vectors:PORTER_PREFERRED"],
-    )
+        [_PREFERRED],
+    ).for_both()
 
 
 def _reaches_host_compiler(unit: Unit) -> bool:

@@ -21,7 +21,8 @@ def vector_tags(unit: Unit) -> Iterator[Outcome]:
                 continue
             keyword = Span(at.start - len(_TAG), at.start)
             if not source.code.startswith(";", at.end):
-                yield Change(at, f"{name} is an alias in HIP, not a struct.", [Edit(keyword, "")])
+                reason = f"{name} is an alias in HIP, not a struct."
+                yield Change(at, reason, [Edit(keyword, "")]).for_both()
             elif not source.word_before(keyword.start):
                 reason = f"{name} is an alias in HIP, and cannot be declared ahead."
                 removal = Edit(Span(keyword.start, at.end + 1), "")

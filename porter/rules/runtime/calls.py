@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Change, Claim, Edit, Outcome, Span, insertion
+from porter.analysis.host_compilers import host_units
+from porter.model import Alias, Change, Claim, Edit, Outcome, Span, insertion
 from porter.rules import Stage, rule
 from porter.rules.codes import API_DIFFERS, CALL_DIFFERS, NEEDS_HIPCC
+from porter.rules.rows import alias_of
 from porter.syntax.lexed import Call
 from porter.syntax.source import Source
 from porter.tables.calls import CallForm, call_forms
@@ -62,7 +64,8 @@ def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcom
     for position, text in form.arguments.items():
         edits += _argument_edits(unit.source, call.arguments, position, text)
     if edits:
-        yield Change(call.name, f"HIP takes {name}'s arguments in another form.", edits, form.needs)
+        reason = f"HIP takes {name}'s arguments in another form."
+        yield Change(call.name, reason, edits, form.needs).unless(*_overloads(unit, name, form))
     if form.needs and unit.path.endswith(".c"):
         message = f"what stands for `{name}` here is C++; compile this file with `hipcc -x hip`"
         yield NEEDS_HIPCC.at(call.name, message)
@@ -71,6 +74,13 @@ def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcom
     elif form.status == "differs":
         yield Claim(call.name)
         yield API_DIFFERS.at(call.name, f"`{name}` differs in HIP. {form.advice}")
+
+
+def _overloads(unit: Unit, name: str, form: CallForm) -> list[Alias | str]:
+    row = unit.tables.name(name)
+    if not form.overloads or not row or not row.hip.isidentifier() or host_units(unit, "c"):
+        return []
+    return [alias_of(row), *form.overloads]
 
 
 def _argument_edits(source: Source, arguments: list[Span], position: int, text: str) -> list[Edit]:

@@ -37,7 +37,7 @@ def launches(unit: Unit) -> Iterator[Outcome]:
             if source.code[setting.start] + source.code[setting.end - 1] == "{}":
                 opening, closing = (Span(at, at + 1) for at in (setting.start, setting.end - 1))
                 typed = [Edit(opening, "dim3("), Edit(closing, ")")]
-                yield Change(setting, "clang takes no braced list in a launch.", typed)
+                yield Change(setting, "clang takes no braced list in a launch.", typed).for_both()
         if unit.settings.launch == "ggl":
             if change := _as_macro_call(unit, launch):
                 yield change
@@ -48,7 +48,8 @@ def launches(unit: Unit) -> Iterator[Outcome]:
             Edit(at, text + _comments(unit, at)) for at, text in chevrons if at.end - at.start > 3
         ]
         if edits:
-            yield Change(launch.opener, "clang does not accept spaces in launch chevrons.", edits)
+            reason = "clang does not accept spaces in launch chevrons."
+            yield Change(launch.opener, reason, edits).for_both()
 
 
 def _as_macro_call(unit: Unit, launch: Launch) -> Change | None:

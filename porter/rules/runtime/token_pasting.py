@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from porter.model import FindingKind, Outcome, Span, replace
 from porter.rules import Stage, rule
+from porter.rules.rows import alias_of
 from porter.syntax.directives import Macro
 from porter.syntax.masking import words
 from porter.syntax.operands import call_around
@@ -57,9 +58,8 @@ def token_pasting(unit: Unit) -> Iterator[Outcome]:
             }
             if len(prefixes) == 1 and (hip := prefixes.pop()):
                 needs = [need for row in rows if row for need in row.needs]
-                yield replace(
-                    at, hip, f"Each name built from {prefix} starts with {hip} in HIP.", needs
-                )
+                reason = f"Each name built from {prefix} starts with {hip} in HIP."
+                yield replace(at, hip, reason, needs).unless(*map(alias_of, filter(None, rows)))
                 yield TOKEN_PASTING.at(
                     at,
                     f"`{prefix}##` became `{hip}##`, which is right for the names built here"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from porter.caches import per_project
-from porter.model import Change, Claim, Edit, Outcome, Span, replace
+from porter.model import Alias, Change, Claim, Edit, Outcome, Span, replace, requirement
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
@@ -21,6 +21,7 @@ from porter.unit import Unit
 NAMESPACE = "cooperative_groups"
 _BASE = f"{NAMESPACE}:thread_group"
 _REASON = "HIP's cooperative groups lack parts of CUDA's, and their masks span a whole wavefront."
+_ALIAS = Alias(NAMESPACE, f"porter::{NAMESPACE}", NAMESPACE)
 _OTHER_LIBRARIES = frozenset({"std", "thrust", "cub", "hipcub", "cuda", "porter"})
 
 
@@ -37,8 +38,10 @@ def namespace(unit: Unit) -> Iterator[Outcome]:
             yield Change(include.written, _REASON, [Edit(line, "")], needs)
     for at in _namespace_uses(unit):
         if needs and unit.is_free(at.start):
-            yield replace(at, f"porter::{NAMESPACE}", _REASON, needs)
+            yield replace(at, _ALIAS.text, _REASON, needs).unless(_ALIAS)
         else:
+            # Where code can be added with no new port, HIP's own groups must not be within reach.
+            yield requirement(at).unless(_ALIAS, _BASE)
             yield Claim(at)
 
 

@@ -45,7 +45,8 @@ def logical_warps(unit: Unit) -> Iterator[Outcome]:
                 yield CUB_WARP_SIZE.at(at, f"make sure that this `{name}` is given 32 threads")
             elif missing:
                 edit = insertion(arguments[-1].end, "".join(f", {value}" for value in missing))
-                yield Change(at, f"hipCUB's {name} would span the whole wavefront.", [edit])
+                reason = f"hipCUB's {name} would span the whole wavefront."
+                yield Change(at, reason, [edit]).for_both(all(map(str.isdigit, missing)))
 
 
 @rule(*_TRANSPOSES)

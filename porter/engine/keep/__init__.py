@@ -1,0 +1,1 @@
+"""Writing the rules' changes so that nvcc still compiles the file: `--keep-cuda`."""

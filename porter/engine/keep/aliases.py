@@ -1,0 +1,106 @@
+"""Which renames a header can make, in place of an edit of the line."""
+
+from collections.abc import Callable
+
+from porter import support
+from porter.analysis.guards.profiles import guards
+from porter.analysis.pytorch import is_built_by_pytorch
+from porter.caches import per_project
+from porter.engine.keep.supplies import RUNTIME, Supplies, header_sharing, may_reach_others
+from porter.languages import C_FAMILY, is_support_header, language_of_path
+from porter.model import Alias, Span
+from porter.project.index import Project
+from porter.syntax.platforms import mentions_hip
+from porter.syntax.source import Source
+from porter.unit import Unit
+
+SPELLINGS = "spellings"
+
+Supply = Callable[[Supplies], None]
+
+
+def supply_for(unit: Unit, alias: Alias, at: Span) -> Supply | None:
+    """What puts the alias into the headers; `None` if no header can do the job at this place."""
+    name = alias.name
+    if "::" in name or unit.tables.name(f"{name}::"):
+        return None if _opens_namespace(unit.source, at) else _qualified(unit, alias)
+    if not may_be_macro(unit, name) or _is_defined_here(unit.source, name, at):
+        return None
+    return lambda supplies: supplies.define(alias)
+
+
+def may_be_macro(unit: Unit, name: str) -> bool:
+    """Whether a macro in `cuda_runtime.h` would reach no code that it must not."""
+    if header_sharing(name) == "" or (may_reach_others(name) and is_built_by_pytorch(unit)):
+        return False
+    if name in guards():
+        return not _tells_vendors_apart(unit.project, name)
+    row = unit.tables.name(name)
+    # A library's include guard tells whether that library is there.
+    return not (row and row.hip.endswith(("_H", "_H_")) and row.library not in (RUNTIME, "driver"))
+
+
+@per_project
+def _tells_vendors_apart(project: Project, name: str) -> bool:
+    return any(
+        mentions_hip(chain) and any(name in branch.condition for branch in chain)
+        for source in holders(project, name)
+        for chain in source.conditionals
+    )
+
+
+@per_project
+def _holding(project: Project, name: str) -> list[str]:
+    paths = (p for p in project.paths if language_of_path(p) in C_FAMILY)
+    word = name.encode()
+    return sorted(p for p in paths if not is_support_header(p) and word in (project.read(p) or b""))
+
+
+def holders(project: Project, name: str) -> list[Source]:
+    """The files of the whole tree whose code has the word."""
+    sources = map(project.source, _holding(project, name))
+    return [source for source in sources if source and name in source.names]
+
+
+def _is_defined_here(source: Source, name: str, at: Span) -> bool:
+    """A project's `#define` or `#undef` of the name would end the alias."""
+    directive = source.directive_at(at.start)
+    if not directive or directive.name not in ("define", "undef"):
+        return False
+    first = source.skip_space(directive.rest.start)
+    return Span(first, first + len(name)) in source.occurrences(name)
+
+
+def _opens_namespace(source: Source, at: Span) -> bool:
+    is_named = source.word_before(at.start) == "namespace"
+    return is_named and source.code.startswith("{", source.statement_at(at.start).end)
+
+
+def _qualified(unit: Unit, alias: Alias) -> Supply | None:
+    name, text, library = alias
+    if name in support.load_topic(SPELLINGS).by_name:
+        return lambda supplies: supplies.require(f"{SPELLINGS}:{name}")
+    declaration = _declaration(unit, name, text)
+    if not declaration:
+        return None
+    return lambda supplies: supplies.declare(declaration, library)
+
+
+def _declaration(unit: Unit, name: str, text: str) -> str | None:
+    parts = name.split("::")
+    for count in range(1, len(parts) + 1):
+        row = unit.tables.name("::".join([*parts[:count], ""]))
+        target = row.hip.removesuffix("::") if row else ""
+        if target and "::".join([target, *parts[count:]]) == text:
+            if count == 1:
+                return f"namespace {parts[0]} = ::{target};"
+            return _inside(parts[:count], f"using namespace ::{target};")
+    # Nothing can be added to an alias of a namespace.
+    if unit.tables.name(f"{parts[0]}::") or not text.endswith(f"::{parts[-1]}"):
+        return None
+    return _inside(parts[:-1], f"using ::{text};")
+
+
+def _inside(namespaces: list[str], declaration: str) -> str:
+    opening = "".join(f"namespace {name} {{ " for name in namespaces)
+    return opening + declaration + " }" * len(namespaces)

@@ -1,0 +1,113 @@
+"""One `#if` for both vendors: NVIDIA's condition, and a suffix that gives AMD its own answer."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+
+from porter.analysis.guards.profiles import DEVICE_PASS, guards
+from porter.model import Edit, Span, insertion
+from porter.syntax import additions
+from porter.syntax.additions import AMD
+from porter.syntax.brackets import Brackets
+from porter.syntax.conditions import DEFINED, Assumptions
+from porter.syntax.directives import Directive
+from porter.syntax.expressions import MaybeInt
+from porter.syntax.lexed import Lexed
+from porter.syntax.masking import words
+from porter.syntax.source import Source
+
+_HIP_COMPILER = "__HIPCC__"
+# What each compiler of the AMD build defines: both passes of hipcc, and a host compiler.
+_ON_AMD = (
+    {AMD: True, _HIP_COMPILER: True, DEVICE_PASS: True},
+    {AMD: True, _HIP_COMPILER: True, DEVICE_PASS: False},
+    {AMD: True, _HIP_COMPILER: False, DEVICE_PASS: False},
+)
+_MOST_OPEN_MACROS = 6
+
+
+class _Given(Assumptions):
+    def __init__(self, defined: dict[str, bool]) -> None:
+        super().__init__()
+        self.defined = defined
+
+    def is_defined(self, name: str) -> bool | None:
+        return self.defined.get(name)
+
+    def number(self, name: str) -> MaybeInt:
+        return 1 if name in _ON_AMD[0] and self.defined.get(name) else super().number(name)
+
+
+def condition_edits(source: Source, directive: Directive, ported: str) -> list[Edit]:
+    """`ported` is the directive as a plain port writes it."""
+    old = _condition_of(source.text_of(directive.span))
+    terms = _terms(old, _condition_of(ported))
+    if not terms:
+        return []
+    rest, edits = source.brackets.trim(directive.rest), []
+    if directive.name.endswith("def"):
+        start = source.code.index(directive.name, directive.span.start)
+        keyword = "elif" if directive.name.startswith("el") else "if"
+        edits = [Edit(Span(start, rest.end), f"{keyword} {old}")]
+    elif _needs_brackets(old, terms[:2]):
+        edits = [insertion(rest.start, "("), insertion(rest.end, ")")]
+    return [*edits, insertion(rest.end, additions.suffix(terms))]
+
+
+def _condition_of(directive: str) -> str:
+    written = Lexed("", "#if" + directive.partition("if")[2]).conditionals[0][0].condition
+    return " ".join(written.split())
+
+
+def _needs_brackets(condition: str, sign: str) -> bool:
+    outside, count = condition, 1
+    while count:
+        outside, count = re.subn(r"\([^()]*\)", "", outside)
+    return "?" in outside or (sign == "&&" and "||" in outside)
+
+
+def _bare(condition: str) -> str:
+    while condition[:1] == "(" and Brackets(condition).closing(0) == len(condition) - 1:
+        condition = condition[1:-1].strip()
+    return condition
+
+
+@lru_cache(maxsize=1024)
+def _terms(old: str, new: str) -> str:
+    """The shortest suffix that is sure to give `new` on AMD and `old` on NVIDIA; maybe none."""
+    new = _bare(new)
+    tested = (match[1] or match[2] for match in DEFINED.finditer(new))
+    # The port brought these in, so they are HIP's, and NVIDIA's build defines none.
+    twins = [name for name in tested if name not in words(old)]
+    for terms in _candidates([*twins, DEVICE_PASS, AMD]):
+        if _agree(f"({old}) {terms}", new):
+            return terms
+    on_amd = f"|| (defined({AMD}) && ({new}))"
+    return on_amd if _agree(old, "0") else f"&& !defined({AMD}) {on_amd}"
+
+
+def _candidates(macros: list[str]) -> Iterator[str]:
+    yield ""
+    for macro in macros:
+        yield f"|| defined({macro})"
+        yield f"&& !defined({macro})"
+
+
+def _agree(first: str, second: str) -> bool:
+    """Whether the two have one value in every compiler of the AMD build."""
+    names = {word for word in words(f"{first} {second}") if not word[0].isdigit()} - {"defined"}
+    absent = {name: False for name in names if _is_absent_on_amd(name)}
+    open_names = sorted(names - absent.keys() - _ON_AMD[0].keys())[:_MOST_OPEN_MACROS]
+    for compiler, states in product(_ON_AMD, product((False, True), repeat=len(open_names))):
+        given = _Given(dict(zip(open_names, states, strict=True)) | absent | compiler)
+        values = given.value(first), given.value(second)
+        if None in values or bool(values[0]) != bool(values[1]):
+            return False
+    return True
+
+
+def _is_absent_on_amd(name: str) -> bool:
+    """A version may be defined in porter's headers, for the sake of another test."""
+    guard = guards().get(name)
+    return guard.twin != "HIP_VERSION" if guard else name.startswith("__CUDACC")

@@ -1,0 +1,139 @@
+"""The one place that decides how a change is written, in a tree that nvcc still compiles.
+
+In order of preference: as an entry of a header; as an edit that means the same to both compilers;
+as a macro for a part of the file; as lines for AMD beside the old ones.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from porter import support
+from porter.engine.includes import include_changes, top_of
+from porter.engine.keep.aliases import supply_for
+from porter.engine.keep.lines import side_by_side
+from porter.engine.keep.local_macros import by_local_macros, shields
+from porter.engine.keep.refresh import refreshed
+from porter.engine.keep.supplies import RUNTIME, Supplies, shadowed
+from porter.model import Alias, Change, Span, insertion
+from porter.support import unported
+from porter.support.shadow import Section
+from porter.unit import Unit
+
+
+class Kept(NamedTuple):
+    changes: list[Change]
+    needs: frozenset[str]
+
+
+def keep_cuda(unit: Unit, changes: Sequence[Change]) -> Kept:
+    """`changes` are the rules'. An embedded unit can have no header, so all of them edit it."""
+    supplies, source = Supplies(unit), unit.source
+    if unit.embedded:
+        edits = [*include_changes(unit, list(changes)), *changes]
+        edits = [change._replace(platform="amd") if change.needs else change for change in edits]
+    else:
+        edits = list(_beyond_headers(unit, changes, supplies))
+        supplies.needs.update(unported.PREFIX + n for n in source.names & unported.refused_names())
+    edits = [change for change in edits if change.edits]
+    written = refreshed(source, edits) if source.additions else side_by_side(source, edits)
+    return Kept(list(written), frozenset(supplies.needs))
+
+
+def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -> Iterator[Change]:
+    if unit.language == "hip":
+        return
+    if unit.language == "cuda":
+        supplies.require(support.RUNTIME_HEADER)
+    shielded = shields(unit, {edit.span for change in changes for edit in change.edits})
+    yield from shielded.values()
+    # Thrust's headers keep their names, so none of ours stands where it could bring in another.
+    of_thrust = [c for c in changes if any(need.startswith("<thrust/") for need in c.needs)]
+    yield from (change.for_both() for change in include_changes(unit, of_thrust))
+    local: dict[Alias, list[Change]] = {}
+    for change in changes:
+        aliases = [each for each in change.instead if isinstance(each, Alias)]
+        if change in of_thrust and not change.edits:
+            continue
+        if header := _header_of(unit, change):
+            _put_into_header(unit, change, header, supplies)
+            continue
+        for need in change.needs:
+            supplies.require(need, aliases[0].library if aliases else RUNTIME)
+        if _is_supplied(unit, change, shielded, supplies):
+            continue
+        if _is_rename(unit, change):
+            local.setdefault(aliases[0], []).append(change)
+        else:
+            yield change
+    for alias, renames in local.items():
+        yield from by_local_macros(unit, alias, renames)
+    yield from _empty_macros(unit, changes)
+
+
+def _is_supplied(
+    unit: Unit, change: Change, shielded: dict[str, Change], supplies: Supplies
+) -> bool:
+    aliases = [each for each in change.instead if isinstance(each, Alias)]
+    ways = [supply_for(unit, alias, change.at) for alias in aliases]
+    ended = (shielded[alias.name].edits for alias in aliases if alias.name in shielded)
+    if any(start.span.start <= change.at.start < end.span.start for start, end in ended):
+        return False
+    if not change.instead or None in ways:
+        return False
+    for supply in filter(None, ways):
+        supply(supplies)
+    for piece in change.instead:
+        if isinstance(piece, str):
+            supplies.require(piece)
+    return True
+
+
+def _is_rename(unit: Unit, change: Change) -> bool:
+    if len(change.instead) != 1 or not isinstance(alias := change.instead[0], Alias):
+        return False
+    is_word = alias.name.isidentifier() and not unit.tables.name(f"{alias.name}::")
+    return is_word and list(change.edits) == [(change.at, alias.text)]
+
+
+def _header_of(unit: Unit, change: Change) -> str | None:
+    """The toolkit's header that a change is about, if porter can stand in for it."""
+    source = unit.source
+    if not source.code.startswith(("<", '"'), change.at.start):
+        return None
+    header = source.text_of(change.at)[1:-1].strip()
+    return header if shadowed(unit.project, header) else None
+
+
+def _put_into_header(unit: Unit, change: Change, header: str, supplies: Supplies) -> None:
+    """What a plain port writes around the include goes around HIP's in the header."""
+    row = shadowed(unit.project, header)
+    supplies.header(header)
+    for need in change.needs:
+        supplies.require(need, row.library if row else RUNTIME)
+    for span, text in change.edits:
+        if span.start == span.end and isinstance(text, str):
+            section = Section.BEFORE if span.start <= change.at.start else Section.AFTER
+            supplies.add(header, section, "\n".join(map(str.strip, text.strip().splitlines())))
+
+
+def _empty_macros(unit: Unit, changes: Sequence[Change]) -> Iterator[Change]:
+    """An edit for both may use a macro of porter's, which for nvcc stands for nothing."""
+    source, first = unit.source, dict[str, Span]()
+    for change in changes:
+        for need in change.needs if change.platform == "both" else ():
+            name = need.partition(":")[2]
+            first[name] = min(change.at, first.get(name, change.at))
+    for name, at in first.items():
+        if name not in source.macros:
+            text = f"#ifndef {name}\n#define {name}\n#endif\n"
+            yield Change(
+                at, f"For nvcc, {name} is nothing.", [insertion(_before(unit, at), text)]
+            ).for_both()
+
+
+def _before(unit: Unit, at: Span) -> int:
+    """The line after the last include that comes before `at` in every build."""
+    source = unit.source
+    earlier = (include.span for include in source.includes if include.span.end < at.start)
+    ends = (span.end + 1 for span in earlier if not any(source.branches_at(span.start)))
+    return max(ends, default=top_of(source))
