@@ -39,6 +39,7 @@ class Supplier(NamedTuple):
     library: str
     header: str
     topics: WordSet
+    brought_by: WordSet
 
 
 class TakenName(NamedTuple):

@@ -155,6 +155,8 @@ class Supplies:
         return [chief]
 
     def _brings(self, header: str, other: str) -> bool:
+        if any(row.header == other and header in row.brought_by for row in SUPPLIERS):
+            return True
         twin = self.unit.tables.header(other)
         rows = (row for row in TRANSITIVE_INCLUDES if twin and row.header == twin.hip)
         return any(re.fullmatch(f"{row.lost_by}|{row.kept_by}", header) for row in rows)
