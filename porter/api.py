@@ -133,8 +133,9 @@ def _options(
     targets = parse_targets(",".join(_string("arch", item) for item in _items(arch)))
     return Options(
         arch=None if arch is _ARCH_NOT_GIVEN else ",".join(target.name for target in targets),
-        warp=choice("warp", _string("warp", warp)),
-        launch=choice("launch", _string("launch", launch)),
+        # The defaults must not hide a porter.toml that a later command would refuse.
+        warp=None if warp == "keep" else choice("warp", _string("warp", warp)),
+        launch=None if launch == "chevron" else choice("launch", _string("launch", launch)),
         maps=tuple(_path("maps", item) for item in _items(maps)),
         keep_cuda=keep_cuda,
     )

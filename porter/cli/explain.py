@@ -8,9 +8,11 @@ from typing import Annotated
 
 import typer
 
-from porter.codes import all_codes
+from porter.cli import options
 from porter.errors import PorterError, suggestion
 from porter.model import FindingKind
+from porter.project.resolve import is_keeping_cuda
+from porter.reports.advice import codes_for
 from porter.support import header_path
 from porter.tables import Row, Tables, libraries, load_tables
 from porter.tables.calls import call_forms
@@ -31,23 +33,29 @@ def command(
         list[Path] | None,
         typer.Option("--map", metavar="FILE", help="Add your own table rows. May repeat."),
     ] = None,
+    keep_cuda: Annotated[
+        bool, typer.Option("--keep-cuda", help="Answer for a tree that keeps its NVIDIA build.")
+    ] = False,
 ) -> None:
     """Show a CUDA name's mapping, or a finding's page."""
-    page = explain(topic, load_tables(tuple(maps or ())))
+    if is_keeping_cuda(Path.cwd()):
+        keep_cuda = True
+        maps = list(options.settings_for([], keep_cuda=True, maps=maps).maps)
+    page = explain(topic, load_tables(tuple(maps or ())), keep_cuda)
     sys.stdout.buffer.write(f"{page}\n".encode())
 
 
-def explain(topic: str, tables: Tables) -> str:
+def explain(topic: str, tables: Tables, keep_cuda: bool = False) -> str:
     topic = _DECORATION.sub("", topic[:_LONGEST_TOPIC])
-    codes = all_codes()
+    codes = codes_for(keep_cuda)
     if topic in codes:
         return _code_page(codes[topic])
     if row := _find(topic, tables):
-        return _mapping_page(row)
+        return _mapping_page(row, tables, keep_cuda)
     rows = (*tables.names.values(), *tables.headers.values())
     if sources := [row for row in rows if topic and row.hip == topic]:
         sources.sort(key=lambda row: (len(row.cuda), row.cuda))
-        return "\n\n".join(map(_mapping_page, sources[:_MOST_SOURCES]))
+        return "\n\n".join(_mapping_page(row, tables, keep_cuda) for row in sources[:_MOST_SOURCES])
     known = [*codes, *tables.name_set, *tables.headers]
     same_letters = [name for name in known if name.lower() == topic.lower()]
     hint = f" Did you mean '{same_letters[0]}'?" if same_letters else suggestion(topic, known)
@@ -66,19 +74,30 @@ def _find(topic: str, tables: Tables) -> Row | None:
     return next(filter(None, found), None)
 
 
-def _mapping_page(row: Row) -> str:
+def _mapping_page(row: Row, tables: Tables, keep_cuda: bool) -> str:
     library = libraries().get(row.library)
     forms = call_forms().get(row.cuda, [])
     facts = {
+        "source": _kept_spelling(row, tables) if keep_cuda else "",
         "library": library.title if library else row.library,
         "status": f"{row.status}: {STATUSES[row.status]}",
         "advice": row.advice,
         "needs": ", ".join(map(_described_need, row.needs)),
         "calls": "porter adapts the arguments where HIP's differ." if forms else "",
     }
+    if forms and keep_cuda:
+        facts["calls"] = "where HIP's arguments differ, a header or guarded lines adapt them."
     target = row.hip or ("no equivalent" if row.status == "none" else "not needed")
     lines = (_wrapped(text, f"  {key + ':':<9}") for key, text in facts.items() if text)
-    return "\n".join([f"{row.cuda} -> {target}", *lines])
+    return "\n".join([f"{row.cuda} -> {target}{' on AMD' * keep_cuda}", *lines])
+
+
+def _kept_spelling(row: Row, tables: Tables) -> str:
+    from porter.reports.spelling import kept_spelling
+    from porter.settings import Settings
+    from porter.unit import embedded_unit
+
+    return kept_spelling(row, embedded_unit("", tables, Settings(keep_cuda=True)))
 
 
 def _described_need(need: str) -> str:

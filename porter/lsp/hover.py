@@ -9,6 +9,7 @@ from porter.lsp.toolkit import Known, known_at
 from porter.model import Span
 from porter.reports import wording
 from porter.reports.markup import code_span, prose
+from porter.reports.spelling import kept_spelling
 from porter.tables import Row, libraries
 from porter.tables.row import STATUSES
 
@@ -37,7 +38,7 @@ def _cpp_hover(document: Document, offset: int) -> tuple[Span, Iterator[str]] | 
             row = document.project.tables.header(include.header)
             if not row or document.project.resolve(document.path, include):
                 return None
-            return include.written, _mapping(row)
+            return include.written, _mapping(document, row)
     at = document.name_at(offset)
     if not at:
         return None
@@ -49,9 +50,12 @@ def _cpp_hover(document: Document, offset: int) -> tuple[Span, Iterator[str]] | 
     return (at, paragraphs) if symbols else None
 
 
-def _mapping(row: Row) -> Iterator[str]:
+def _mapping(document: Document, row: Row) -> Iterator[str]:
     absent = "no equivalent" if row.status == "none" else "not needed"
-    yield f"{code_span(row.cuda)} → {code_span(row.hip) or absent}"
+    if document.settings.keep_cuda:
+        yield prose(kept_spelling(row, document.unit))
+    else:
+        yield f"{code_span(row.cuda)} → {code_span(row.hip) or absent}"
     library = libraries().get(row.library)
     title = f" ({library.title})" if library else ""
     if any(not need.startswith("<") for need in row.needs):
@@ -67,7 +71,7 @@ def _toolkit_name(document: Document, name: str, known: Known) -> Iterator[str]:
     # In a file that is HIP already, a name that both have is HIP's own.
     is_native = intrinsic and not known.is_hip and document.unit.language == "hip"
     if row and not is_native:
-        yield from _mapping(row)
+        yield from _mapping(document, row)
     else:
         yield code_span(name) + ("" if row else ": HIP has it under the same name.")
     if intrinsic:

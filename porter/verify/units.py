@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from porter.languages import C_FAMILY, SHADOW_FOLDER, is_header, is_support_header, language_of_path
+from porter.languages import C_FAMILY, is_header, is_support_header, language_of_path
 from porter.project.discover import Tree
 from porter.project.index import Project
 from porter.project.mode import MARKER, kept_root, shadow_flags
@@ -85,8 +85,6 @@ def _include_folders(files: VisibleFiles, root: Path) -> Iterator[Option]:
             found = files.project.resolve(source.path, include)
             beside = posixpath.join(posixpath.dirname(source.path), include.header)
             if not found or (not include.angled and found == posixpath.normpath(beside)):
-                continue
-            if f"/{SHADOW_FOLDER}/" in f"/{found}":  # not for nvcc, and `shadow` has it for hipcc
                 continue
             if f"/{found}".endswith(f"/{include.header}"):
                 folder = root / found.removesuffix(include.header)
