@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from porter.engine.tree import Port, Wanted, port_tree
+from porter.errors import PorterError
 from porter.output import terminal
 from porter.project.discover import Tree
 from porter.project.mode import keeps_cuda, plain_port_remark
@@ -12,6 +13,9 @@ from porter.settings import Settings
 def port_named(
     paths: list[Path], tree: Tree, settings: Settings, wanted: Wanted, verb: str
 ) -> Port:
+    if keeps_cuda(tree.root) and not settings.keep_cuda:
+        # Another run has finished since the settings were read, or an interrupted one.
+        raise PorterError(f"a port of {tree.root} with --keep-cuda has just ended; run this again")
     port = port_tree(tree, settings, wanted, terminal.ProgressLine(verb))
     if not settings.keep_cuda:
         return port

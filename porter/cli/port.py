@@ -23,6 +23,7 @@ from porter.output.journal import finish_interrupted
 from porter.output.locking import sole_writer
 from porter.output.products import Outputs, check_products, write_product
 from porter.project.discover import Tree, discover, discover_for_port, root_of
+from porter.project.mode import keeps_cuda, kept_root
 from porter.reports import wanted_for, write_reports
 from porter.settings import Settings
 
@@ -74,7 +75,7 @@ def command(
     """Port files or trees. With no output option, print the patch and write nothing."""
     if not (paths or check):
         raise PorterError("PATH is missing: name a file or a folder, as in `porter port .`")
-    paths = paths or [Path()]
+    paths = paths or [kept_root(Path.cwd()) or Path()]
     if check and (output or in_place or patch or reports or compiles or _STANDARD in paths):
         raise PorterError(
             "--check only compares, so it goes with none of -o, --in-place, --patch, --report,"
@@ -183,6 +184,11 @@ def _port_paths(
     tree = discover_for_port(paths, settings.exclude, skip=outputs.copy)
     if outputs.copy:
         check_destination(tree, paths, outputs.copy)
+        if keeps_cuda(outputs.copy) and not settings.keep_cuda:
+            raise PorterError(
+                f"-o {outputs.copy} holds a tree that keeps CUDA; pass --keep-cuda, or name"
+                " another folder for the plain port"
+            )
     check_products(outputs, tree, inputs)
     _check_copy(tree, outputs)
     if outputs.in_place and finish_interrupted(tree):

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from porter.engine.tree import Port
 from porter.english import plural
 from porter.errors import PorterError
-from porter.languages import SUPPORT_FOLDER, is_support_header
+from porter.languages import SUPPORT_FOLDER, is_support_header, language_of_path
 from porter.model import Finding
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
@@ -60,10 +60,12 @@ def print_summary(port: Port, findings: Sequence[Finding], outcome: str, verbose
         files = plural(len(edited), "file")
         say(f"Ported {files} for {port.settings.arch}: {edits}{added}. {outcome}".rstrip())
     elif any(file.language == "cuda" for file in port.files):
-        kept = ": the tree keeps CUDA, and is in step" if port.settings.keep_cuda else ""
+        kept = ": the AMD build is in step" if port.settings.keep_cuda else ""
         say(f"Nothing to change{kept}.")
     elif any(file.language == "hip" for file in port.files):
         say("Nothing to change: the GPU code is HIP already.")
+    elif not port.files and any(language_of_path(path) == "cuda" for path in port.tree.others):
+        say("Nothing to change: the CUDA files are excluded or ignored.")
     else:
         say("Nothing to change: no CUDA code was found.")
     print_counts(findings, verbose, port.settings.keep_cuda)

@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 
 import porter as api
 from porter.cli.explain import explain
+from porter.engine.tree import digest
+from porter.output import journal
 from porter.project.mode import MARKER
 from porter.settings import Settings
 from porter.support.readme import README, render_notes
@@ -30,9 +32,9 @@ def tree(tmp_path):
 
 
 def test_check_names_what_is_out_of_step_and_a_bare_port_mends_it(tree):
-    write_tree(tree, {"src/new.cu": NEW, ".gitignore": "porter_support/\n"})
+    write_tree(tree, {"src/new.cu": NEW, ".gitignore": "porter_support/\n", "doc/a": ""})
     before = read_tree(tree)
-    stale = porter("port", "--check", cwd=tree)
+    stale = porter("port", "--check", cwd=tree / "doc")
     assert (stale.returncode, stale.stdout, read_tree(tree)) == (1, f"{MARKER}\n", before)
     assert porter("port", tree, "--in-place", "--exclude", "porter_support").returncode == 0
     after = read_tree(tree)
@@ -73,6 +75,24 @@ def test_a_folder_above_never_ports_it(tree, tmp_path):
         with pytest.raises(api.PorterError, match="--exclude /tree/"):
             api.port_paths(paths)
     assert list(api.port_paths(tmp_path, exclude="/tree/").files) == ["plain.cu"]
+
+
+def test_no_plain_port_is_written_over_it(tree, tmp_path):
+    original, before = write_tree(tmp_path / "original", {"src/main.cu": MAIN}), read_tree(tree)
+    result = porter("port", original, "-o", tree, "--overwrite")
+    assert (result.returncode, read_tree(tree)) == (2, before)
+
+
+def test_finishing_an_interrupted_port_does_not_lead_to_a_plain_one(tmp_path):
+    write_tree(tmp_path, {"main.cu": MAIN})
+    files = api.port_paths(tmp_path, keep_cuda=True).files
+    swaps = [journal.Swap(tmp_path / path, None, digest(data)) for path, data in files.items()]
+    write_tree(
+        tmp_path, {swap.scratch: data for swap, data in zip(swaps, files.values(), strict=True)}
+    )
+    journal.record(tmp_path, swaps)
+    assert "run this again" in porter("port", tmp_path, "--in-place").stderr
+    assert read_tree(tmp_path) == {"main.cu": MAIN.encode(), **files}
 
 
 def test_a_port_in_the_home_folder_claims_no_project_below(tree, monkeypatch):
