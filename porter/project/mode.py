@@ -16,10 +16,12 @@ from porter.languages import (
     is_support_header,
     language_of_path,
 )
+from porter.syntax.masking import mask
 
 MARKER = f"{SHADOW_FOLDER}/{FORCED_HEADER}"
 
-_DEVICE_CODE = re.compile(r"\b__(?:global|device)__\b|<<<|\.cuh?[\">]")
+_DEVICE_CODE = re.compile(r"\b__(?:global|device)__\b|<<<")
+_CUDA_INCLUDE = re.compile(r"(?m)^[ \t]*#[ \t]*include.*\.cuh?[\">]")
 
 
 def keeps_cuda(folder: Path) -> bool:
@@ -45,7 +47,9 @@ def _is_shared(folder: Path) -> bool:
 def has_device_code(path: str, text: str) -> bool:
     """Whether nvcc would compile the file as CUDA, and not hand it to the host's compiler."""
     language = language_of_path(path)
-    return language == "cuda" or (language == "cpp" and bool(_DEVICE_CODE.search(text)))
+    if language != "cpp":
+        return language == "cuda"
+    return bool(_DEVICE_CODE.search(mask(text)) or _CUDA_INCLUDE.search(text))
 
 
 def shadow_flags(root: Path, path: str, text: str) -> list[str]:

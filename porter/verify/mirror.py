@@ -1,8 +1,12 @@
-"""A stand-in for a tree, made of links, for a compiler that has no overlay of files."""
+"""A stand-in for a tree, made mostly of links, for a compiler that has no overlay of files."""
 
 import os
+import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+
+from porter.languages import C_FAMILY, language_of_path
 
 
 def make_mirror(root: Path, contents: Mapping[str, bytes], top: Path) -> None:
@@ -45,6 +49,10 @@ def _link_tree(root: Path, top: Path) -> None:
                 link.symlink_to(os.path.relpath(target, link.parent))
             elif entry.is_dir() and entry.name != ".git" and place != top.parent:
                 folders.append(place)
+            elif language_of_path(entry.name) in C_FAMILY and entry.is_file():
+                # gcc follows a link to a system header, and looks for its includes over there.
+                with suppress(OSError):
+                    shutil.copyfile(place, mirrored(place, top))
             else:
                 mirrored(place, top).symlink_to(place)
 

@@ -127,6 +127,7 @@ class _Sides:
 
     def cause(self, result: Result) -> str:
         lines = result.output.replace(f"{mirrored(self._root, self._top)}/", "").splitlines()
+        lines = [line.replace(str(self._top), "") for line in lines]
         said = next((line for line in lines if re.search(r"error|fatal", line)), "")
         return " ".join(said.split())[:_LONGEST_MESSAGE] or f"it {result.failure}"
 

@@ -49,36 +49,39 @@ class Verdict(NamedTuple):
 def verify_tree(
     tree: Tree, settings: Settings, how: Compilation, progress: Progress | None = None
 ) -> Verdict:
-    return _verify(Port(tree, settings, []), how, progress)[0]
+    return _verify(Port(tree, settings, []), how, progress)
 
 
 def verify_port(port: Port, how: Compilation, progress: Progress | None = None) -> Verdict:
     """Findings refer to the original files. The port must hold its contents and replacements."""
-    verdict, units = _verify(port, how, progress)
+    verdict = _verify(port, how, progress)
     if not port.settings.keep_cuda:
         return verdict
     if not (nvcc := find_nvcc()):
         return verdict._replace(ptx=Comparison(None))
     ported = {file.path: file.content or b"" for file in port.changed}
-    given = list(read_options(how.flags, Path.cwd()))
-    folders = [option for option in given if option.name == "-I"]
-    for_nvcc = [
-        unit._replace(options=[*folders, *unit.options, *given])
-        for unit in units
-        if has_device_code(unit.path, text_of(port.tree.read(unit.path)))
-    ]
     with TemporaryDirectory(prefix="porter-verify-") as folder:
         workers, scratch = port.settings.jobs or cores(), Path(folder).resolve()
         unwritten = port.tree.in_memory  # standard input
         root = scratch / "input" if unwritten else port.tree.root
         versions = Versions(root, unwritten, unwritten | ported)
-        ptx, findings = compare_ptx(nvcc, for_nvcc, versions, scratch, workers, how.timeout)
+        units = _units_for_nvcc(port.tree, port.settings, how)
+        ptx, findings = compare_ptx(nvcc, units, versions, scratch, workers, how.timeout)
     return verdict._replace(ptx=ptx, findings=sorted([*verdict.findings, *findings]))
 
 
-def _verify(
-    port: Port, how: Compilation, progress: Progress | None
-) -> tuple[Verdict, list[CompileUnit]]:
+def _units_for_nvcc(original: Tree, settings: Settings, how: Compilation) -> list[CompileUnit]:
+    """With the options of the build files as they were, which hold nothing for AMD."""
+    given = list(read_options(how.flags, Path.cwd()))
+    folders = [option for option in given if option.name == "-I"]
+    return [
+        unit._replace(options=[*folders, *unit.options, *given])
+        for unit in find_units(original, _project(original, settings), how.database)
+        if has_device_code(unit.path, text_of(original.read(unit.path)))
+    ]
+
+
+def _verify(port: Port, how: Compilation, progress: Progress | None) -> Verdict:
     with TemporaryDirectory(prefix="porter-verify-") as folder:
         scratch = Path(folder).resolve()
         tree = _as_ported(port, scratch)
@@ -91,7 +94,7 @@ def _verify(
         source = original.source(problem.path) or Source(problem.path, "")
         offset = original_offset(problem.offset, source.text, edits.get(problem.path, ()))
         findings.add(as_finding(problem._replace(offset=offset), source))
-    return Verdict([unit.path for unit in units], failed, sorted(findings)), units
+    return Verdict(units, failed, sorted(findings))
 
 
 def original_offset(offset: int, original: str, replacements: Sequence[Replacement]) -> int:
@@ -144,7 +147,7 @@ def _overlay(tree: Tree, scratch: Path) -> list[str]:
 
 def _compile(
     tree: Tree, settings: Settings, how: Compilation, scratch: Path, progress: Progress | None
-) -> tuple[list[CompileUnit], dict[str, Job], list[Problem]]:
+) -> tuple[list[str], dict[str, Job], list[Problem]]:
     project = _project(tree, settings)
     units = find_units(tree, project, how.database)
     flags = [flag for flag in how.flags if flag != str(SEPARATE_COMPILATION)]
@@ -163,4 +166,4 @@ def _compile(
         done.add(job.unit.path)
         if progress:
             progress(len(done), len(units))
-    return units, failed, list(without_repeats(found, targets))
+    return [unit.path for unit in units], failed, list(without_repeats(found, targets))

@@ -25,7 +25,7 @@ int main() {
 }
 """
 # It would not compile with the runtime's header forced in.
-HOST = "struct dim3 { int n; };\nint host_value() { return dim3{7}.n; }\n"
+HOST = "// no <<< here\nstruct dim3 { int n; };\nint host_value() { return dim3{7}.n; }\n"
 
 
 def test_a_port_is_compiled_for_both_vendors_and_described(hip_sdk, nvcc, tmp_path):
@@ -54,7 +54,8 @@ def test_only_a_real_difference_in_ptx_is_an_error(nvcc, tmp_path):
     files = {
         "outside.h": "#define OUTSIDE 1\n",
         "tree/moved.cu": '#include "../outside.h"\n' + kernel.format("__LINE__ + sizeof(TEXT)"),
-        "tree/deep/changed.cu": '#include "../value.h"\n' + kernel.format("VALUE"),
+        "tree/deep/changed.cu": "#include <inner.h>\n" + kernel.format("VALUE"),
+        "tree/system/inner.h": '#include "../value.h"\n',
         "tree/value.h": "#define VALUE 1\n",
         "tree/rejected.cu": '#include "absent.h"\n',
         "tree/$(touch ran).cu": "",
@@ -63,7 +64,9 @@ def test_only_a_real_difference_in_ptx_is_an_error(nvcc, tmp_path):
     after = {"moved.cu": f"\n{files['tree/moved.cu']}".encode(), "value.h": b"#define VALUE 2\n"}
     text = Option("-D", f'TEXT="$(touch {tmp_path}/ran), b"')
     paths = ["moved.cu", "deep/changed.cu", "rejected.cu", "$(touch ran).cu"]
-    units = [CompileUnit(path, "hip", [text]) for path in paths]
+    units = [
+        CompileUnit(path, "hip", [text, Option("-idirafter", f"{root}/system")]) for path in paths
+    ]
     (scratch := tmp_path / "scratch").mkdir()
     ptx, findings = compare_ptx(find_nvcc(), units, Versions(root, {}, after), scratch, 2, None)
     assert (ptx.same, ptx.moved, ptx.changed) == (["moved.cu"], ["moved.cu"], ["deep/changed.cu"])
