@@ -24,3 +24,12 @@ def hip_sdk():
 @pytest.fixture(scope="session")
 def nvcc():
     return shutil.which("nvcc") or missing("nvcc is not on PATH: run tools/install-nvcc")
+
+
+@pytest.fixture(scope="session")
+def torch_rocm(hip_sdk):
+    """The prefix that `tools/install-torch` fills. Its Python builds extensions for ROCm."""
+    prefix = Path(os.environ.get("TORCH_ROCM", Path.home() / ".cache/torch-rocm"))
+    if not (prefix / ".complete").exists():
+        missing(f"no PyTorch in {prefix}: run tools/install-torch")
+    return prefix
