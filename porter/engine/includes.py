@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from porter import support
+from porter.analysis.pytorch import is_compiled_elsewhere
 from porter.caches import per_project
 from porter.languages import is_header, is_support_header, language_of_path
 from porter.model import Change, Span, insertion
@@ -55,9 +56,9 @@ def _written(unit: Unit, need: str) -> str:
     """A need as it stands after `#include`; empty for support code that is pasted in."""
     if not support.is_piece(need):
         return need
-    if unit.embedded:
+    if unit.embedded or is_compiled_elsewhere(unit):
         return ""
-    header = support.header_path(need.partition(":")[0])
+    header = support.header_path(need.partition(":")[0], unit.project.read)
     return f'"{"../" * unit.path.count("/")}{posixpath.normpath(header)}"'
 
 

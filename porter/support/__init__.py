@@ -8,6 +8,7 @@ A piece depends on each earlier piece of its topic whose name it mentions, and o
 One with `after="fp16"` extends that library, and includes HIP's header for it.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cache
@@ -21,6 +22,8 @@ from porter.support.stamp import stamped
 from porter.syntax.masking import mask, words
 
 RUNTIME_HEADER = "<hip/hip_runtime.h>"
+# PyTorch's translation rewrites any include that ends in the name of one of CUDA's headers.
+_FILE_NAMES = {"cooperative_groups": "groups"}
 
 
 class Piece(NamedTuple):
@@ -50,8 +53,12 @@ def is_piece(need: str) -> bool:
     return not need.startswith(("<", '"'))
 
 
-def header_path(topic: str) -> str:
-    return f"{SUPPORT_FOLDER}/{topic}.h"
+def header_path(topic: str, read: Callable[[str], object] = lambda path: None) -> str:
+    """A tree that has the header under its topic's name keeps it. `read` gives the tree's files."""
+    by_topic = f"{SUPPORT_FOLDER}/{topic}.h"
+    if topic in _FILE_NAMES and read(by_topic) is None:
+        return f"{SUPPORT_FOLDER}/{_FILE_NAMES[topic]}.h"
+    return by_topic
 
 
 def topic_names() -> list[str]:
@@ -119,8 +126,13 @@ def render_headers(
     """
     wanted = pieces_for(needs)
     headers = {}
+
+    def path_of(topic: str) -> str:
+        # In a tree that keeps CUDA no source names the header, so PyTorch never rewrites it.
+        return f"{SUPPORT_FOLDER}/{topic}.h" if keep_cuda else header_path(topic, existing)
+
     for name in sorted({piece.topic for piece in wanted}):
-        path = header_path(name)
+        path = path_of(name)
         topic, old = load_topic(name), existing(path)
         present = set(words(mask(old or "")))
         # In the template's order, unless a piece needs a later one.
@@ -128,7 +140,8 @@ def render_headers(
         missing = [p for p in listed if p.topic == name and p.guard not in present]
         if missing:
             preamble = topic.preamble if old is None else None
-            siblings = [f'"{other}.h"' for other in _other_topics(missing)]
+            others = map(path_of, _other_topics(missing))
+            siblings = [f'"{posixpath.basename(other)}"' for other in others]
             text = _render(missing, preamble, siblings, keep_cuda)
             if old is not None:
                 text = f"{old.rstrip()}\n\n{text.lstrip()}"

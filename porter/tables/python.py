@@ -20,5 +20,12 @@ class Package(NamedTuple):
     advice: str
 
 
+class BuildOption(NamedTuple):
+    keyword: str
+    position: str
+    words: Literal["nvcc", "any", "libraries"]
+
+
+BUILD_OPTIONS = built_in("python/build_options", BuildOption)
 COMPILERS = built_in("python/compilers", Compiler)
 PACKAGES = built_in("python/packages", Package)

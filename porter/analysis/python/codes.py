@@ -36,6 +36,24 @@ CUDA_ONLY = FindingKind(
     "Put the code behind `if not torch.version.hip`.",
     "major, minor = torch.cuda.get_device_capability()",
 )
+NOT_SHIPPED = FindingKind(
+    "python-support-not-shipped",
+    "warning",
+    "An extension's sources may be compiled on ROCm where `porter_support/` is missing.",
+    "The folder is at the root of the tree. A wheel never holds it, and a source distribution only"
+    " if it is named.",
+    "For a source distribution, add `graft porter_support` to `MANIFEST.in`. For a package that"
+    " can also compile at run time, build its extension when installing, or use `pip install -e`.",
+    'load("ops", glob(f"{here}/csrc/*.cu"))',
+)
+HEADERS_NOT_GIVEN = FindingKind(
+    "python-headers-not-given",
+    "error",
+    "A script that keeps CUDA could not be made to give porter's headers to hipcc.",
+    "The call takes its options from several `**` arguments with others between them.",
+    "Put the `**` arguments side by side, and port again.",
+    "load(**names, verbose=True, **options)",
+)
 SYNTAX = FindingKind(
     "python-syntax",
     "warning",

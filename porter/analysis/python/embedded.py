@@ -21,8 +21,9 @@ from porter.analysis.python.module import PythonModule
 from porter.analysis.python.signs import GPU_WORDS
 from porter.caches import per_project
 from porter.languages import language_of_path
-from porter.model import Change, Outcome, Remark, Span, insertion
+from porter.model import Change, Outcome, Span, insertion, requirement
 from porter.project.index import Project
+from porter.syntax.additions import TAG_START
 from porter.unit import Unit, embedded_unit
 
 _DEFINES_GPU_CODE = re.compile(r"__(?:global|device)__\s[^;{}]{0,2000}\)\s*\{")
@@ -30,6 +31,12 @@ _AT_FILE_SCOPE = re.compile(
     r"__(?:global|device|constant)__|^[^\S\n]*#\s*include|torch::|at::", re.M
 )
 _BODY_START, _BODY_END = "__device__ void porter_body() {\n", ";\n}\n"
+_GUARDED_LINE = re.compile(r"(?m)^#(?:if|endif)")
+_TAG = re.compile(rf" {re.escape(TAG_START)}\w+ \*/")
+_PIECE = re.compile(r"#ifndef PORTER_\w+")
+_NEEDS_SUPPORT = "it needs support code, and is only part of a function; move it into a whole one"
+_NEEDS_GUARD = "it needs an #if for AMD, and may end up inside a macro; move it into a function"
+_MOVES_A_FIELD = "the edit here would move or repeat a part that Python fills in; port it by hand"
 _COMPILES_AT_RUN_TIME = re.compile(rb"RawKernel|RawModule|nvrtc|SourceModule|cuda\.core")
 
 
@@ -51,6 +58,13 @@ def _literals_with_gpu_words(module: PythonModule) -> Iterator[cst.BaseExpressio
     for literal in module.in_order(module.parents[part] for part in parts):
         if isinstance(literal, cst.FormattedString):
             yield literal
+
+
+def _is_statements(text: Text, owner: Compilation | None) -> bool:
+    """A piece of a function that surely stands on lines of its own in the compiled source."""
+    if owner and owner.bodies:
+        return text.module.qualified(owner.call.func).endswith("ElementwiseKernel")
+    return text.text.rstrip().endswith((";", "}"))
 
 
 class EmbeddedSources:
@@ -114,6 +128,9 @@ class EmbeddedSources:
         )
         is_body = not _AT_FILE_SCOPE.search(text.text)
         head, tail = (_BODY_START, _BODY_END) if is_body else ("", "")
+        keeps_cuda = self.unit.settings.keep_cuda
+        if keeps_cuda and is_body:  # whose last line is written twice, without what follows it
+            tail = f"\n{tail}"
         is_host = not is_body and not re.search(r"__(?:global|device)__|<<", text.text)
         path = "embedded.cpp" if is_host else "embedded.cu"
         unit, is_for_rtc = self.unit, is_body or at_run_time is not False
@@ -129,17 +146,22 @@ class EmbeddedSources:
                 yield codes.SOURCE.at(text.span, message, "warning")
             return
         changes: list[Change] = []
+        takes_directives = not (keeps_cuda and is_body) or _is_statements(text, owner)
         for start, end, new, reason in port.replacements:
+            span = Span(start - len(head), min(end - len(head), len(text.text)))
             if is_body and start < len(head):
-                change = self._preamble(owner, new, reason)
+                change, cause = self._preamble(owner, new, reason), _NEEDS_SUPPORT
+            elif not takes_directives and _GUARDED_LINE.search(new):
+                change, cause = None, _NEEDS_GUARD
             else:
-                if not start and new.startswith("#") and text.text[:1] != "#":
+                if not span.start and new.startswith("#") and text.text[:1] != "#":
                     new = "\n" + new  # another string may end, in mid-line, just before this one
-                edits = text.edits(start - len(head), end - len(head), new)
-                place = text.place(Span(start - len(head), end - len(head)))
-                change = Change(place, reason, edits) if edits is not None else None
+                edits = text.edits(*span, new)
+                change = Change(text.place(span), reason, edits) if edits is not None else None
+                cause = _MOVES_A_FIELD
             if change is None:
-                yield self._refusal(text, is_body and start < len(head), start - len(head))
+                at = text.place(Span(span.start, span.start))
+                yield codes.SOURCE.at(at, f"this string was not ported: {cause}")
                 changes = []
                 break
             changes.append(change)
@@ -148,20 +170,14 @@ class EmbeddedSources:
             at = text.place(Span(remark.at.start - len(head), remark.at.end - len(head)))
             yield remark._replace(at=at, message=HOLE.sub("...", remark.message))
 
-    def _refusal(self, text: Text, needs_support: bool, offset: int) -> Remark:
-        cause = (
-            "it needs support code, and is only part of a function; move it into a whole one"
-            if needs_support
-            else "the edit here would move a part that Python fills in; port it by hand"
-        )
-        return codes.SOURCE.at(
-            text.place(Span(offset, offset)), f"this string was not ported: {cause}"
-        )
-
     def _preamble(self, owner: Compilation | None, support: str, reason: str) -> Change | None:
         """CuPy writes the kernel around a body, and takes support code as its `preamble`."""
         if not owner or not owner.bodies or any(given.star for given in owner.call.args):
             return None
+        # Without its tag it stays, though a port of the preamble alone finds no need for it.
+        support = _TAG.sub("", support)
+        if self._has_pieces(owner, support):
+            return requirement(self.module.span(owner.call))
         literal = 'r"""\n' + quoted_inside(support, "r", '"""') + '"""'
         if owner.sources:
             if isinstance(owner.sources[0], cst.IfExp | cst.BooleanOperation):
@@ -175,3 +191,8 @@ class EmbeddedSources:
             written = f", preamble={literal}"
             self._has_new_preamble.add(owner.call)
         return Change(Span(at, at), reason, [insertion(at, written)])
+
+    def _has_pieces(self, owner: Compilation, support: str) -> bool:
+        strings = Flow(self.module).into(owner.sources)
+        present = {guard for s in strings for guard in _PIECE.findall(self.module.code(s))}
+        return bool(present) and present.issuperset(_PIECE.findall(support))

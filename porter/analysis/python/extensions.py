@@ -1,28 +1,28 @@
 """Build scripts of PyTorch extensions. PyTorch runs hipcc on ROCm, but with nvcc's options."""
 
+import posixpath
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import libcst as cst
 
+from porter.analysis import pytorch
 from porter.analysis.builds import codes as build_codes
-from porter.analysis.python import codes
-from porter.analysis.python.module import PythonModule
+from porter.analysis.python import blocks, codes
+from porter.analysis.python.builders import Builder, appended, builders, new_item
+from porter.analysis.python.flow import Flow
+from porter.analysis.python.header_flags import HeaderFlags
+from porter.analysis.python.module import PythonModule, argument
+from porter.analysis.python.option_sources import leads_by_module, roots
 from porter.analysis.python.options import ON_ROCM, OptionLists
-from porter.model import Change, Outcome, Span, insertion, replace
-from porter.syntax.source import Source
+from porter.analysis.python.toolkit_home import cuda_home
+from porter.languages import SUPPORT_FOLDER
+from porter.model import Change, Outcome, requirement
+from porter.tables.python import BUILD_OPTIONS
+from porter.unit import Unit
 
-_EXTENSIONS = "torch.utils.cpp_extension"
-_CUDA_HOME = f"{_EXTENSIONS}.CUDA_HOME"
-# For each keyword: whether its options are nvcc's alone, and what stands before each.
-_KEYWORDS = {
-    "extra_cuda_cflags": (True, ""),
-    "extra_compile_args": (False, ""),
-    "extra_link_args": (False, ""),
-    "extra_ldflags": (False, ""),
-    "libraries": (False, "-l"),
-}
+Imports = dict[str, list[cst.CSTNode]]
+
 _CUDA_ONLY = {
     "torch.version.cuda": "torch.version.cuda is None on ROCm",
     "torch.cuda.get_device_capability": "on ROCm this is AMD's version, such as (9, 4) for gfx942",
@@ -30,80 +30,95 @@ _CUDA_ONLY = {
 }
 
 
-def port_extension(source: Source, module: PythonModule) -> Iterator[Outcome]:
-    outcomes = [*_options(module), *_cuda_home(source, module), *_cuda_only(module)]
-    changed = [outcome.at.start for outcome in outcomes if isinstance(outcome, Change)]
-    if changed and (change := _import_torch(module, min(changed))):
-        yield change
+def port_extension(unit: Unit, module: PythonModule) -> Iterator[Outcome]:
+    lists = OptionLists(module, ON_ROCM)
+    leads = leads_by_module(unit.project).get(unit.path, set())
+    outcomes: list[Outcome] = []
+    for option in BUILD_OPTIONS:
+        prefix = "-l" if option.words == "libraries" else ""
+        outcomes += lists.port(roots(module, option, leads), option.words == "nvcc", prefix)
+    imports: Imports = {"torch": [*lists.tested]}
+    for change, node in cuda_home(module):
+        outcomes.append(change)
+        imports["torch"].append(node)
+    script = next((s for s in pytorch.scripts(unit.project) if s.path == unit.path), None)
+    if script and (calls := builders(module)):
+        outcomes += _builder_calls(unit, module, script, calls, imports)
+    for package, uses in sorted(imports.items()):
+        yield from blocks.new_imports(module, package, uses)
     yield from outcomes
+    yield from _cuda_only(module)
 
 
-def _options(module: PythonModule) -> Iterator[Outcome]:
-    lists = OptionLists(module, guarded=True)
-    yield from lists.port(module.values.get("[nvcc]", []), for_nvcc=True)
-    for keyword, (for_nvcc, prefix) in _KEYWORDS.items():
-        given = [a.value for a in module.find(cst.Arg) if a.keyword and a.keyword.value == keyword]
-        yield from lists.port(given + module.values.get(f"[{keyword}]", []), for_nvcc, prefix)
+def _builder_calls(
+    unit: Unit, module: PythonModule, script: pytorch.Script, calls: list[Builder], imports: Imports
+) -> Iterator[Outcome]:
+    project, keep_cuda = unit.project, unit.settings.keep_cuda
+    at = module.span(calls[0].call.func)
+    if keep_cuda:
+        yield requirement(at, "build:torch")
+    if pytorch.rests_on_support_folder(project, script, keep_cuda):
+        if keep_cuda:
+            for_host = pytorch.has_cuda_in_host_code(project, script)
+            yield from HeaderFlags(module, unit.path, for_host, imports).outcomes(calls)
+        yield from _unshipped_support(unit, module, calls)
+    if folders := pytorch.folders_to_translate(project, script):
+        for call in (each.call for each in calls if each.is_load):
+            yield from _include_paths(module, call, script, folders, imports)
 
 
-def _attributes(module: PythonModule, names: Collection[str]) -> list[tuple[cst.Attribute, str]]:
-    """The places where one of the qualified names is written as an attribute."""
-    endings = {name.rpartition(".")[2] for name in names}
-    likely = module.in_order(a for a in module.find(cst.Attribute) if a.attr.value in endings)
-    return [(at, name) for at in likely if (name := module.qualified(at)) in names]
+def _unshipped_support(unit: Unit, module: PythonModule, calls: list[Builder]) -> Iterator[Outcome]:
+    project, folder = unit.project, posixpath.dirname(unit.path)
+    load = next((each.call for each in calls if each.is_load), None)
+    if load and pytorch.is_packaged(project, unit.path):
+        message = (
+            f"this compiles at run time, and an installed package has no {SUPPORT_FOLDER}/;"
+            " on ROCm, install it with its extension built, or with `pip install -e`"
+        )
+        yield codes.NOT_SHIPPED.at(module.span(load.func), message)
+    manifest = project.read(posixpath.join(folder, "MANIFEST.in"))
+    if not load and manifest is not None and SUPPORT_FOLDER.encode() not in manifest:
+        message = f"a source distribution needs {SUPPORT_FOLDER}/ too; name it in MANIFEST.in"
+        yield codes.NOT_SHIPPED.at(module.span(calls[0].call.func), message, "note")
 
 
-def _cuda_home(source: Source, module: PythonModule) -> Iterator[Outcome]:
-    """`CUDA_HOME` is `None` on ROCm, which most scripts take to mean a build without kernels."""
-    if "ROCM_HOME" in module.text:
+def _include_paths(
+    module: PythonModule,
+    call: cst.Call,
+    script: pytorch.Script,
+    folders: list[str],
+    imports: Imports,
+) -> Iterator[Change]:
+    """`load` translates no header but those under `extra_include_paths`."""
+    given = argument(call, "extra_include_paths", None)
+    is_empty = all(
+        isinstance(node, cst.List) or module.key(node) in (*module.values, "None")
+        for node in Flow(module).into([given] if given else [])
+    )
+    if not is_empty or any(each.star for each in call.args):
         return
-    reason = "On ROCm, PyTorch gives the toolkit's place as ROCM_HOME."
-    uses = Counter(name.value for name in module.find(cst.Name))
-    for local, full, alias in module.imports:
-        line = module.parents[module.parents[alias]]
-        if full == _CUDA_HOME and uses[local] > 1 and isinstance(line, cst.SimpleStatementLine):
-            span = module.span(line)
-            at = span.end + len(re.split(r"[\r\n]", module.text[span.end : span.end + 1000])[0])
-            lines = (
-                f"from {_EXTENSIONS} import ROCM_HOME",
-                f"{local} = ROCM_HOME if {ON_ROCM} else {local}",
-            )
-            indent = source.indent_at(span.start)
-            yield Change(span, reason, [insertion(at, "".join(f"\n{indent}{x}" for x in lines))])
-    for attribute, _ in _attributes(module, [_CUDA_HOME]):
-        if not isinstance(module.parents[attribute], cst.AssignTarget):
-            old, package = module.code(attribute), module.code(attribute.value)
-            new = f"({package}.ROCM_HOME if {ON_ROCM} else {old})"
-            yield replace(module.span(attribute), new, reason)
+    places = (posixpath.relpath(f"/{folder}", f"/{script.folder}") for folder in folders)
+    listed = ", ".join(f"os.path.join(os.path.dirname(__file__), {place!r})" for place in places)
+    paths = f"[{listed}] if {ON_ROCM} else []"
+    if given:
+        edits = appended(module, given, f"({paths})")
+    else:
+        edits = [new_item(module, call, f"extra_include_paths={paths}")]
+    for package in ("os", "torch"):
+        imports.setdefault(package, []).append(call)
+    reason = "On ROCm, PyTorch must translate these headers, which include its own."
+    yield Change(module.span(call.func), reason, edits)
 
 
 def _cuda_only(module: PythonModule) -> Iterator[Outcome]:
     if not re.search(r"CUDAExtension|\bsetup\(", module.text):
         return
-    for attribute, name in _attributes(module, _CUDA_ONLY):
-        if not module.is_for_one_platform(attribute):
-            cause = _CUDA_ONLY[name]
+    endings = {name.rpartition(".")[2] for name in _CUDA_ONLY}
+    for attribute in (each for each in module.find(cst.Attribute) if each.attr.value in endings):
+        cause = _CUDA_ONLY.get(module.qualified(attribute))
+        if cause and not module.is_for_one_platform(attribute):
             yield codes.CUDA_ONLY.at(module.span(attribute), f"{cause}; test {ON_ROCM} first")
     for literal in module.find(cst.SimpleString):
         if literal.raw_value == "TORCH_CUDA_ARCH_LIST" and not module.is_for_one_platform(literal):
             message = "on ROCm, PyTorch reads its targets from PYTORCH_ROCM_ARCH"
             yield build_codes.ARCHITECTURE.at(module.span(literal), message, "note")
-
-
-def _import_torch(module: PythonModule, first_use: int) -> Change | None:
-    """Adds `import torch` beside the first import from it, or before the first use if sooner."""
-    earliest = first_use
-    for local, full, alias in module.imports:
-        at = module.span(alias).start
-        is_global = module.parents[module.parents[module.parents[alias]]] is module.tree
-        if local.partition(".")[0] == "torch" and is_global and at < first_use:
-            return None
-        if full.startswith("torch"):
-            earliest = min(earliest, at)
-    for statement in module.tree.body:
-        decorators = getattr(statement, "decorators", ())
-        start = module.span(decorators[0] if decorators else statement).start
-        if module.span(statement).end >= earliest:
-            reason = f"The script now tests {ON_ROCM}."
-            return Change(Span(start, start), reason, [insertion(start, "import torch\n")])
-    return None

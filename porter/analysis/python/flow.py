@@ -8,8 +8,8 @@ from porter.analysis.python.module import PythonModule
 class Flow:
     """Gives each expression once, however often it is asked, so shared variables cost nothing."""
 
-    def __init__(self, module: PythonModule) -> None:
-        self.module = module
+    def __init__(self, module: PythonModule, through_parameters: bool = False) -> None:
+        self.module, self._through_parameters = module, through_parameters
         self._given: set[cst.BaseExpression] = set()
         self._followed: set[str] = set()
 
@@ -28,7 +28,9 @@ class Flow:
         if key in self._followed:
             return []
         self._followed.add(key)
-        return self.module.values.get(key, [])
+        parameters = self.module.parameters.get(key, []) if self._through_parameters else []
+        passed = (value for each in parameters for value in self.module.passed_for(each))
+        return [*self.module.values.get(key, []), *passed]
 
     def _sources(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
         module = self.module
@@ -51,6 +53,8 @@ class Flow:
             return [*self._values(f"{name}()"), *arguments]
         if name in ("list", "tuple", "dedent", "Template", "join", "bytes", "str"):
             return arguments[:1]
+        if name in ("get", "pop") and arguments and isinstance(arguments[0], cst.SimpleString):
+            return [*self._values(f"[{arguments[0].raw_value}]"), *arguments[1:]]
         if isinstance(node.func, cst.Attribute):
             is_function = module.qualified(node.func) == "str.encode"
             return arguments[:1] if is_function else [node.func.value]

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 import libcst as cst
 
@@ -22,6 +23,7 @@ _FIELDS: dict[Template, str] = {
     "percent": r"%%|%(?:\(\w+\))?[-+#0]*\d*(?:\.\d+)?[a-zA-Z]",
     "dollar": r"\$\$|\$\w+|\$\{\w+\}",
 }
+_NAMED_FIELD = re.compile(r"\{[^!:}]|%\(|\$")
 _DOUBLED: dict[Template, str] = {"": "", "format": "{}", "percent": "%", "dollar": "$"}
 
 
@@ -54,7 +56,8 @@ class Text:
         self.span = module.span(node)
         self._parts: list[str] = []
         self._pieces: list[Piece] = []
-        self._length = 0
+        self._fields: dict[str, str] = {}
+        self._length = self._unnamed = 0
         for operand in operands(node):
             self._add(operand)
         self.text = "".join(self._parts)
@@ -93,7 +96,15 @@ class Text:
             self._append(value, Span(*match.span()), quoting, bool(match["verbatim"]))
 
     def _add_hole(self, span: Span, node: cst.CSTNode | None) -> None:
-        name = f"porter_hole_{len(self.holes)}_"
+        """A field that names its value keeps one name, wherever and however often it stands."""
+        written = self.module.text[slice(*span)]
+        is_field = isinstance(node, cst.FormattedStringExpression)
+        if is_field or (node is None and _NAMED_FIELD.match(written)):
+            name = f"porter_hole_0{crc32(written.encode('utf-8', 'replace'))}_"
+            self._fields[name] = written
+        else:
+            self._unnamed += 1
+            name = f"porter_hole_{self._unnamed}_"
         self.holes[name] = node
         self._append(name, span, None)
 
@@ -121,7 +132,7 @@ class Text:
         """The edits that turn a part of the text into `new`; `None` if that would move a hole."""
         old_parts, new_parts = HOLE.split(self.text[start:end]), HOLE.split(new)
         if old_parts[1::2] != new_parts[1::2]:
-            return None
+            return self._repeating(start, end, new)
         edits: list[Edit] = []
         for old, wanted in zip(old_parts, new_parts, strict=True):
             if old != wanted:
@@ -131,6 +142,23 @@ class Text:
                 edits += found
             start += len(old)
         return edits
+
+    def _repeating(self, start: int, end: int, new: str) -> list[Edit] | None:
+        """For new text that has fields more or less often, in a part of a single literal."""
+        places = range(start, min(end, len(self.text))) or [max(start - 1, 0)]
+        quotings = {self._character(at).quoting for at in places} - {None}
+        parts = HOLE.split(new)
+        holes = [*parts[1::2], *HOLE.findall(self.text, start, end)]
+        if len(quotings) != 1 or not self._fields.keys() >= set(holes):
+            return None
+        (quoting,) = quotings
+        assert quoting
+        is_formatted = "f" in quoting.prefix
+        if any((self.holes[name] is not None) != is_formatted for name in holes):
+            return None
+        written = "".join(self._fields.get(part) or self._written(part, quoting) for part in parts)
+        first, last = self.place(Span(start, end))
+        return [Edit(Span(first, last if end > start else first), written)]
 
     def _edits(self, start: int, end: int, new: str) -> Iterator[Edit]:
         if start == end:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -9,9 +10,16 @@ from porter.analysis.python.concrete import ConcreteTree, Parsed, parse
 from porter.analysis.python.parsing import is_too_deep_for_libcst
 from porter.analysis.python.survey import Survey, survey_of
 from porter.caches import per_unit
+from porter.model import Span
 from porter.unit import Unit
 
 _GROWS = ("append", "extend", "insert", "add")
+
+
+class Parameter(NamedTuple):
+    function: str
+    name: str
+    position: int | None
 
 
 class PythonModule(ConcreteTree):
@@ -39,6 +47,14 @@ class PythonModule(ConcreteTree):
 
     def is_for_one_platform(self, node: cst.CSTNode) -> bool:
         return self.survey.is_for_one_platform(self.span(node))
+
+    def is_for_nvidia(self, node: cst.CSTNode) -> bool:
+        return self.survey.is_for_nvidia(self.span(node))
+
+    def outer_span(self, node: cst.BaseExpression) -> Span:
+        """With its parentheses."""
+        first, last = (node.lpar[0], node.rpar[-1]) if node.lpar else (node, node)
+        return Span(self.span(first).start, self.span(last).end)
 
     def key(self, node: cst.CSTNode) -> str:
         """What `values` knows a variable, an attribute or a dictionary's item by."""
@@ -68,12 +84,39 @@ class PythonModule(ConcreteTree):
                 pairs.append((self.key(function.value), call.args[-1].value))
             elif self.key(function) == "dict":
                 pairs += [(f"[{a.keyword.value}]", a.value) for a in call.args if a.keyword]
+        pairs += [(each.name.value, each.default) for each in self.find(cst.Param)]
         pairs += [(f"{function}()", result.value) for function, result in self._returns()]
         found: dict[str, list[cst.BaseExpression]] = {}
         for key, value in pairs:
             if key and value:
                 found.setdefault(key, []).append(value)
         return found
+
+    @cached_property
+    def parameters(self) -> dict[str, list[Parameter]]:
+        """The parameters of the module's functions, by their names."""
+        found: dict[str, list[Parameter]] = {}
+        for function in self.find(cst.FunctionDef):
+            listed = [*function.params.posonly_params, *function.params.params]
+            placed = [each for each in listed if each.name.value not in ("self", "cls")]
+            places = {each: index for index, each in enumerate(placed)}
+            for each in (*placed, *function.params.kwonly_params):
+                parameter = Parameter(function.name.value, each.name.value, places.get(each))
+                found.setdefault(parameter.name, []).append(parameter)
+        return found
+
+    @cached_property
+    def _calls(self) -> dict[str, list[cst.Call]]:
+        found: dict[str, list[cst.Call]] = {}
+        for call in self.find(cst.Call):
+            found.setdefault(self.qualified(call.func).rpartition(".")[2], []).append(call)
+        return found
+
+    def passed_for(self, parameter: Parameter) -> list[cst.BaseExpression]:
+        """What the module's calls give for a parameter of a function of that name."""
+        calls = self._calls.get(parameter.function, [])
+        given = (argument(call, parameter.name, parameter.position) for call in calls)
+        return [value for value in given if value]
 
     def _returns(self) -> Iterator[tuple[str, cst.Return]]:
         """Each `return`, with the name of its function."""
@@ -97,7 +140,10 @@ def argument(call: cst.Call, keyword: str, position: int | None) -> cst.BaseExpr
 @per_unit
 def module_of(unit: Unit) -> PythonModule | None:
     """`None` if the file is not valid Python."""
-    survey = survey_of(unit)
+    return read_module(survey_of(unit))
+
+
+def read_module(survey: Survey | None) -> PythonModule | None:
     if not survey or is_too_deep_for_libcst(survey.tree):
         return None
     parsed = parse(survey.text)

@@ -10,11 +10,13 @@ from porter.analysis.builds import codes, flags
 from porter.analysis.python.flow import Flow
 from porter.analysis.python.literals import HOLE, STRINGS, Text, quoted_inside
 from porter.analysis.python.module import PythonModule
-from porter.model import Change, Edit, Outcome, Span, insertion
+from porter.model import Change, Edit, Outcome, Span, insertion, replace
 
 ON_ROCM = "torch.version.hip"
 
 _ONLY_A_COMMA = re.compile(" *, *")
+_OLD_STANDARD = re.compile(r"(?<=-std=)(c|gnu)\+\+(?:98|03|0x|11|1y|14)\b")
+_STANDARD_REASON = "The headers of PyTorch and ROCm need C++17."
 _REASON = "hipcc's options in place of nvcc's."
 
 
@@ -26,21 +28,27 @@ class _Item(NamedTuple):
     new: list[str]
 
 
-class OptionLists:
-    """With `guarded`, the old options stay for CUDA. `prefix` is `-l` for a list of libraries."""
+def _raised(text: str) -> str:
+    return _OLD_STANDARD.sub(r"\1++17", text)
 
-    def __init__(self, module: PythonModule, *, guarded: bool, arch: str = "") -> None:
-        self.module, self.guarded, self.arch = module, guarded, arch
-        self._flow = Flow(module)
+
+class OptionLists:
+    """With a `test` for ROCm, the old options stay for CUDA. `tested` is where it was written."""
+
+    def __init__(self, module: PythonModule, test: str = "", arch: str = "") -> None:
+        self.module, self.test, self.arch = module, test, arch
+        self.tested: list[cst.CSTNode] = []
+        self._flow = Flow(module, through_parameters=True)
 
     def port(
         self, roots: list[cst.BaseExpression], for_nvcc: bool, prefix: str = ""
     ) -> Iterator[Outcome]:
+        """`prefix` is `-l` for a list of libraries."""
         runs: dict[object, list[_Item]] = {}
         for node in sorted(self._flow.into(roots), key=self.module.span):
             if self.module.is_for_one_platform(node):
-                continue
-            if isinstance(node, cst.ListComp | cst.GeneratorExp):
+                yield from self._raised_standard(node)
+            elif isinstance(node, cst.ListComp | cst.GeneratorExp):
                 yield from self._comprehension(node)
             elif (owner := self._owner(node)) is not None:
                 words = [prefix + word for word in self._words(node)]
@@ -49,6 +57,19 @@ class OptionLists:
             yield from self._translate(run, for_nvcc)
             yield from self._write([item for item in run if item.new != item.words], prefix)
             yield from self._keep_tuple(run)
+
+    def _raised_standard(self, node: cst.BaseExpression) -> Iterator[Change]:
+        """Options that were written for ROCm stay, but for a standard that has become too old."""
+        if isinstance(node, cst.SimpleString) and not self.module.is_for_nvidia(node):
+            old = self.module.code(node)
+            if (new := _raised(old)) != old and "b" not in node.prefix:
+                test = f" if {self.test} else {old}" if self._may_run_on_nvidia(node) else ""
+                written = f"({new}{test})" if test else new
+                self.tested += [node] if test else []
+                yield replace(self.module.span(node), written, _STANDARD_REASON)
+
+    def _may_run_on_nvidia(self, node: cst.BaseExpression) -> bool:
+        return bool(self.test) and not self.module.survey.is_for_amd(self.module.span(node))
 
     def _owner(self, node: cst.BaseExpression) -> object:
         """What the neighbours of an option share: their list, or the variable that they join."""
@@ -71,16 +92,32 @@ class OptionLists:
             literal = literal.func.value
         if isinstance(literal, cst.BinaryOperation) and isinstance(literal.operator, cst.Modulo):
             literal = literal.left
-        text = Text(self.module, literal, "").text
+        read = Text(self.module, literal, "")
+        text = read.text
+        if "-std=" in text:  # as in f"-std={standard}"
+            text = HOLE.sub(lambda hole: self._constant(read.holes[hole[0]]) or hole[0], text)
         if literal is not node:
             text = re.sub(r"\{\w*\}|%[sd]", "porter_hole_0_", text)
         is_split = isinstance(self.module.parents[node], cst.Attribute)
         splits = is_split or re.match(r"-X|--?gen|--?arch|--threads|--ptxas", text)
         return [HOLE.sub(r"$\1", word) for word in (text.split() if splits else [text])]
 
+    def _constant(self, node: cst.CSTNode | None) -> str:
+        """What a variable with one literal value says."""
+        if isinstance(node, cst.FormattedStringExpression):
+            node = node.expression
+        match self.module.values.get(self.module.key(node), []) if node else []:
+            case [cst.SimpleString() as text]:
+                return text.raw_value
+            case [cst.Integer() as number]:
+                return number.value
+        return ""
+
     def _translate(self, run: list[_Item], for_nvcc: bool) -> Iterator[Outcome]:
         owners = [(item, index) for item in run for index in range(len(item.words))]
         words = [item.words[index] for item, index in owners]
+        for item in run:
+            item.new[:] = map(_raised, item.new)
         for rewrite in reversed(list(flags.rewrites(words, for_nvcc))):
             item, index = owners[rewrite.first]
             at = self.module.span(item.node)
@@ -119,7 +156,11 @@ class OptionLists:
                 groups.append([item])
         for group in groups:
             words = [word.removeprefix(prefix) for item in group for word in item.new]
-            span = Span(self._span(group[0].node).start, self._span(group[-1].node).end)
+            span = Span(
+                self.module.outer_span(group[0].node).start,
+                self.module.outer_span(group[-1].node).end,
+            )
+            self.tested.append(group[0].node)
             yield Change(span, _REASON, self._edits(group[-1].node, span, words))
 
     def _keep_tuple(self, run: list[_Item]) -> Iterator[Change]:
@@ -127,18 +168,14 @@ class OptionLists:
         last = run[-1]
         element = self.module.parents[last.node]
         is_open = isinstance(element, cst.Element) and not isinstance(element.comma, cst.Comma)
-        if not self.guarded and is_open and isinstance(self.module.parents[element], cst.Tuple):
+        if not self.test and is_open and isinstance(self.module.parents[element], cst.Tuple):
             left = sum(len(item.new) for item in run)
             if left == len(last.new) == 1:
-                end = self._span(last.node).end
+                end = self.module.outer_span(last.node).end
                 yield Change(Span(end, end), _REASON, [insertion(end, ",")])
 
-    def _span(self, node: cst.BaseExpression) -> Span:
-        first, last = (node.lpar[0], node.rpar[-1]) if node.lpar else (node, node)
-        return Span(self.module.span(first).start, self.module.span(last).end)
-
     def _follows(self, first: cst.BaseExpression, second: cst.BaseExpression) -> bool:
-        between = self._span(first).end, self._span(second).start
+        between = self.module.outer_span(first).end, self.module.outer_span(second).start
         return bool(_ONLY_A_COMMA.fullmatch(self.module.text, *between))
 
     def _edits(self, node: cst.BaseExpression, span: Span, words: list[str]) -> list[Edit]:
@@ -151,18 +188,21 @@ class OptionLists:
             return f"{kind}{quote}{quoted_inside(word, '', quote)}{quote}"
 
         listed = ", ".join(map(literal, words))
-        test = f" if {ON_ROCM} else "
+        test = f" if {self.test} else "
         if isinstance(parent, cst.Attribute):  # "-a -b".split()
             new = literal(" ".join(words))
-            return [Edit(span, [f"({new}{test}", span, ")"] if self.guarded else new)]
+            return [Edit(span, [f"({new}{test}", span, ")"] if self.test else new)]
         if isinstance(parent, cst.Arg):
             call = module.parents[parent]
             assert isinstance(call, cst.Call) and isinstance(call.func, cst.Attribute)
             text: list[str | Span] = [f"[{listed}]"]
-            if self.guarded:
+            if self.test:
                 text += [f"{test}[", span, "]"]
             return [Edit(module.span(call.func.attr), "extend"), Edit(span, text)]
-        if self.guarded:
+        is_one = len(words) == 1 and span == module.span(node) and isinstance(node, STRINGS)
+        if self.test and is_one:
+            return [Edit(span, [f"{listed}{test}", span])]
+        if self.test:
             return [Edit(span, [f"*([{listed}]{test}[", span, "])"])]
         return [Edit(span, listed) if words else Edit(self._with_comma(span), "")]
 
@@ -181,8 +221,9 @@ class OptionLists:
         if not re.search(r"gencode|arch=(?:sm|compute)_", self.module.code(node)):
             return
         span = self.module.span(node)
-        if self.guarded and isinstance(node, cst.ListComp):
-            edits = [insertion(span.start, f"([] if {ON_ROCM} else "), insertion(span.end, ")")]
+        if self.test and isinstance(node, cst.ListComp):
+            edits = [insertion(span.start, f"([] if {self.test} else "), insertion(span.end, ")")]
+            self.tested.append(node)
             yield Change(span, "PyTorch chooses the AMD targets.", edits)
         else:
             yield codes.ARCHITECTURE.at(

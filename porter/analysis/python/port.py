@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 
 from porter.analysis.python import codes, findings
-from porter.analysis.python.signs import builds_extension, may_hold_source, may_run_programs
+from porter.analysis.python.signs import (
+    builds_extension,
+    may_hold_source,
+    may_run_programs,
+    runs_own_compiler,
+)
 from porter.analysis.python.survey import Survey, survey_of
 from porter.model import Outcome, Span
 from porter.unit import Unit
@@ -16,7 +21,8 @@ def port_python(unit: Unit) -> Iterator[Outcome]:
     if not survey:
         yield codes.SYNTAX.at(Span(0, 0), _UNREADABLE)
         return
-    if may_hold_source(survey) or builds_extension(survey) or may_run_programs(survey):
+    signs = (may_hold_source, may_run_programs, runs_own_compiler)
+    if any(sign(survey) for sign in signs) or builds_extension(unit, survey):
         yield from _with_libcst(unit, survey)
     yield from findings.packages(unit.project, survey)
     yield from findings.kernels(survey)
@@ -27,8 +33,9 @@ def _with_libcst(unit: Unit, survey: Survey) -> Iterator[Outcome]:
     from porter.analysis.python.embedded import EmbeddedSources
     from porter.analysis.python.extensions import port_extension
     from porter.analysis.python.module import module_of
-    from porter.analysis.python.options import OptionLists
+    from porter.analysis.python.own_compiler import port_own_compiler
     from porter.analysis.python.programs import programs
+    from porter.analysis.python.run_time_options import run_time_options
 
     module = module_of(unit)
     if not module:
@@ -36,12 +43,9 @@ def _with_libcst(unit: Unit, survey: Survey) -> Iterator[Outcome]:
         return
     embedded = EmbeddedSources(unit, module)
     yield from embedded.outcomes()
-    lists = OptionLists(module, guarded=False)
-    for compilation in embedded.compilations:
-        # CuPy and PyTorch name the target themselves. A direct call of the compiler does not.
-        is_direct = module.key(compilation.call.func) == "nvrtcCompileProgram"
-        lists.arch = unit.settings.targets[0].name if is_direct else ""
-        yield from lists.port(compilation.options, for_nvcc=True)
-    if builds_extension(survey):
-        yield from port_extension(unit.source, module)
-    yield from programs(module)
+    yield from run_time_options(module, embedded.compilations, unit.settings)
+    if is_served := runs_own_compiler(survey):
+        yield from port_own_compiler(unit, module)
+    elif builds_extension(unit, survey):
+        yield from port_extension(unit, module)
+    yield from programs(module, but="nvcc" if is_served else "")

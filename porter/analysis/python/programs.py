@@ -15,7 +15,7 @@ from porter.model import Remark
 _FIRST_WORD = re.compile(rf"\w*[\"']*{PROGRAM.pattern}")
 
 
-def programs(module: PythonModule) -> Iterator[Remark]:
+def programs(module: PythonModule, but: str = "") -> Iterator[Remark]:
     advice = program_advice()
     calls = (c for c in module.find(cst.Call) if RUNS_A_COMMAND.fullmatch(module.qualified(c.func)))
     nodes = Flow(module).into([call.args[0].value for call in calls if call.args])
@@ -23,6 +23,6 @@ def programs(module: PythonModule) -> Iterator[Remark]:
     for node in [*nodes, *(join.args[-1].value for join in joins if join.args)]:
         if isinstance(node, STRINGS) and not module.is_for_one_platform(node):
             first = _FIRST_WORD.match(module.code(node))
-            if first and first[1] in advice:
+            if first and first[1] in advice and first[1] != but:
                 message = f"{first[1]} is NVIDIA's: {advice[first[1]]}"
                 yield codes.TOOL.at(module.span(node), message)

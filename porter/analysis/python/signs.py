@@ -3,9 +3,11 @@
 import ast
 import re
 
+from porter.analysis import pytorch
 from porter.analysis.builds.script_findings import tool_advice
 from porter.analysis.python.survey import Survey
 from porter.tables.python import COMPILERS, Compiler
+from porter.unit import Unit
 
 GPU_WORDS = ("__global__", "__device__")
 RUNS_A_COMMAND = re.compile(r"subprocess\.\w+|os\.(?:system|popen)|shutil\.which|.*\bspawn")
@@ -52,7 +54,27 @@ def may_run_programs(survey: Survey) -> bool:
     return any(RUNS_A_COMMAND.fullmatch(survey.qualified(call.func)) for call in calls)
 
 
-def builds_extension(survey: Survey) -> bool:
-    return "cpp_extension" in survey.text and any(
-        full.startswith("torch") for _, full, _ in survey.imports
-    )
+def builds_extension(unit: Unit, survey: Survey) -> bool:
+    """Whether the file calls PyTorch's builder, or holds options for one that does."""
+    imports_torch = any(full.startswith("torch") for _, full, _ in survey.imports)
+    return (imports_torch and "cpp_extension" in survey.text) or holds_build_options(unit)
+
+
+def holds_build_options(unit: Unit) -> bool:
+    text = unit.source.text
+    if "extra_cuda_cflags" in text:
+        return True
+    has_options = any(start in text for start in ('"-', "'-", '"cu', "'cu"))
+    if not has_options or not pytorch.scripts(unit.project):
+        return False
+    from porter.analysis.python.option_sources import leads_by_module
+
+    return unit.path in leads_by_module(unit.project)
+
+
+def runs_own_compiler(survey: Survey) -> bool:
+    """Whether the file is a `setup.py` that runs nvcc without PyTorch's builder."""
+    if "cpp_extension" in survey.text or "nvcc" not in PROGRAM.findall(survey.text):
+        return False
+    packages = {full.partition(".")[0] for _, full, _ in survey.imports}
+    return not packages.isdisjoint(("setuptools", "distutils")) and bool(survey.calls("setup"))

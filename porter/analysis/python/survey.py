@@ -6,7 +6,7 @@ That is enough for most findings, and takes a twentieth of libcst's time.
 import ast
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from porter.analysis.python.parsing import (
     one_byte_each,
     parsable,
 )
+from porter.analysis.python.vendor_tests import Platform
 from porter.caches import per_unit
 from porter.model import Span
 from porter.unit import Unit
@@ -171,20 +172,52 @@ class Survey:
 
     def is_for_one_platform(self, span: Span) -> bool:
         """Whether a test for ROCm already decides if the code at `span` runs."""
-        branches = self._platform_branches
-        after = bisect_right(branches, span.start, key=lambda branch: branch.start)
-        return after > 0 and branches[after - 1].holds(span) and branches[after - 1] != span
+        return _is_inside(self._platform_branches, span) or self.is_for_nvidia(span)
+
+    def is_for_nvidia(self, span: Span) -> bool:
+        """Whether such a test surely keeps the code at `span` from running on ROCm."""
+        return _is_inside(self._skipped_branches[True], span, or_all=True)
+
+    def is_for_amd(self, span: Span) -> bool:
+        return _is_inside(self._skipped_branches[False], span, or_all=True)
 
     @cached_property
     def _platform_branches(self) -> list[Span]:
-        """The outermost only."""
         choices = (n for n in self.near("hip", "rocm") if isinstance(n, ast.If | ast.IfExp))
-        spans = (self.span(n) for n in choices if _ROCM_TEST.search(self.code(n.test)))
-        found: list[Span] = []
-        for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-            if not found or not found[-1].holds(span):
-                found.append(span)
-        return found
+        return _outermost(self.span(n) for n in choices if _ROCM_TEST.search(self.code(n.test)))
+
+    @cached_property
+    def _skipped_branches(self) -> dict[bool, list[Span]]:
+        """Those that never run on ROCm, under `True`, and those that never run on CUDA."""
+        values = {
+            target.id: value
+            for target, value in reversed(list(self._bindings()))
+            if isinstance(target, ast.Name)
+        }
+        near = self.near("hip", "rocm", "cuda", "nvidia")
+        choices = [node for node in near if isinstance(node, ast.If | ast.IfExp)]
+        platforms = (Platform(is_rocm, self.qualified, values.get) for is_rocm in (True, False))
+        return {each.is_rocm: _outermost(self._skipped(each, choices)) for each in platforms}
+
+    def _skipped(self, platform: Platform, choices: list[ast.If | ast.IfExp]) -> Iterator[Span]:
+        for choice in choices:
+            truth = platform.truth(choice.test)
+            skipped = [] if truth is None else choice.orelse if truth else choice.body
+            if parts := skipped if isinstance(skipped, list) else [skipped]:
+                yield Span(self.span(parts[0]).start, self.span(parts[-1]).end)
+
+
+def _outermost(spans: Iterable[Span]) -> list[Span]:
+    found: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not found or not found[-1].holds(span):
+            found.append(span)
+    return found
+
+
+def _is_inside(branches: list[Span], span: Span, or_all: bool = False) -> bool:
+    after = bisect_right(branches, span.start, key=lambda branch: branch.start)
+    return after > 0 and branches[after - 1].holds(span) and (or_all or branches[after - 1] != span)
 
 
 def _parts_on(lines: list[int], node: ast.AST) -> Iterator[ast.AST]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from porter.analysis.pytorch import scripts
 from porter.model import Outcome
 from porter.rules import rule
 from porter.unit import Unit
@@ -13,6 +14,7 @@ _CONCERNS_US = (
     *("__global__", "__device__", "cpp_extension", "nvrtc", r"cuda\.jit", r"cute\.(?<!\wcute\.)"),
     r"numba(?:(?!numba).)*?cuda",
     r"target ?= ?.cuda",
+    "extra_cuda_cflags",
     *(
         rf"{program}(?<=[\"'/]{program})[\"' ]"
         for program in ("nvcc", "nvidia-smi", "ncu", "nsys", "nvprof", "cuobjdump")
@@ -27,7 +29,12 @@ _CONCERNS_US = (
 @rule(languages=("python",))
 def python_file(unit: Unit) -> Iterable[Outcome]:
     if not any(re.search(pattern, unit.source.text) for pattern in _CONCERNS_US):
-        return ()
+        if not scripts(unit.project):
+            return ()
+        from porter.analysis.python.signs import holds_build_options
+
+        if not holds_build_options(unit):
+            return ()
     from porter.analysis.python.port import port_python
 
     return port_python(unit)

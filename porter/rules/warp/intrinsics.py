@@ -22,8 +22,9 @@ WARP_SIZE_CONFLICT = FindingKind(
     "warp-size-conflict",
     "warning",
     "The project already follows the wavefront on AMD, so porter did not impose 32-thread warps.",
-    "A branch for AMD alone, or PyTorch's `C10_WARP_SIZE`, sets 64 lanes. Shuffles of 32 lanes"
-    " beside that would give wrong answers, so the shared code spans the wavefront too.",
+    "A branch for AMD alone, or PyTorch's `C10_WARP_SIZE` or block reductions, set 64 lanes."
+    " Shuffles of 32 lanes beside that would give wrong answers, so the shared code spans the"
+    " wavefront too.",
     "Check that the code holds no other 32 and keeps lane masks in 64 bits. Or make the AMD value"
     " 32 and port again.",
     "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",

@@ -4,7 +4,7 @@ from tests.helpers import port
 
 INCLUDE = "#include <cooperative_groups.h>\n"
 ALIAS = INCLUDE + "namespace cg = cooperative_groups;\n"
-HEADER = "porter_support/cooperative_groups.h"
+HEADER = "porter_support/groups.h"
 
 
 def kernel(body):

@@ -1,5 +1,5 @@
 #include <hip/hip_runtime.h>
-#include "porter_support/cooperative_groups.h"
+#include "porter_support/groups.h"
 
 namespace cg = porter::cooperative_groups;
 

@@ -17,7 +17,7 @@ nvcc_flags = [
     "-O3",  # always
     *(["-fgpu-approx-transcendentals", "-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"] if torch.version.hip else ["--use_fast_math"]),
     *([] if torch.version.hip else ["--expt-relaxed-constexpr"]),
-    *(["-U__HIP_NO_HALF_OPERATORS__"] if torch.version.hip else ["-U__CUDA_NO_HALF_OPERATORS__"]),
+    "-U__HIP_NO_HALF_OPERATORS__" if torch.version.hip else "-U__CUDA_NO_HALF_OPERATORS__",
     "-DBLOCK=256",
 ]
 nvcc_flags += ([] if torch.version.hip else [f"-gencode=arch=compute_{sm},code=sm_{sm}" for sm in (80, 90)])
@@ -31,7 +31,7 @@ setup(
         CUDAExtension(
             "fused._C",
             ["fused.cpp"],
-            libraries=[*(["hipblas"] if torch.version.hip else ["cublas"]), "m"],
+            libraries=["hipblas" if torch.version.hip else "cublas", "m"],
             extra_compile_args={"cxx": ["-O3"], "nvcc": nvcc_flags + [*([] if torch.version.hip else ["--threads", str(4)])]},
         )
     ],

@@ -1,0 +1,1 @@
+"""What PyTorch's own translation of an extension misses."""
