@@ -1,10 +1,12 @@
 """What a row of a mapping table does to one use of its name."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from porter.model import Alias, Change, Edit, Outcome, Remark, Span
 from porter.rules.codes import API_DIFFERS, NEEDS_NEWER_ROCM, NO_EQUIVALENT
 from porter.tables import Row
+from porter.tables.generated import TYPE_TAGS
 from porter.targets import OLDEST_ROCM
 from porter.unit import Unit
 
@@ -26,7 +28,13 @@ def apply_row(unit: Unit, row: Row, at: Span) -> Iterator[Outcome]:
 
 
 def alias_of(row: Row) -> Alias:
-    return Alias(row.cuda, row.hip, row.library)
+    """A tag serves with and without `struct` before it, where HIP's typedef would not."""
+    return Alias(row.cuda, hip_tags().get(row.cuda) or row.hip, row.library)
+
+
+@cache
+def hip_tags() -> dict[str, str]:
+    return {row.type: row.hip_tag for row in TYPE_TAGS}
 
 
 def _is_spelled(unit: Unit, row: Row, at: Span) -> bool:

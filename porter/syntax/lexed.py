@@ -98,6 +98,14 @@ class Lexed(SourceLifetime):
         end = self.text.find("\n", offset) + 1 or len(self.text)
         return Span(self.text.rfind("\n", 0, offset) + 1, end)
 
+    def line_before(self, offset: int) -> int:
+        """The last start of a line, up to `offset`, where a directive could be put."""
+        return self.code.rfind("\n", 0, offset) + 1
+
+    def line_after(self, offset: int) -> int:
+        """The first such start after `offset`, or the end of the text."""
+        return self.code.find("\n", offset) + 1 or len(self.code)
+
     def indent_at(self, offset: int) -> str:
         line = self.text_of(self.line_at(offset))
         return line[: len(line) - len(line.lstrip(" \t"))]

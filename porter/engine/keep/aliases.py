@@ -26,6 +26,12 @@ def supply_for(unit: Unit, alias: Alias, at: Span) -> Supply | None:
         return None if _opens_namespace(unit.source, at) else _qualified(unit, alias)
     if not may_be_macro(unit, name) or _is_defined_here(unit.source, name, at):
         return None
+    if (
+        _is_asked_for(unit.source, at)
+        and name not in guards()
+        and not _is_include_guard(alias.text)
+    ):
+        return None
     return lambda supplies: supplies.define(alias)
 
 
@@ -37,7 +43,17 @@ def may_be_macro(unit: Unit, name: str) -> bool:
         return not _tells_vendors_apart(unit.project, name)
     row = unit.tables.name(name)
     # A library's include guard tells whether that library is there.
-    return not (row and row.hip.endswith(("_H", "_H_")) and row.library not in (RUNTIME, "driver"))
+    return not (row and _is_include_guard(row.hip) and row.library not in (RUNTIME, "driver"))
+
+
+def _is_include_guard(name: str) -> bool:
+    return name.endswith(("_H", "_H_"))
+
+
+def _is_asked_for(source: Source, at: Span) -> bool:
+    """An alias is always defined, whether or not what it stands for is."""
+    word = source.word_before(source.skip_space_back(at.start) - source.follows(at.start, "("))
+    return bool(source.directive_at(at.start)) and word.endswith(("defined", "ifdef", "ifndef"))
 
 
 @per_project

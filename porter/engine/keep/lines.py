@@ -1,9 +1,10 @@
 """Lines that are written twice: once for AMD, and once as nvcc has always seen them."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from porter.caches import per_source
 from porter.engine.keep.conditions import condition_edits
 from porter.engine.splice import resolve, splice
 from porter.model import Change, Edit, Span, insertion
@@ -71,21 +72,23 @@ def _groups(source: Source, changes: list[Change]) -> list[_Group]:
     """Each with its changes in the order of the rules, which decides that of insertions."""
     places = [_whole_lines(source, change) for change in changes]
     spans: list[Span] = []
-    for lines in sorted(places):
-        joins = spans and lines.start == spans[-1].end
-        if joins and not _is_condition(source, lines) and not _is_condition(source, spans[-1]):
-            spans[-1] = Span(spans[-1].start, lines.end)
-        elif spans and (lines.start < spans[-1].end or lines == spans[-1]):
+    number: dict[Span, int] = {}
+    for lines in sorted(set(places)):
+        if spans and _must_join(source, spans[-1], lines):
             spans[-1] = Span(spans[-1].start, max(lines.end, spans[-1].end))
         else:
             spans.append(lines)
+        number[lines] = len(spans) - 1
     groups = [_Group(lines, []) for lines in spans]
     for lines, change in zip(places, changes, strict=True):
-        after = bisect_right(spans, lines)
-        holder = after if after < len(spans) and spans[after].start == lines.start else after - 1
-        is_own_group = after and spans[after - 1] == lines
-        groups[after - 1 if is_own_group else holder].changes.append(change)
+        groups[number[lines]].changes.append(change)
     return groups
+
+
+def _must_join(source: Source, first: Span, second: Span) -> bool:
+    if second.start != first.end:
+        return second.start < first.end
+    return not _is_condition(source, first) and not _is_condition(source, second)
 
 
 def _is_condition(source: Source, lines: Span) -> bool:
@@ -97,12 +100,11 @@ def _is_condition(source: Source, lines: Span) -> bool:
 
 def _whole_lines(source: Source, change: Change) -> Span:
     """The lines around the edits, from and to where a directive may stand."""
-    code, edits = source.code, change.edits
+    edits = change.edits
     start, end = min(e.span.start for e in edits), max(e.span.end for e in edits)
-    begins_line = start == 0 or code[start - 1] == "\n"
-    if start == end and begins_line and str(edits[-1].text).endswith("\n"):
+    if start == end == source.line_before(start) and str(edits[-1].text).endswith("\n"):
         return Span(start, start)
-    lines = Span(code.rfind("\n", 0, start) + 1, _line_end(code, max(start, end - 1)))
+    lines = Span(source.line_before(start), source.line_after(max(start, end - 1)))
     if _is_condition(source, lines):
         return lines
     while (wider := _with_conditionals(source, _with_calls(source, lines))) != lines:
@@ -110,35 +112,42 @@ def _whole_lines(source: Source, change: Change) -> Span:
     return lines
 
 
-def _line_end(code: str, offset: int) -> int:
-    return code.find("\n", offset) + 1 or len(code)
-
-
 def _with_calls(source: Source, lines: Span) -> Span:
     """A directive among a macro's arguments is undefined, and any call may be a macro's."""
     code, (start, end) = source.code_without_directives, lines
     if not code[start:end].strip():
         return lines
-    before = code[source.statement_at(start).start : start] if start else ""
-    if before.count("(") > before.count(")"):
-        start = code.rfind("\n", 0, start - len(before.lstrip())) + 1
-    own = code[start:end]
-    own = own[max(map(own.rfind, ";{}")) + 1 :]
-    if own.count("(") > own.count(")") and end < len(code):
-        end = _line_end(source.code, source.statement_at(end).end)
-    return Span(source.code.rfind("\n", 0, start) + 1, end)
+    first = source.statement_at(start).start
+    if _is_open(code[first:start]):
+        start = source.line_before(start - len(code[first:start].lstrip()))
+    last = source.statement_at(end) if end < len(code) else lines
+    if _is_open(code[last.start : end]):
+        end = source.line_after(last.end)
+    return Span(start, end)
+
+
+def _is_open(code: str) -> bool:
+    return code.count("(") > code.count(")")
 
 
 def _with_conditionals(source: Source, lines: Span) -> Span:
-    if "#" not in source.code_of(lines):
-        return lines
     start, end = lines
-    for chain in source.conditionals:
-        marks = [*(branch.directive.span.start for branch in chain), chain[-1].body.end]
-        if any(lines.start <= mark < lines.end for mark in marks):
-            start = min(start, source.code.rfind("\n", 0, marks[0]) + 1)
-            end = max(end, _line_end(source.code, marks[-1]))
+    if "#" in source.code_of(lines):
+        marks = _conditional_marks(source)
+        for _, whole in marks[bisect_left(marks, (start,)) : bisect_left(marks, (end,))]:
+            start, end = min(start, whole.start), max(end, whole.end)
     return Span(start, end)
+
+
+@per_source
+def _conditional_marks(source: Source) -> list[tuple[int, Span]]:
+    """Where each `#if`, `#else` and `#endif` stands, with the lines of its whole chain."""
+    marks = []
+    for chain in source.conditionals:
+        offsets = [*(branch.directive.span.start for branch in chain), chain[-1].body.end]
+        whole = Span(source.line_before(offsets[0]), source.line_after(offsets[-1]))
+        marks += [(offset, whole) for offset in offsets]
+    return sorted(marks)
 
 
 def _written(

@@ -6,10 +6,11 @@ from the project's own function of that name.
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from porter.caches import per_project
 from porter.engine.keep.aliases import holders, may_be_macro
-from porter.engine.keep.supplies import RUNTIME, header_sharing
+from porter.engine.keep.supplies import RUNTIME, header_sharing, toolkit_headers_in_sight
 from porter.languages import is_header
 from porter.model import Alias, Change, Span, insertion
 from porter.project.index import Project
@@ -51,10 +52,9 @@ def by_local_macros(unit: Unit, alias: Alias, renames: Sequence[Change]) -> Iter
 def _reach(source: Source, at: Span) -> Span:
     """The lines of the function that holds the place, from the end of the code before it."""
     function = source.function_at(at.start)
-    start, end = function.span if function else source.statement_at(at.start)
-    code, start = source.code, source.skip_space(start)
-    before = source.skip_space_back(code.rfind("\n", 0, start) + 1)
-    return Span(code.find("\n", before) + 1 if before else 0, code.find("\n", end) + 1 or len(code))
+    start, end = function.span if function else at
+    before = source.skip_space_back(source.line_before(start))
+    return Span(source.line_after(before) if before else 0, source.line_after(end))
 
 
 def _is_clear(source: Source, reach: Span, barriers: list[int]) -> bool:
@@ -67,9 +67,26 @@ def _branches(source: Source, offset: int) -> list[int]:
     return [branch.body.start for _, branch in source.branches_at(offset)]
 
 
-def shields(unit: Unit, renamed: set[Span]) -> dict[str, Change]:
-    """For each name that must not mean its alias in a part of this file, the lines that end it."""
-    source, found = unit.source, {}
+class Shield(NamedTuple):
+    """In these lines, the names do not mean their aliases."""
+
+    names: Sequence[str] = ()
+    lines: Span = Span(0, 0)
+
+    def ends(self, name: str, offset: int) -> bool:
+        return name in self.names and self.lines.start <= offset < self.lines.end
+
+    @property
+    def change(self) -> Change:
+        before = "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in self.names)
+        after = "".join(f'#pragma pop_macro("{name}")\n' for name in self.names)
+        edits = [insertion(self.lines.start, before), insertion(self.lines.end, after)]
+        reason = "Here these names are not the toolkit's, so their aliases must not apply."
+        return Change(self.lines, reason, edits if self.names else ())
+
+
+def shield_for(unit: Unit, renamed: set[Span]) -> Shield:
+    source, places = unit.source, dict[str, list[Span]]()
     for name in sorted(source.names & unit.tables.name_set):
         row = unit.tables.names[name]
         if row.status == "none" or row.hip == name:
@@ -77,15 +94,12 @@ def shields(unit: Unit, renamed: set[Span]) -> dict[str, Change]:
         kept = [at for at in source.occurrences(name) if at not in renamed]
         kept = [at for at in kept if _is_harmed(unit, Alias(name, row.hip, row.library), at)]
         if kept and may_be_macro(unit, name) and _is_aliased(unit.project, name):
-            start, end = _whole(
-                source, Span(_reach(source, kept[0]).start, _reach(source, kept[-1]).end)
-            )
-            edits = [
-                insertion(start, f'#pragma push_macro("{name}")\n#undef {name}\n'),
-                insertion(end, f'#pragma pop_macro("{name}")\n'),
-            ]
-            found[name] = Change(kept[0], f"Here {name} does not stand for {row.hip}.", edits)
-    return found
+            places[name] = kept
+    if not places or not (unit.files.compiled_by_nvcc or toolkit_headers_in_sight(unit)):
+        return Shield()
+    every = sorted(at for kept in places.values() for at in kept)
+    lines = Span(_reach(source, every[0]).start, _reach(source, every[-1]).end)
+    return Shield(list(places), _whole(source, lines))
 
 
 def _is_harmed(unit: Unit, alias: Alias, at: Span) -> bool:
@@ -121,8 +135,8 @@ def _whole(source: Source, lines: Span) -> Span:
     first, last = (list(source.branches_at(offset)) for offset in (start, end - 1))
     for chain, branch in (*first, *last):
         if not branch.body.holds(lines):
-            start = min(start, source.code.rfind("\n", 0, chain[0].directive.span.start) + 1)
-            end = max(end, source.code.find("\n", chain[-1].body.end) + 1 or len(source.code))
+            start = min(start, source.line_before(chain[0].directive.span.start))
+            end = max(end, source.line_after(chain[-1].body.end))
     return Span(start, end)
 
 

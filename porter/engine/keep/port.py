@@ -11,7 +11,7 @@ from porter import support
 from porter.engine.includes import include_changes, top_of
 from porter.engine.keep.aliases import supply_for
 from porter.engine.keep.lines import side_by_side
-from porter.engine.keep.local_macros import by_local_macros, shields
+from porter.engine.keep.local_macros import Shield, by_local_macros, shield_for
 from porter.engine.keep.refresh import refreshed
 from porter.engine.keep.supplies import RUNTIME, Supplies, shadowed
 from porter.model import Alias, Change, Span, insertion
@@ -44,22 +44,22 @@ def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -
         return
     if unit.language == "cuda":
         supplies.require(support.RUNTIME_HEADER)
-    shielded = shields(unit, {edit.span for change in changes for edit in change.edits})
-    yield from shielded.values()
+    shield = shield_for(unit, {edit.span for change in changes for edit in change.edits})
+    yield shield.change
     # Thrust's headers keep their names, so none of ours stands where it could bring in another.
-    of_thrust = [c for c in changes if any(need.startswith("<thrust/") for need in c.needs)]
+    of_thrust = list(filter(_needs_thrust, changes))
     yield from (change.for_both() for change in include_changes(unit, of_thrust))
     local: dict[Alias, list[Change]] = {}
     for change in changes:
         aliases = [each for each in change.instead if isinstance(each, Alias)]
-        if change in of_thrust and not change.edits:
+        if _needs_thrust(change):
             continue
         if header := _header_of(unit, change):
             _put_into_header(unit, change, header, supplies)
             continue
         for need in change.needs:
             supplies.require(need, aliases[0].library if aliases else RUNTIME)
-        if _is_supplied(unit, change, shielded, supplies):
+        if _is_supplied(unit, change, shield, supplies):
             continue
         if _is_rename(unit, change):
             local.setdefault(aliases[0], []).append(change)
@@ -70,13 +70,14 @@ def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -
     yield from _empty_macros(unit, changes)
 
 
-def _is_supplied(
-    unit: Unit, change: Change, shielded: dict[str, Change], supplies: Supplies
-) -> bool:
+def _needs_thrust(change: Change) -> bool:
+    return not change.edits and any(need.startswith("<thrust/") for need in change.needs)
+
+
+def _is_supplied(unit: Unit, change: Change, shield: Shield, supplies: Supplies) -> bool:
     aliases = [each for each in change.instead if isinstance(each, Alias)]
     ways = [supply_for(unit, alias, change.at) for alias in aliases]
-    ended = (shielded[alias.name].edits for alias in aliases if alias.name in shielded)
-    if any(start.span.start <= change.at.start < end.span.start for start, end in ended):
+    if any(shield.ends(alias.name, change.at.start) for alias in aliases):
         return False
     if not change.instead or None in ways:
         return False

@@ -10,6 +10,7 @@ from porter import support
 from porter.analysis import pytorch
 from porter.analysis.guards.profiles import guards
 from porter.analysis.host_compilers import host_units
+from porter.caches import per_unit
 from porter.languages import FORCED_HEADER, is_header
 from porter.model import Alias
 from porter.project.index import Project
@@ -104,12 +105,12 @@ class Supplies:
             self.add(home, self._section, text)
 
     def define(self, alias: Alias) -> None:
-        """Plain renames make one list. A name that HIP uses too must wait for HIP's header."""
+        """Plain renames make one list. A name that other code uses too must come after that."""
         earlier = header_sharing(alias.name)
         section = Section.ALIASES
         if may_reach_others(alias.name):
             section = self._outside_pytorch(section)
-        waits = earlier or alias.name == alias.library
+        waits = earlier or alias.text.startswith("porter::")
         for home in self._homes_of(alias.library) if waits else [FORCED_HEADER]:
             row = self.unit.tables.header(home)
             if earlier and earlier not in (row and row.hip, support.RUNTIME_HEADER[1:-1]):
@@ -141,13 +142,14 @@ class Supplies:
         chief = next((row.header for row in SUPPLIERS if row.library == library), None)
         if not chief:
             return [FORCED_HEADER]
-        own = [row.cuda for row in self._in_sight if row.library == library]
+        in_sight = toolkit_headers_in_sight(self.unit)
+        own = [row.cuda for row in in_sight if row.library == library]
         is_for_pytorch = pytorch.is_built_by_pytorch(self.unit)
         if is_for_pytorch:  # which turns an include of CUDA's header into one of HIP's
             self.add(FORCED_HEADER, Section.FOR_PYTORCH, include_from("", (own or [chief])[0]))
         if own:
             return own
-        carriers = [row.cuda for row in self._in_sight if self._brings(row.cuda, chief)]
+        carriers = [row.cuda for row in in_sight if self._brings(row.cuda, chief)]
         is_unused = is_header(self.unit.path) and not self.unit.files.includers
         section = Section.BROUGHT_FOR_HOST if self._is_for_host else Section.BROUGHT
         for carrier in carriers or ([] if is_unused or is_for_pytorch else [FORCED_HEADER]):
@@ -161,13 +163,13 @@ class Supplies:
         rows = (row for row in TRANSITIVE_INCLUDES if twin and row.header == twin.hip)
         return any(re.fullmatch(f"{row.lost_by}|{row.kept_by}", header) for row in rows)
 
-    @cached_property
-    def _in_sight(self) -> list[Row]:
-        project = self.unit.project
-        answers = self.unit.files.around.by_answer(_toolkit_includes, project)
-        headers = sorted({header for found, _ in answers for header in found})
-        rows = ((header, shadowed(project, header)) for header in headers)
-        return [row._replace(cuda=header) for header, row in rows if row]
+
+@per_unit
+def toolkit_headers_in_sight(unit: Unit) -> list[Row]:
+    answers = unit.files.around.by_answer(_toolkit_includes, unit.project)
+    headers = sorted({header for found, _ in answers for header in found})
+    rows = ((header, shadowed(unit.project, header)) for header in headers)
+    return [row._replace(cuda=header) for header, row in rows if row]
 
 
 def _toolkit_includes(source: Source, project: Project) -> frozenset[str]:
