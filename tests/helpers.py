@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from porter.engine.tree import Wanted, port_tree
+from porter.languages import C_FAMILY, language_of_path
 from porter.project.discover import Tree
 from porter.rules import all_rules
 from porter.settings import Settings
@@ -68,7 +69,16 @@ def port(files, **settings):
     assert _port_once(first.files, Settings(**settings)).files == first.files, "not idempotent"
     with rules_reversed():
         assert _port_once(files, Settings(**settings)) == first, "rests on the order of rules"
+    if not settings and all(language_of_path(name) in C_FAMILY for name in files):
+        _check_keeping_cuda(files, first)
     return first
+
+
+def _check_keeping_cuda(files, plain):
+    """Every rule serves both modes, so each test of one tries the other too."""
+    kept = _port_once(files, Settings(keep_cuda=True))
+    assert kept.findings == plain.findings, "other findings with --keep-cuda"
+    assert _port_once(kept.files, Settings(keep_cuda=True)).files == kept.files, "not in step"
 
 
 def rules_reversed():

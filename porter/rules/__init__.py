@@ -50,7 +50,7 @@ class Rule(NamedTuple):
     triggers: frozenset[str]
     languages: tuple[Language, ...]
     stage: Stage
-    mode: Mode | None
+    mode: Mode | None = None
 
 
 _RULES: list[Rule] = []

@@ -173,7 +173,7 @@ def _written(
         is_at_line_start = not lines.start or text[lines.start - 1] == "\n"
         return [insertion(lines.start, "\n" * (not is_at_line_start) + before + after)]
     after = after if nvidia.endswith("\n") else f"\n{after}"
-    return [Edit(lines, before + nvidia + after)]
+    return [Edit(lines, [before, nvidia if edits else lines, after])]
 
 
 def _added_after(source: Source, lines: Span, amd: str) -> str:

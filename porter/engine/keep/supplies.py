@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from porter import support
 from porter.analysis import pytorch
 from porter.analysis.guards.profiles import guards
-from porter.analysis.host_compilers import host_units
+from porter.analysis.host_compilers import is_host_source
 from porter.caches import per_unit
 from porter.languages import FORCED_HEADER, is_header
 from porter.model import Alias
@@ -119,7 +119,10 @@ class Supplies:
 
     @cached_property
     def _is_for_host(self) -> bool:
-        return bool(host_units(self.unit, "c++"))
+        """Whether a host compiler may get the file. A library's header may be given to any."""
+        files = self.unit.files
+        is_public = is_header(self.unit.path) and not (files.includers or files.compiled_by_nvcc)
+        return is_public or bool((files.itself | files.includers).where_path(is_host_source))
 
     @property
     def _section(self) -> Section:

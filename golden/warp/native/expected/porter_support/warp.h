@@ -124,7 +124,7 @@ constexpr int wave_size = 32, wave_shift = 5;
 namespace porter {
 // The wavefronts of a one-dimensional block, a half-filled last one included.
 __device__ __forceinline__ int wave_count(int lanes = wave_size) {
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(__HIP__) || defined(__CUDACC__)
   return (blockDim.x + lanes - 1) / lanes;
 #else
   return lanes > 0;
