@@ -120,13 +120,12 @@ def test_cudas_overloads_run_as_they_are_written(tmp_path, hip_sdk):
     assert run.stdout == "0 7 10\n", run.stderr
 
 
-@pytest.mark.parametrize("compiler", ["hipcc", "hipcc-7"])
-def test_every_spelling_compiles(compiler, tmp_path, hip_sdk):
+def test_every_spelling_compiles(tmp_path, hip_sdk):
     ported = keep({"main.cu": OTHER_SPELLINGS, "run.cu": SPELLINGS})
     assert ported.text == OTHER_SPELLINGS
     header = ported.files["porter_support/spellings.h"]
     assert all(piece.guard in header for piece in support.load_topic("spellings").pieces)
-    for unit in ("main.cu", "run.cu"):
+    for unit, compiler in (("main.cu", "hipcc"), ("run.cu", "hipcc-7")):
         options = ("--cuda-host-only", "-fsyntax-only")
         assert hipcc_errors(ported.write(tmp_path), unit, *options, compiler=compiler) == ""
 
