@@ -15,6 +15,8 @@ FORCED_HEADER = "cuda_runtime.h"
 
 _UNIT = r"c|cc|cp|cpp|cxx|c\+\+"
 _HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|impl|def"
+_MESON = r"meson\.build|meson_options\.txt|meson\.options"
+_AUTOCONF = r"configure\.(?:ac|in)|acinclude\.m4|.*(?:cuda|nvcc|gpu).*\.m4"
 _PATTERNS: dict[Language, str] = {
     "cuda": rf".*\.(?:cu|cuh|cuhpp|cuinl)(?:\.(?:{_UNIT}|{_HEADER}))?",
     "hip": rf".*\.hip(?:\.(?:{_UNIT}|{_HEADER}))?",
@@ -24,8 +26,8 @@ _PATTERNS: dict[Language, str] = {
     "shell": r".*\.(?:sh|bash|sbatch|slurm|pbs)",
     "make": r"(?:gnu)?makefile(?:[._-](?!.*\.(?:md|txt|rst|orig|bak)$).*)?"
     r"|.*\.(?:mk|mak|make|makefile)|make\.(?:config|defs?|common|rules|include)",
-    # Build systems that porter reports and does not translate.
-    "build": r"meson\.build|build(?:\.bazel)?|.*\.bzl|scons(?:truct|cript)|configure\.(?:ac|in)"
+    # Meson, Autoconf, and the build systems that porter only reports.
+    "build": rf"{_MESON}|{_AUTOCONF}|build(?:\.bazel)?|.*\.bzl|scons(?:truct|cript)"
     r"|xmake\.lua|premake\d\.lua|build\.(?:rs|ninja)|.*\.(?:pr[oi]|vcxproj|bat)|dockerfile.*"
     r"|cmake(?:user)?presets\.json",
     "ptx": r".*\.ptx",
@@ -43,6 +45,18 @@ def language_of_path(path: str) -> Language | None:
         return "make"
     match = _ANY.fullmatch(name)
     return next(language for language in _PATTERNS if match[language]) if match else None
+
+
+def is_meson(path: str) -> bool:
+    return bool(re.fullmatch(_MESON, path.rpartition("/")[2]))
+
+
+def is_autoconf(path: str) -> bool:
+    return bool(re.fullmatch(_AUTOCONF, path.rpartition("/")[2].lower()))
+
+
+def is_makefile_template(path: str) -> bool:
+    return path.lower().endswith(("makefile.am", "makefile.in"))
 
 
 def has_no_suffix(path: str) -> bool:

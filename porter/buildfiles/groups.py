@@ -15,6 +15,10 @@ def build_of(project: Project, path: str, language: ScriptLanguage) -> Build:
     return _groups(project, language).build_of(path)
 
 
+def includers_of(project: Project, path: str, language: ScriptLanguage) -> list[str]:
+    return _includers(project, language).get(path, [])
+
+
 class _Groups:
     """Scripts with the same outermost includers have the same group, and share one `Build`."""
 
@@ -39,7 +43,7 @@ class _Groups:
     def _includers(self, path: str) -> list[str]:
         if posixpath.basename(path) == "Makefile":  # a run starts there
             return []
-        return _includers(self._project, self._language).get(path, [])
+        return includers_of(self._project, path, self._language)
 
     def _derive_tops(self, path: str) -> frozenset[str]:
         tops = {self._tops(includer) for includer in self._includers(path)}

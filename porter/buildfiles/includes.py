@@ -7,7 +7,7 @@ from typing import Literal
 from porter.buildfiles.make_syntax import parse_makefile
 from porter.buildfiles.script import Script
 from porter.caches import per_project, per_source
-from porter.languages import language_of_path
+from porter.languages import is_support_header, language_of_path
 from porter.project.index import Project
 from porter.syntax.source import Source
 
@@ -43,7 +43,8 @@ def included_files(project: Project, path: str, language: BuildLanguage) -> tupl
         found = [_resolve_module(project, path, c.values[0]) for c in commands if c.arguments]
     else:
         found = [_resolve(project, path, name) for name in script_of(source, language).includes]
-    return tuple(dict.fromkeys(other for other in found if other and other != path))
+    own = (other for other in found if other and not is_support_header(other))
+    return tuple(dict.fromkeys(other for other in own if other != path))
 
 
 def _may_include(text: str, language: BuildLanguage) -> bool:
@@ -84,5 +85,6 @@ def _files_by_name(project: Project) -> dict[str, str]:
 
 @per_project
 def files_in(project: Project, language: BuildLanguage) -> list[str]:
-    """The files whose names say that they are in this language."""
-    return sorted(path for path in project.paths if language_of_path(path) == language)
+    """The project's own files whose names say that they are in this language."""
+    named = (path for path in project.paths if language_of_path(path) == language)
+    return sorted(path for path in named if not is_support_header(path))

@@ -29,6 +29,14 @@ def parent_folders(folder: str) -> list[str]:
     return [posixpath.dirname(folder)] if folder else []
 
 
+def folders_above(path: str) -> list[str]:
+    """From the file's own folder to the root."""
+    folders = [posixpath.dirname(path)]
+    while folders[-1]:
+        folders.append(posixpath.dirname(folders[-1]))
+    return folders
+
+
 def any_starts_with(ordered: list[str], start: str) -> bool:
     return bool(_starting_with(ordered, start))
 

@@ -87,6 +87,12 @@ def leading_words(statement: Statement) -> tuple[str, ...]:
     return tuple(texts)
 
 
+def host_compilers_in(statement: Statement) -> list[str]:
+    """Those that a command or a value starts with, as they are written."""
+    texts = (_bare(text).strip("\"'") for text in leading_words(statement))
+    return [text for text in texts if _HOST_COMPILER.fullmatch(text)]
+
+
 def _distinct_beginnings(values: list[Statement]) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(map(leading_words, values)))
 

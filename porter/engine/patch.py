@@ -51,6 +51,14 @@ def file_patch(
     return str(patched).encode("latin-1")
 
 
+def mode_patch(path: str) -> bytes:
+    """Makes a new file executable. It must follow every `file_patch`, or it becomes the next one's
+    header. As a part of its own, it leaves the file's text to apply in any folder of a repository.
+    """
+    header = f"diff --git {_quoted(f'a/{path}')} {_quoted(f'b/{path}')}"
+    return f"{header}\nold mode 100644\nnew mode 100755\n".encode("latin-1")
+
+
 def changed_blocks(
     old: list[str], new: list[str], source: Source | None, replacements: Sequence[Replacement]
 ) -> list[Block]:

@@ -10,7 +10,7 @@ from porter import support
 from porter.encoding import NOT_TEXT
 from porter.engine.codes import LIMIT_EXCEEDED, SKIPPED_FILE, UNREADABLE_FILE
 from porter.engine.file import UnitPort, failure, locate, port_unit
-from porter.engine.patch import file_patch
+from porter.engine.patch import file_patch, mode_patch
 from porter.engine.pool import cores, map_on_processes
 from porter.engine.support_files import SupportFile, support_files
 from porter.languages import Language, language_of_path
@@ -20,6 +20,7 @@ from porter.project.discover import Tree, read_file
 from porter.project.index import Project
 from porter.rules import all_rules
 from porter.settings import Settings
+from porter.support.builds import is_program
 from porter.syntax.source import Source
 from porter.tables import load_tables
 from porter.unit import Unit
@@ -60,6 +61,7 @@ class FilePort(NamedTuple):
     pieces: frozenset[str] = frozenset()
     description: Any = None
     read_digest: str | None = None
+    executable: bool = False
 
 
 def digest(data: bytes) -> str:
@@ -83,7 +85,8 @@ class Port(NamedTuple):
 
     @property
     def patch(self) -> bytes:
-        return b"".join(file.patch for file in self.files)
+        programs = (file.path for file in self.files if file.executable and file.created)
+        return b"".join([*(file.patch for file in self.files), *map(mode_patch, programs)])
 
 
 class Worker:
@@ -204,4 +207,5 @@ def _of_support(file: SupportFile, wanted: Wanted) -> FilePort:
     path, old, new = file
     patch = file_patch(path, old, new) if wanted.patch or wanted.describe else b""
     read_digest = None if old is None else digest(old)
-    return FilePort(path, "hip", [], True, old is None, new, patch, read_digest=read_digest)
+    port = FilePort(path, "hip", [], True, old is None, new, patch, read_digest=read_digest)
+    return port._replace(executable=is_program(path))

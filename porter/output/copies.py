@@ -61,8 +61,10 @@ def write_copy(port: Port, folder: Path, check: Callable[[], None]) -> list[str]
     steps: dict[str, Callable[[], object]] = {
         path: partial(make_folder, Path(path)) for path in tree.folders
     }
+    programs = {file.path for file in port.changed if file.executable}
     for path in (*copied_files(tree), *contents):
-        steps[path] = partial(_copy_file, tree.root / path, top / path, contents.get(path))
+        content, executable = contents.get(path), path in programs
+        steps[path] = partial(_copy_file, tree.root / path, top / path, content, executable)
     for path in tree.links:
         steps[path] = partial(_copy_link, tree, path, top)
     failures = []
@@ -126,9 +128,9 @@ def _other_files(
             yield path
 
 
-def _copy_file(original: Path, copy: Path, content: bytes | None) -> None:
+def _copy_file(original: Path, copy: Path, content: bytes | None, executable: bool) -> None:
     if content is not None:
-        write_atomically(copy, content, like=original)
+        write_atomically(copy, content, like=original, executable=executable)
         return
     with fresh_scratch(copy) as scratch:
         shutil.copy2(original, scratch)

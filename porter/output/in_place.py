@@ -47,7 +47,7 @@ def _stage(swap: Swap, file: FilePort) -> None:
     swap.check()
     if file.created:
         swap.path.parent.mkdir(parents=True, exist_ok=True)
-    write_scratch(swap.path, file.content or b"")
+    write_scratch(swap.path, file.content or b"", executable=file.executable)
 
 
 def _commit(port: Port, swaps: dict[str, Swap]) -> dict[str, str]:

@@ -32,13 +32,18 @@ def fresh_scratch(path: Path) -> Iterator[Path]:
         raise
 
 
-def write_scratch(path: Path, content: bytes, like: Path | None = None) -> Path:
+def write_scratch(
+    path: Path, content: bytes, like: Path | None = None, executable: bool = False
+) -> Path:
     """Writes beside `path`, with the mode of `like`, or else the mode and owner of `path`."""
     with fresh_scratch(path) as scratch:
         with scratch.open("xb") as file:
             file.write(content)
         with contextlib.suppress(FileNotFoundError):
             copy_permissions(like or path, scratch, owner_too=not like)
+        if executable:
+            mode = stat.S_IMODE(scratch.stat().st_mode)
+            scratch.chmod(mode | (mode & 0o444) >> 2)  # for whoever may read it
     return scratch
 
 
@@ -50,10 +55,12 @@ def copy_permissions(original: Path, copy: Path, owner_too: bool = True) -> None
     copy.chmod(stat.S_IMODE(status.st_mode))
 
 
-def write_atomically(path: Path, content: bytes, like: Path | None = None) -> None:
+def write_atomically(
+    path: Path, content: bytes, like: Path | None = None, executable: bool = False
+) -> None:
     """A link at `path` is replaced, and what it led to stays as it is."""
     with fresh_scratch(path):
-        write_scratch(path, content, like).replace(path)
+        write_scratch(path, content, like, executable).replace(path)
 
 
 def make_real_folders(top: Path, below: Path) -> None:

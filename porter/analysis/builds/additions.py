@@ -180,7 +180,7 @@ class Additions:
         return fresh[-1].words[-1].end if fresh and _can_grow(fresh[-1], self.dialect) else None
 
     def _includes_gpu_headers(self, call: CompilerRun) -> bool:
-        return call.has_source(_uses_gpu_headers(self.unit.project, self._folder))
+        return call.has_source(uses_gpu_headers(self.unit.project, self._folder))
 
 
 @per_project
@@ -228,7 +228,7 @@ def _uses_nvtx(project: Project, folder: str) -> Test:
 
 
 @per_project
-def _uses_gpu_headers(project: Project, folder: str) -> Test:
+def uses_gpu_headers(project: Project, folder: str) -> Test:
     return _test_of_sources(project, folder, _reaches_gpu_header(project))
 
 

@@ -50,6 +50,10 @@ def _rows() -> dict[str, list[Flag]]:
     return rows
 
 
+def advice_for(option: str) -> str:
+    return _rows()[option][0].advice
+
+
 def rewrites(words: Sequence[str], for_nvcc: bool) -> Iterator[Rewrite]:
     """The changes to a list. Unless it is `for_nvcc`, only options that are nvcc's alone change."""
     at = 0

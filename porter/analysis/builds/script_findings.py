@@ -7,7 +7,7 @@ from functools import cache
 from porter.analysis.builds import codes
 from porter.analysis.builds.architectures import NVIDIA_ARCHITECTURE
 from porter.buildfiles import relocatable
-from porter.buildfiles.build import Build, sources_in
+from porter.buildfiles.build import Build, CompilerRun, sources_in
 from porter.buildfiles.script import Statement
 from porter.buildfiles.variables import any_word
 from porter.buildfiles.words import Word
@@ -39,20 +39,11 @@ def findings(
         if call and call.is_query and "nvcc" in call.compilers:
             message = "hipcc answers in its own words and numbers; check whatever reads this output"
             yield codes.TOOL.at(statement.words[call.head].span, message)
-        elif call and not call.on_gpu and call.has_source(_names_cuda_source):
-            if call.has(_TARGETS_NVIDIA):
-                message = "this command builds CUDA with clang; run hipcc --offload-arch instead"
-                yield codes.UNTRANSLATED.at(first.span, message)
-        elif first.text in ("module", "ml", "spack"):
-            for word in statement.words:
-                if re.match(r"(?i)(?:cuda|nvhpc)", word.text):
-                    yield codes.TOOL.at(word.span, f"load ROCm in place of {word.text}")
-        elif not call and (hint := _hidden_nvcc(statement)):
+        elif remarks := [*_beyond_any_compiler(statement, call)]:
+            yield from remarks
+        elif not call and (hint := hidden_nvcc(statement)):
             message = "porter cannot tell how this command runs nvcc; give it hipcc and its options"
             yield codes.UNTRANSLATED.at(hint.span, message)
-        elif first.text.endswith("pkg-config") and any(map(_PACKAGE.match, statement.texts)):
-            message = "ROCm has no pkg-config files; name its libraries, as in -lamdhip64"
-            yield codes.UNTRANSLATED.at(first.span, message)
         elif statement.kind == "setting" and statement.name == "CC":
             if "nvcc" in build.programs.of_command(statement)[1]:
                 message = "hipcc becomes another build's C compiler; give that build cc, or -x c"
@@ -70,11 +61,34 @@ def findings(
         yield from _cmake_settings(statement)
 
 
+def findings_with_wrapper(statements: list[Statement], build: Build) -> Iterator[Remark]:
+    """Those that remain when `porter_support/bin/nvcc` takes nvcc's place."""
+    for statement in statements:
+        if statement.words and not statement.only_prints:
+            yield from _tools(statement)
+            yield from _beyond_any_compiler(statement, build.call_of(statement))
+
+
+def _beyond_any_compiler(statement: Statement, call: CompilerRun | None) -> Iterator[Remark]:
+    first = statement.words[0]
+    if call and not call.on_gpu and call.has_source(_names_cuda_source):
+        if call.has(_TARGETS_NVIDIA):
+            message = "this command builds CUDA with clang; run hipcc --offload-arch instead"
+            yield codes.UNTRANSLATED.at(first.span, message)
+    elif first.text in ("module", "ml", "spack"):
+        for word in statement.words:
+            if re.match(r"(?i)(?:cuda|nvhpc)", word.text):
+                yield codes.TOOL.at(word.span, f"load ROCm in place of {word.text}")
+    elif first.text.endswith("pkg-config") and any(map(_PACKAGE.match, statement.texts)):
+        message = "ROCm has no pkg-config files; name its libraries, as in -lamdhip64"
+        yield codes.UNTRANSLATED.at(first.span, message)
+
+
 def _names_cuda_source(texts: Sequence[str]) -> bool:
     return any(source.endswith(".cu") for source in sources_in(texts))
 
 
-def _hidden_nvcc(statement: Statement) -> Word | None:
+def hidden_nvcc(statement: Statement) -> Word | None:
     """A call of nvcc, or an option that only it takes, in a command whose program is another."""
     if statement.kind != "command" or statement.words[0].text.startswith("-"):
         return None

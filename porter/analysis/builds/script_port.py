@@ -9,6 +9,7 @@ from porter.analysis.builds import codes, flags
 from porter.analysis.builds.additions import Additions
 from porter.analysis.builds.architectures import NVIDIA_ARCHITECTURE, architecture_variables
 from porter.analysis.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
+from porter.analysis.builds.heading import after_heading
 from porter.analysis.builds.nested_edits import outermost
 from porter.analysis.builds.roots import ToolkitRoots, is_root_value
 from porter.analysis.builds.script_findings import findings
@@ -66,21 +67,9 @@ def _definitions(
     if names:
         targets = ",".join(target.name for target in unit.settings.targets)
         text = "".join(dialect.define(name, targets) for name in names) + "\n"
-        at = _after_heading(unit.source.text)
+        at = after_heading(unit.source.text)
         reason = "ROCm's place and the GPU targets, which the environment can override."
         yield Change(Span(at, at), reason, [insertion(at, text)])
-
-
-def _after_heading(text: str) -> int:
-    """Past the opening comments, but before a comment that belongs to the first statement."""
-    at = start = 0
-    for line in text.splitlines(keepends=True):
-        if line.strip() and (not line.lstrip().startswith("#") or "porter:" in line):
-            break
-        at += len(line)
-        if not line.strip() or line.startswith(("#!", "#SBATCH", "#PBS", "#BSUB", "#$")):
-            start = at
-    return start
 
 
 class _Lacks(NamedTuple):

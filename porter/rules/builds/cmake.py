@@ -15,13 +15,26 @@ _MAY_CONCERN_CUDA = (
 _MAKES_TARGETS = r"add_(?:executable|library|module)|target_sources|link_libraries"
 
 
-@rule(languages=("cmake",))
+def _is_cmakes_own(path: str) -> bool:
+    return bool(re.search(r"(?:^|/)FindCUDA(?:Toolkit)?(?:\.cmake$|/)", path))
+
+
+@rule(languages=("cmake",), mode="plain")
 def cmake(unit: Unit) -> Iterable[Outcome]:
     text = unit.source.text
     if not re.search(_MAY_CONCERN_CUDA, text) and not re.search(_MAKES_TARGETS, text.lower()):
         return ()
-    if re.search(r"(?:^|/)FindCUDA(?:Toolkit)?(?:\.cmake$|/)", unit.path):  # a copy of CMake's own
+    if _is_cmakes_own(unit.path):
         return ()
     from porter.analysis.builds.cmake.port import port_cmake
 
     return port_cmake(unit)
+
+
+@rule(languages=("cmake",), mode="keep-cuda")
+def cmake_switch(unit: Unit) -> Iterable[Outcome]:
+    if _is_cmakes_own(unit.path):
+        return ()
+    from porter.analysis.builds.switch.cmake import switch_cmake
+
+    return switch_cmake(unit)

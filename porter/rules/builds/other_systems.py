@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from porter.analysis.builds.codes import UNTRANSLATED
-from porter.model import Remark, Span
+from porter.languages import is_autoconf, is_meson
+from porter.model import Outcome, Span, requirement
 from porter.rules import rule
 from porter.unit import Unit
 
@@ -14,8 +15,13 @@ _SECONDARY = r"(?i)\.(?:vcxproj|bat)$|(?:^|/)dockerfile[^/]*$"
 
 
 @rule(languages=("build",))
-def other_system(unit: Unit) -> Iterator[Remark]:
-    source = unit.source
+def other_system(unit: Unit) -> Iterator[Outcome]:
+    source, keep_cuda = unit.source, unit.settings.keep_cuda
+    is_secondary = re.search(_SECONDARY, unit.path)
+    if is_meson(unit.path) or is_autoconf(unit.path):
+        return
+    if keep_cuda and (is_secondary or unit.path.endswith(".json")):  # they still serve NVIDIA
+        return
     for word in re.finditer(_CUDA_WORD, source.text):
         line = source.text_of(source.line_at(word.start()))
         if not line.lstrip().startswith(("#", "//", "dnl", "--")):
@@ -25,6 +31,11 @@ def other_system(unit: Unit) -> Iterator[Remark]:
             )
             if unit.path.endswith(".json"):
                 message = "presets are not ported; the project now reads CMAKE_HIP_ variables"
-            is_secondary = re.search(_SECONDARY, unit.path)
+            elif keep_cuda:
+                message = (
+                    "porter adds no switch to this kind of build file; for AMD, have it run"
+                    " porter_support/bin/nvcc, and host compilers as `nvcc --host g++`"
+                )
+                yield requirement(Span(*word.span()), "build:nvcc")
             yield UNTRANSLATED.at(Span(*word.span()), message, "note" if is_secondary else None)
             return

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from porter.buildfiles import relocatable
+from porter.languages import is_makefile_template
 from porter.model import Outcome
 from porter.rules import rule
 from porter.unit import Unit
@@ -19,9 +20,17 @@ def _may_concern_cuda(text: str) -> bool:
     return bool(re.search(_CUDA_WORD, text)) or relocatable.is_spelled_in(text)
 
 
-@rule(languages=("make",))
+def _is_left_to_configure(unit: Unit) -> bool:
+    if not is_makefile_template(unit.path):
+        return False
+    from porter.analysis.builds.switch.autotools import is_under_switch
+
+    return is_under_switch(unit.project, unit.path)
+
+
+@rule(languages=("make",), mode="plain")
 def makefile(unit: Unit) -> Iterable[Outcome]:
-    if not _may_concern_cuda(unit.source.text):
+    if not _may_concern_cuda(unit.source.text) or _is_left_to_configure(unit):
         return ()
     from porter.analysis.builds.dialects import MAKE
     from porter.analysis.builds.script_port import port_script
@@ -29,7 +38,7 @@ def makefile(unit: Unit) -> Iterable[Outcome]:
     return port_script(unit, MAKE)
 
 
-@rule(languages=("shell",))
+@rule(languages=("shell",), mode="plain")
 def shell_script(unit: Unit) -> Iterable[Outcome]:
     if not _may_concern_cuda(unit.source.text):
         return ()
@@ -37,3 +46,32 @@ def shell_script(unit: Unit) -> Iterable[Outcome]:
     from porter.analysis.builds.script_port import port_script
 
     return port_script(unit, SHELL)
+
+
+@rule(languages=("make",), mode="keep-cuda")
+def makefile_switch(unit: Unit) -> Iterable[Outcome]:
+    """A Makefile with no CUDA word may still include one, or compile files that use CUDA."""
+    if _is_left_to_configure(unit):
+        return ()
+    from porter.analysis.builds.switch.scripts import switch_script
+
+    return switch_script(unit, "make")
+
+
+@rule(languages=("shell",), mode="keep-cuda")
+def shell_switch(unit: Unit) -> Iterable[Outcome]:
+    text = unit.source.text
+    if not _may_concern_cuda(text) and not re.search(r"(?m)^\s*(?:source|\.) ", text):
+        return ()
+    from porter.analysis.builds.switch.scripts import switch_script
+
+    return switch_script(unit, "shell")
+
+
+@rule(languages=("make",))
+def makefile_template(unit: Unit) -> Iterable[Outcome]:
+    if not _is_left_to_configure(unit):
+        return ()
+    from porter.analysis.builds.switch.autotools import port_makefile_template
+
+    return port_makefile_template(unit)

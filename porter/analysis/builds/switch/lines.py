@@ -1,0 +1,71 @@
+"""What the switches of all build systems share."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from porter.analysis.builds import codes, flags
+from porter.analysis.builds.libraries import find_library
+from porter.buildfiles.words import Word
+from porter.languages import SUPPORT_FOLDER
+from porter.model import Change, Remark, Span, insertion
+from porter.support.builds import PREFIX
+from porter.support.nvcc import falls_short
+
+TOOLKIT = "HIP_TOOLKIT"
+"""The variable that holds what stands for the toolkit's folder, in the AMD build alone."""
+
+OWN_HIP_BUILD = re.compile(r"(?i)\bUSE_HIP\b|\bhipcc\b")
+CUDA_WORD = re.compile(r"(?i)(?<![a-z])(?:nvcc|cuda|cudart)(?![a-z])")
+REASON = "The AMD build finds its compiler, headers and libraries through porter_support/."
+FOLLOWS_SWITCH = "The AMD build must not use NVIDIA's toolkit."
+
+_MARK = re.compile(rf"(?m)^[^#\n]*{SUPPORT_FOLDER}/(?:hip\.(?:mk|sh|cmake)|bin/nvcc')")
+
+
+def has_switch(text: str) -> bool:
+    return SUPPORT_FOLDER in text and bool(_MARK.search(text))
+
+
+def support_from(path: str) -> str:
+    """The way from a file's folder to `porter_support/`."""
+    return posixpath.join("../" * path.count("/"), SUPPORT_FOLDER)
+
+
+def need(system: str) -> str:
+    return PREFIX + system
+
+
+def switch(text: str, at: int, lines: Sequence[str], needs: Sequence[str]) -> Change:
+    """Puts the lines at the start of a line, as a paragraph. The needs are given on every port."""
+    if has_switch(text):
+        return Change(Span(at, at), "", needs=needs)
+    before = text[max(at - 3, 0) : at].replace("\r", "")
+    opening = "" if before in ("", "\n") or before.endswith("\n\n") else "\n"
+    opening += "\n" * (at > 0 and not before.endswith("\n"))
+    closing = "" if text[at : at + 1] in ("", "\r", "\n") else "\n"
+    paragraph = opening + "".join(f"{line}\n" for line in lines) + closing
+    return Change(Span(at, at), REASON, [insertion(at, paragraph)], needs)
+
+
+def next_line(text: str, offset: int) -> int:
+    return text.find("\n", offset) + 1 or len(text)
+
+
+def left_alone(span: Span) -> Remark:
+    message = "this build has a HIP build or a USE_HIP of its own, and was left alone; use that"
+    return codes.UNTRANSLATED.at(span, message)
+
+
+def missing_library(name: str, span: Span) -> Iterator[Remark]:
+    if (library := find_library(name)) and library.advice:
+        yield codes.LIBRARY.at(span, f"the AMD build does not link {name}. {library.advice}")
+
+
+def option_findings(words: Sequence[Word], for_nvcc: bool) -> Iterator[Remark]:
+    """For the options and libraries that `porter_support/bin/nvcc` has no answer to."""
+    for word in words:
+        if word.text.startswith("-l"):
+            yield from missing_library(word.text[2:], word.span)
+        elif for_nvcc and word.text.startswith("-") and falls_short(word.text):
+            yield codes.FLAG.at(word.span, f"{word.text}: {flags.advice_for(word.text)}")
