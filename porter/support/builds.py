@@ -27,6 +27,8 @@ MESON_OPTION = (
 )
 
 _PROGRAMS = f"{SUPPORT_FOLDER}/bin/"
+_NVCC = f"{_PROGRAMS}nvcc"
+_SERVED = re.compile(r"(?m)^# Written for: (.*)")
 _LAUNCHER = "hip-host"
 _TRIPWIRE = "--this-is-NVIDIAs-nvcc-in-a-build-for-AMD"
 _FILES = {
@@ -47,13 +49,17 @@ def render_build_files(
     needs: Set[str], settings: Settings, existing: Callable[[str], str | None]
 ) -> dict[str, str]:
     """The text of each file, by its path in the tree."""
-    systems = {name for name in _FILES if PREFIX + name in needs}
-    if not systems:
+    if not any(PREFIX + name in needs for name in _FILES):
         return {}
-    host_compilers = _after(HOST_PREFIX, needs)
+    # A port of one folder sees only some of the builds, so what an earlier one asked for stays.
+    earlier = _SERVED.search(existing(_NVCC) or "")
+    needs = {*needs, *(PREFIX + name for name in (earlier[1].split() if earlier else ()))}
+    systems = {name for name in _FILES if PREFIX + name in needs}
+    host_compilers = [name for name in _after(HOST_PREFIX, needs) if _is_served(f"host:{name}")]
     facts = {
         **nvcc.tables(),
         "systems": systems,
+        "served": [name for name in _after(PREFIX, needs) if _is_served(name)],
         "found_headers": [re.sub(r"\W", "_", name) for name in _after(HEADER_PREFIX, needs)],
         "keep_cuda": settings.keep_cuda,
         "targets": ",".join(target.name for target in settings.targets),
@@ -69,7 +75,7 @@ def render_build_files(
 
     readers = sorted({name for system in systems for name in _FILES[system]})
     texts = {f"{SUPPORT_FOLDER}/{name}": rendered(name) for name in readers}
-    texts[f"{_PROGRAMS}nvcc"] = rendered("nvcc")
+    texts[_NVCC] = rendered("nvcc")
     for name in [*host_compilers, _LAUNCHER] if host_compilers else ():
         texts[_PROGRAMS + name] = rendered("host_compiler", name=name)
     patterns = ["/bin/", "/bin/*", *(f"/{name}" for name in readers)]
@@ -83,3 +89,7 @@ def render_build_files(
 
 def _after(prefix: str, needs: Set[str]) -> list[str]:
     return sorted(need.removeprefix(prefix) for need in needs if need.startswith(prefix))
+
+
+def _is_served(name: str) -> bool:
+    return name in _FILES or bool(re.fullmatch(r"host:\w[\w.+-]*|header:[\w./-]+", name))

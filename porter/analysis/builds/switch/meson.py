@@ -148,9 +148,8 @@ def _has_twin(name: str) -> bool:
 def _for_call(file: MesonFile, call: Call) -> str | None:
     first = file.strings[call.strings[0]].text
     if call.name in ("dependency", "find_library"):
-        return (
-            "hip_dep" if _has_twin(re.sub(r"-[\d.]+$", "", first.replace("CUDA", "cuda"))) else None
-        )
+        name = re.sub(r"-[\d.]+$", "", first.replace("CUDA", "cuda"))  # as in `cudart-12.4`
+        return "hip_dep" if _has_twin(name) else None
     # Plain `nvcc` is overridden, but a path is not.
     if call.name == "find_program" and "porter_support" not in first:
         paths = (file.strings[index].text for index in call.strings)

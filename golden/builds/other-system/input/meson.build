@@ -1,3 +1,0 @@
-# Built with nvcc.
-project('demo', 'cuda')
-executable('demo', 'main.cu')
