@@ -6,7 +6,7 @@ from tests.helpers import port
 @pytest.mark.parametrize(
     ("path", "text", "found"),
     [
-        ("meson.build", "# cuda\nproject('p', 'cuda')\nx = 'nvcc'\n", [(2, "warning")]),
+        ("SConstruct", "# cuda\nenv.Tool('cuda')\nx = 'nvcc'\n", [(2, "warning")]),
         ("src/BUILD.bazel", 'cuda_library(name = "k")\n', [(1, "warning")]),
         ("CMakePresets.json", '{"CMAKE_CUDA_ARCHITECTURES": "80"}', [(1, "warning")]),
         ("Dockerfile", "FROM nvidia/cuda:12.4.0-devel\n", [(1, "note")]),

@@ -138,7 +138,7 @@ def _has_own_switch(project: Project, folder: str) -> bool:
 @per_project
 def _alters_toolkit(project: Project, build: Build) -> bool:
     """`rm -rf $CUDA_HOME` must never be turned on `porter_support/`."""
-    return ToolkitRoots(build.variables, "").is_altered
+    return ToolkitRoots(build.variables, lines.TOOLKIT).is_altered
 
 
 def _takes_switch(project: Project, script: Script, language: ScriptLanguage) -> bool:

@@ -1,0 +1,4 @@
+#include <hip/hip_runtime.h>
+__global__ void fill(int* out) { *out = 1; }
+
+void launch(int* out) { fill<<<1, 1>>>(out); }

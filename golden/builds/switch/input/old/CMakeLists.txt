@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.10)
+project(old CXX)
+set(CUDA_TOOLKIT_ROOT_DIR /usr/local/cuda)
+find_package(CUDA 9.0 REQUIRED)
+cuda_select_nvcc_arch_flags(targets 8.0)
+list(APPEND CUDA_NVCC_FLAGS ${targets} -std=c++11)
+cuda_add_executable(app ../main.cpp ../kernel.cu)
+cuda_add_cufft_to_target(app)

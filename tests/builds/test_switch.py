@@ -1,0 +1,214 @@
+"""The switch of `--keep-cuda`: where it goes, what it leaves alone, and what a build then sees."""
+
+import os
+
+import pytest
+
+from tests.builds.helpers import require, shell, targets_in
+from tests.helpers import port, porter, write_tree
+
+KERNEL = "__global__ void k() {}\n"
+RECIPE = "all:\n\tnvcc -c k.cu\n"
+PROJECT = "cmake_minimum_required(VERSION 3.18)\nproject(p CXX CUDA)\n"
+
+
+def kept(files):
+    return port(files, keep_cuda=True)
+
+
+def switched(files):
+    ported = kept(files).files
+    return [path for path in files if "USE_HIP" in ported[path] and ported[path] != files[path]]
+
+
+def test_each_program_of_a_tree_gets_one_unless_they_share_a_file():
+    files = {
+        "Makefile": "all:\n\t$(MAKE) -C a\n",
+        "common.mk": "NVCC = nvcc\n",
+        "a/Makefile": "include ../common.mk\na:\n\t$(NVCC) a.cu\n",
+        "b/Makefile": "include ../common.mk\nb:\n\t$(NVCC) b.cu\n",
+        "early/Makefile": "V := $(shell nvcc -V)\ninclude ../common.mk\n",
+        "own/Makefile": RECIPE,
+        "sites/make.inc": "CUDA_ROOT = /opt/cuda\n",
+        "docs/Makefile": "html:\n\tsphinx-build . out\n",
+        "host/Makefile": "h.o: h.cpp\n\tg++-13 -c $<\n",
+        "host/h.cpp": "#include <cuda_runtime.h>\n",
+    }
+    assert switched(files) == ["common.mk", "early/Makefile", "own/Makefile", "host/Makefile"]
+    assert "porter_support/bin/g++-13" in kept(files).files
+
+
+def test_only_the_files_that_the_tree_needs():
+    made = {path for path in kept({"Makefile": RECIPE}).files if "/include/" not in path}
+    names = ("README.md", ".gitignore", "hip.mk", "bin/nvcc")
+    assert made == {"Makefile", *(f"porter_support/{name}" for name in names)}
+
+
+def test_cmake_gets_one_wherever_a_build_can_start():
+    program = PROJECT + "add_executable(a a.cu)\n"
+    files = {
+        "CMakeLists.txt": "project(top)\nforeach(d lib tool sample)\nadd_subdirectory(${d})\n"
+        "endforeach()\n",
+        "lib/CMakeLists.txt": PROJECT + "add_library(${PROJECT_NAME} k.cu)\n",
+        "tool/CMakeLists.txt": program + "target_link_libraries(a p)\n",
+        "sample/CMakeLists.txt": program,
+        "apart/CMakeLists.txt": PROJECT,
+        "cpu/CMakeLists.txt": program.replace(" CUDA", "").replace(".cu", ".cpp"),
+    }
+    assert switched(files) == ["CMakeLists.txt", "sample/CMakeLists.txt", "apart/CMakeLists.txt"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Makefile": "ifdef USE_HIP\nX = 1\nendif\n" + RECIPE},
+        {"Makefile": "include amd.mk\n" + RECIPE, "amd.mk": "amd:\n\thipcc k.cu\n"},
+        {"gpu/Makefile": RECIPE, "Makefile": "USE_HIP ?= 0\n"},
+        {"b.sh": 'if [ "$AMD" ]; then hipcc k.cu; else nvcc k.cu; fi\n'},
+        {"b.sh": "nvcc k.cu\nrm -rf $CUDA_HOME\n"},
+        {"CMakeLists.txt": PROJECT, "src/CMakeLists.txt": "if(USE_HIP)\nendif()\n"},
+        {"CMakeLists.txt": PROJECT + "if(AMD)\nenable_language(HIP)\nendif()\n"},
+        {"meson.build": "project('p', 'cuda')\n", "meson.options": "option('use_hip')\n"},
+        {"configure.ac": "AC_INIT(p, 1)\nAC_PATH_PROGS(GPU, nvcc hipcc)\n"},
+    ],
+)
+def test_a_build_that_a_switch_would_damage_is_left_alone(files):
+    ported = kept(files)
+    assert ported.files == files
+    assert ported.codes() == ["build-untranslated"]
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "new"),
+    [
+        ("Makefile", "N = /usr/bin/nvcc", "N = $(or $(HIP_TOOLKIT),/usr)/bin/nvcc"),
+        ("Makefile", "N = $(CONDA)/bin/nvcc", "N = $(or $(HIP_TOOLKIT),$(CONDA))/bin/nvcc"),
+        ("Makefile", "CUDA_PATH ?= /usr/local/cuda\nN = $(CUDA_PATH)/bin/nvcc", None),
+        ("Makefile", "R = /usr/local/cuda\nF = -I$(R)/include -L/opt/cuda/lib64", None),
+        ("Makefile", "# /usr/local/cuda/bin/nvcc\n$(info /usr/local/cuda)", None),
+        (
+            "Makefile",
+            "H := $(wildcard /opt/cuda)",
+            "H := $(wildcard $(or $(HIP_TOOLKIT),/opt/cuda))",
+        ),
+        ("b.sh", '"$TOP"/bin/nvcc -V', '"${HIP_TOOLKIT:-$TOP}"/bin/nvcc -V'),
+        ("b.sh", "N=${N:-/opt/cuda/bin/nvcc}", "N=${N:-${HIP_TOOLKIT:-/opt/cuda}/bin/nvcc}"),
+        ("b.sh", "[ -d /opt/cuda ] || exit", "[ -d ${HIP_TOOLKIT:-/opt/cuda} ] || exit"),
+        ("b.sh", "echo /opt/cuda/bin/nvcc", None),
+    ],
+)
+def test_places_of_the_toolkit(path, line, new):
+    rest = RECIPE if path == "Makefile" else "nvcc k.cu\n"
+    assert kept({path: f"X=1\n{line}\n{rest}"}).text.endswith(f"\nX=1\n{new or line}\n{rest}")
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({"b.sh": "N='/opt/cuda/bin/nvcc'\n$N k.cu\n"}, "build-untranslated"),
+        ({"Makefile": "CXX = /usr/bin/g++\n" + RECIPE}, "build-untranslated"),
+        ({"Makefile": "a:\n\tnvcc -optix-ir k.cu\n"}, "build-flag"),
+        ({"CMakeLists.txt": PROJECT + "set(N /opt/cuda/bin/nvcc)\n"}, "build-untranslated"),
+        ({"CMakeLists.txt": PROJECT + "find_package(CUDNN)\n"}, "build-library"),
+        ({"meson.build": "project('p')\nd = a ? dependency('cuda') : b\n"}, "build-untranslated"),
+        ({"configure.ac": "AC_INIT(p, 1)\nX=nvcc\n", "configure": "old"}, "build-untranslated"),
+        ({"SConstruct": "env.Tool('cuda')\n"}, "build-untranslated"),
+    ],
+)
+def test_what_is_left_is_reported(files, code):
+    assert kept(files).codes() == [code]
+
+
+def test_line_ends_and_missing_last_ones():
+    files = {
+        "CMakeLists.txt": PROJECT.replace("\n", "\r\n"),
+        "meson.build": "project('p')\nfind_program('nvcc')",
+        "meson.options": "option('a', type: 'string')",
+    }
+    ported = kept(files).files
+    assert ported["CMakeLists.txt"].count("\n") == ported["CMakeLists.txt"].count("\r\n") > 2
+    assert "'string')\noption('use_hip'" in ported["meson.options"]
+    assert "meson_options.txt" not in ported
+
+
+def test_a_makefile_sees_the_stand_in_and_still_finds_itself(tmp_path):
+    makefile = (
+        "SHELL := /bin/bash\nHERE := $(lastword $(MAKEFILE_LIST))\nN := $(shell which nvcc)\n"
+        "all:\n\t@echo $(HERE) $(N) $(CXX) $${BASH_VERSION:+bash}\nh:\n\t$(CXX) h.cpp\n"
+    )
+    write_tree(tmp_path, {"sub/Makefile": makefile})
+    porter("port", tmp_path, "--keep-cuda", "--in-place")
+    nvcc = tmp_path / "porter_support/bin/nvcc"
+    assert shell("make -sC sub", tmp_path, USE_HIP="1") == f"Makefile {nvcc} g++ bash\n"
+    said = shell("make -f sub/Makefile USE_HIP=1 CXX=g++-9", tmp_path)
+    assert said == f"sub/Makefile {nvcc} hip-host g++-9 bash\n"
+
+
+def test_a_script_takes_the_switch_out_of_its_arguments(tmp_path):
+    script = '#!/bin/sh\nprintf "%s|" "${HIP_TOOLKIT:+amd}" "$@"\nexit\nnvcc k.cu\n'
+    kept({"b.sh": script}).write(tmp_path)
+    assert shell("sh b.sh 'a b' USE_HIP=1 c", tmp_path) == "amd|a b|c|"
+    assert shell("sh b.sh USE_HIP=0 c", tmp_path, USE_HIP="1") == "|c|"
+    assert shell("sh b.sh c", tmp_path, USE_HIP="") == "|c|"
+
+
+def test_nvidias_nvcc_never_builds_under_the_switch(tmp_path, nvcc):
+    kept({"Makefile": "all:\n\t$(GPU) -c k.cu\nGPU = nvcc\n", "k.cu": KERNEL}).write(tmp_path)
+    assert "NVIDIAs-nvcc" in shell(f"make USE_HIP=1 GPU={nvcc}", tmp_path, fails=True)
+
+
+@pytest.mark.parametrize("way", ["copy", "in-place", "git apply", "patch -p1"])
+def test_programs_are_executable_and_git_takes_them(way, tmp_path):
+    files = {"Makefile": RECIPE, "z.sh": "nvcc k.cu\n", ".gitignore": "bin\n*.mk\ninclude/\n"}
+    work = write_tree(tmp_path / "work", files)
+    if way == "copy":
+        porter("port", work, "--keep-cuda", "-o", work := tmp_path / "out")
+    elif way == "in-place":
+        porter("port", work, "--keep-cuda", "--in-place")
+    else:
+        porter("port", work, "--keep-cuda", "--patch", tmp_path / "p.diff")
+        shell(f"{way} <../p.diff", work)
+    assert os.access(work / "porter_support/bin/nvcc", os.X_OK)
+    assert not os.access(work / "porter_support/hip.mk", os.X_OK)
+    assert shell("git init -q && git ls-files -io --exclude-standard", work) == ""
+    assert porter("port", work, "--check").returncode == 0
+
+
+def test_porting_one_folder_keeps_what_the_others_need(tmp_path):
+    write_tree(tmp_path, {"a/Makefile": RECIPE, "b/CMakeLists.txt": PROJECT})
+    porter("port", tmp_path, "--keep-cuda", "--in-place")
+    assert porter("port", tmp_path / "a", "--check").returncode == 0
+
+
+def test_cmake_builds_what_upstream_adds_with_no_new_port(tmp_path, hip_sdk):
+    require("cmake", "ninja")
+    kept({"CMakeLists.txt": PROJECT.replace("CXX ", "")}).write(tmp_path)
+    added = (
+        "add_library(new SHARED new.cu)\n"
+        "add_custom_target(own ALL COMMAND nvcc -c ../new.cu -o own.o)\n"
+    )
+    lists = (tmp_path / "CMakeLists.txt").read_text() + added
+    write_tree(tmp_path, {"CMakeLists.txt": lists, "new.cu": KERNEL})
+    shell("USE_HIP=1 cmake -G Ninja -B build && ninja -C build", tmp_path)
+    assert targets_in(tmp_path / "build/libnew.so") == ["gfx942"]
+    assert targets_in(tmp_path / "build/own.o") == ["gfx942"]
+
+
+def test_mesons_cuda_language(tmp_path, hip_sdk):
+    require("meson", "ninja")
+    build = "project('p', 'cuda')\nexecutable('app', 'k.cu', dependencies: dependency('cuda'))\n"
+    write_tree(tmp_path, {"meson.build": build, "k.cu": KERNEL + "int main() {}\n"})
+    porter("port", tmp_path, "--keep-cuda", "--in-place")
+    native = "--native-file <(porter_support/bin/nvcc --native-file)"
+    shell(f"meson setup build -Duse_hip=true {native} && ninja -C build", tmp_path)
+    assert targets_in(tmp_path / "build/app") == ["gfx942"]
+
+
+def test_a_hand_written_makefile_in_gets_the_choice_from_configure(tmp_path):
+    require("autoconf")
+    files = {
+        "configure.ac": "AC_INIT([p], [1])\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
+        "Makefile.in": "all:\n\t@nvcc --version\n",
+    }
+    kept(files).write(tmp_path)
+    assert "stand-in" in shell("autoconf && ./configure USE_HIP=1 && make", tmp_path)
