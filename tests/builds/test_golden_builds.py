@@ -106,7 +106,7 @@ def test_the_switch_builds_for_amd(name, tmp_path, hip_sdk):
         "make -n USE_HIP=0",
         "USE_HIP= make -n",
         "sh -x tools/build.sh --dryrun 2>&1 | grep '^+ nvcc'",
-        "cmake -S old -B build >log && cat build/*/app.dir/link.txt build/*/app.dir/*.o.cmake",
+        "cmake -S old -B b -DCUDA_cufft_LIBRARY=cufft >log && cat b/*/app.dir/{link.txt,*.o.cmake}",
         "cd autotools && autoreconf -i 2>log && ./configure >log && make -n",
     ],
 )

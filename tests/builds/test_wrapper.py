@@ -56,7 +56,7 @@ def holds(words, wanted):
         ("-ccbin=hip-host g++-9", "-x hip a.cu", "g++-9"),
         ("-D__CUDA_NO_HALF_OPERATORS__", "-D__HIP_NO_HALF_OPERATORS__", "-D"),
         ("-I$PWD/cuda-12/include -include mine.h", "-include cuda_runtime.h -include mine.h", "-I"),
-        ("\"-DA=it's,so\"", "\"-DA=it's,so\"", "-Dso"),
+        ('"-DA=it\'s,so"', '"-DA=it\'s,so"', "-Dso"),
     ],
 )
 def test_options(tree, given, wanted, unwanted):
