@@ -13,7 +13,7 @@ from porter.tables import Row
 
 RECORD = f"{SUPPORT_FOLDER}/options.toml"
 # The rows of `--map` tables that lie outside the tree, and so would be missing from a clone.
-ROWS = f"{SUPPORT_FOLDER}/names.tsv"
+ROWS = f"{SUPPORT_FOLDER}/names.csv"
 
 _HEADING = "# Options of earlier ports, which later ones take too. To drop one, delete it here.\n"
 
@@ -70,13 +70,13 @@ def _table_text(paths: Sequence[Path]) -> str:
 
     rows: dict[str, Row] = {row.cuda: row for path in paths for row in read_user_table(path)}
     text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)
     for row in rows.values():
         writer.writerow(
             [row.cuda, row.hip, row.library, row.status, row.advice, " ".join(row.needs)]
         )
-    return re.sub(r"\t+\n", "\n", text.getvalue())
+    return re.sub(r",+\n", "\n", text.getvalue())
 
 
 def _quoted(text: str) -> str:

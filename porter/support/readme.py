@@ -13,10 +13,11 @@ README = f"{SUPPORT_FOLDER}/README.md"
 
 
 class Build(NamedTuple):
-    """One way to build for AMD. `how` is Markdown."""
+    """One way to build for AMD. `how` is Markdown. A `switched` one reads HIP_ARCH and ROCM_PATH."""
 
     title: str
     how: str
+    switched: bool = True
 
 
 _BUILDS = {
@@ -26,11 +27,14 @@ _BUILDS = {
     "autotools": Build("Autotools", "`./configure USE_HIP=1 && make`"),
     "shell": Build("Shell scripts", "run them with `USE_HIP=1` in the environment"),
     "setup": Build("setup.py", "`USE_HIP=1 pip install .`"),
-    "torch": Build("PyTorch extensions", "build them as always, with a ROCm build of PyTorch"),
+    "torch": Build(
+        "PyTorch extensions", "build them as always, with a ROCm build of PyTorch", False
+    ),
 }
 _BY_HAND = Build(
     "From the folder that holds `porter_support/`, with the options that you give nvcc",
     f"`hipcc -I {SHADOW_FOLDER} -include {FORCED_HEADER} FILE.cu`",
+    switched=False,
 )
 
 

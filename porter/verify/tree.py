@@ -11,6 +11,7 @@ from typing import NamedTuple
 from porter.encoding import text_of
 from porter.engine.pool import cores
 from porter.engine.tree import Port, Progress
+from porter.languages import language_of_path
 from porter.model import Finding, Replacement
 from porter.project.discover import Tree
 from porter.project.index import Project
@@ -77,7 +78,8 @@ def _units_for_nvcc(original: Tree, settings: Settings, how: Compilation) -> lis
     return [
         unit._replace(options=[*folders, *unit.options, *given])
         for unit in find_units(original, _project(original, settings), how.database)
-        if has_device_code(unit.path, text_of(original.read(unit.path)))
+        if language_of_path(unit.path) != "hip"
+        and has_device_code(unit.path, text_of(original.read(unit.path)))
     ]
 
 

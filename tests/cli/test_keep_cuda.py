@@ -144,7 +144,7 @@ def test_options_are_remembered_even_in_a_clone(tmp_path):
     report = json.loads((tmp_path / "r.json").read_text())
     assert (report["keep_cuda"], report["targets"][0]["name"]) == (True, "gfx1100")
     changed = api.port_paths(clone, arch="gfx942").files[RECORD].decode()
-    assert "gfx" not in changed and "odd" in changed and "names.tsv" in changed
+    assert "gfx" not in changed and "odd" in changed and "names.csv" in changed
 
 
 def test_what_porter_toml_says_is_not_recorded(tmp_path):
