@@ -11,6 +11,7 @@ from porter.languages import is_header
 from porter.project.discover import discover
 from porter.rules import all_rules
 from tests.helpers import ROOT, porter, read_tree, rules_reversed, write_tree
+from tests.keep.helpers import FOR_AMD
 
 CASES = golden.find_cases(ROOT / "golden")
 
@@ -98,6 +99,7 @@ def test_units_compile_unless_porter_reports_an_error(case, tmp_path, hip_sdk):
         "-std=c++17",
         "-w",
         "-I.",
+        *(FOR_AMD if port.settings.keep_cuda else ()),
     ]
     builds = [
         subprocess.run(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from porter import support
+from porter.analysis.pytorch import is_compiled_elsewhere
 from porter.encoding import legible
 from porter.engine.codes import INTERNAL_ERROR, LIMIT_EXCEEDED
 from porter.engine.includes import include_changes
@@ -140,7 +141,7 @@ def _as_written(unit: Unit, changes: list[Change]) -> tuple[list[Change], frozen
             return keep_cuda(unit, changes)
         changes = [*include_changes(unit, changes), *changes]
     needs = (need for change in changes for need in change.needs if support.is_piece(need))
-    return changes, frozenset(needs)
+    return changes, frozenset(() if is_compiled_elsewhere(unit) else needs)
 
 
 def _is_ported(unit: Unit) -> bool:

@@ -60,7 +60,8 @@ def port_for(document: Document, client: Client) -> UnitPort:
     if document.settings.keep_cuda:  # Pasting would write each line with a CUDA name twice.
         return port if document.is_file else document.embedded_port
     topics = {piece.topic for piece in support.pieces_for(port.pieces)}
-    exist = all(support.header_path(topic) in document.project.paths for topic in topics)
+    project = document.project
+    exist = all(support.header_path(topic, project.read) in project.paths for topic in topics)
     can_create = client.creates_files and document.is_file
     return port if exist or can_create else document.embedded_port
 

@@ -48,7 +48,7 @@ def has_device_code(path: str, text: str) -> bool:
     """Whether nvcc would compile the file as CUDA, and not hand it to the host's compiler."""
     language = language_of_path(path)
     if language != "cpp":
-        return language == "cuda"
+        return language in ("cuda", "hip")  # PyTorch's translation writes `.hip` files
     return bool(_DEVICE_CODE.search(mask(text)) or _CUDA_INCLUDE.search(text))
 
 

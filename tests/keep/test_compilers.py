@@ -95,6 +95,7 @@ void f(cudaGraphExec_t e, cudaGraph_t g, cudaArray_t a, cudaMemLocation l, CUcon
   cudaGraphInstantiate(&e, g, 0);
   cudaGraphInstantiate(&e, g, NULL, NULL, 0);
   cudaMalloc3DArray(&a, nullptr, cudaExtent{});
+  cudaMallocMipmappedArray(nullptr, nullptr, cudaExtent{}, 1);
   cudaLaunchCooperativeKernel(k, 1, 1, nullptr);
   cudaLaunchCooperativeKernel((void*)k, 1, 1, nullptr, 0);
   cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1);

@@ -69,4 +69,5 @@ def test_amd_takes_what_a_plain_port_does(kept):
 def test_usual_ones_read_as_a_person_would_write_them(kept):
     assert "#if defined(__CUDACC__) || defined(__HIPCC__) /*" in kept
     assert "#if __CUDA_ARCH__ >= 600 || defined(__HIP_DEVICE_COMPILE__) /*" in kept
+    assert "#if defined(CUBLAS_API_H_) || defined(HIPBLAS_H) /*" in kept
     assert "#if __CUDA_ARCH__ >= 1200\n" in kept

@@ -93,6 +93,10 @@ def test_support_code_has_a_stamp_and_no_branch_for_nvcc():
     ("before", "after"),
     [
         ("void f() { k << <1, 1>> >(0); }", "void f() { k <<<1, 1>>>(0); }"),
+        (
+            "void f() { nvrtcCompileProgram(p, 1, o); }",
+            "void f() { nvrtcCompileProgram(p, 1, (const char**)o); }",
+        ),
         ("float4 v = {1};", "float4 v = {1, 0, 0, 0};"),
         ("void f() { register int n; }", "void f() { int n; }"),
         ("cub::WarpReduce<int>* r;", "cub::WarpReduce<int, 32>* r;"),

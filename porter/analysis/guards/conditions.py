@@ -60,6 +60,14 @@ def _is_default(branch: Branch, name: str) -> bool:
     return bool(match and match[1] == name)
 
 
+def _is_for_old_toolkits(event: _Event) -> bool:
+    """As `#define CUB_VERSION 0`, where the toolkit is too old to have CUB."""
+    chains = [chain for chain, _ in event.around if not mentions_hip(chain)]
+    tested = set(words(" ".join(branch.condition for chain in chains for branch in chain)))
+    is_zero = event.macro is not None and event.macro.text.strip() == "0"
+    return is_zero and not tested.isdisjoint(guards())
+
+
 class Conditions:
     """One file's view. The user's own switches stay unknown, so both of their sides stay alive."""
 
@@ -93,7 +101,7 @@ class Conditions:
         events = self.events(name)
         if guards()[name].defined in ("device", "nvcc"):
             return not any(mentions_hip(chain) for e in events for chain, _ in e.around)
-        return not events
+        return all(map(_is_for_old_toolkits, events))
 
     def roots(self, code: str) -> frozenset[str]:
         """The guard macros that the code's value rests on."""

@@ -12,6 +12,7 @@ from porter.model import Alias, Span
 from porter.project.index import Project
 from porter.syntax.platforms import mentions_hip
 from porter.syntax.source import Source
+from porter.tables import Tables
 from porter.unit import Unit
 
 SPELLINGS = "spellings"
@@ -41,9 +42,13 @@ def may_be_macro(unit: Unit, name: str) -> bool:
         return False
     if name in guards():
         return not _tells_vendors_apart(unit.project, name)
-    row = unit.tables.name(name)
-    # A library's include guard tells whether that library is there.
-    return not (row and _is_include_guard(row.hip) and row.library not in (RUNTIME, "driver"))
+    return not marks_library(unit.tables, name)
+
+
+def marks_library(tables: Tables, name: str) -> bool:
+    """Its include guard tells whether a library is there, so `cuda_runtime.h` cannot define it."""
+    row = tables.name(name)
+    return bool(row and _is_include_guard(row.hip) and row.library not in (RUNTIME, "driver"))
 
 
 def _is_include_guard(name: str) -> bool:

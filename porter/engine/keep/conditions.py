@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import product
 
 from porter.analysis.guards.profiles import DEVICE_PASS, guards
+from porter.engine.keep.aliases import marks_library
 from porter.model import Edit, Span, insertion
 from porter.syntax import additions
 from porter.syntax.additions import AMD
@@ -16,6 +17,7 @@ from porter.syntax.expressions import MaybeInt
 from porter.syntax.lexed import Lexed
 from porter.syntax.masking import words
 from porter.syntax.source import Source
+from porter.tables import load_tables
 
 _HIP_COMPILER = "__HIPCC__"
 # What each compiler of the AMD build defines: both passes of hipcc, and a host compiler.
@@ -109,5 +111,6 @@ def _agree(first: str, second: str) -> bool:
 
 def _is_absent_on_amd(name: str) -> bool:
     """A version may be defined in porter's headers, for the sake of another test."""
-    guard = guards().get(name)
-    return guard.twin != "HIP_VERSION" if guard else name.startswith("__CUDACC")
+    if guard := guards().get(name):
+        return guard.twin != "HIP_VERSION"
+    return name.startswith("__CUDACC") or marks_library(load_tables(), name)

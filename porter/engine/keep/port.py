@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from porter import support
+from porter.analysis.pytorch import is_compiled_elsewhere
 from porter.engine.includes import include_changes, top_of
 from porter.engine.keep.aliases import supply_for
 from porter.engine.keep.lines import side_by_side
@@ -26,11 +27,13 @@ class Kept(NamedTuple):
 
 
 def keep_cuda(unit: Unit, changes: Sequence[Change]) -> Kept:
-    """`changes` are the rules'. An embedded unit can have no header, so all of them edit it."""
+    """`changes` are the rules'. Where no header of ours is within reach, all of them are edits."""
     supplies, source = Supplies(unit), unit.source
-    if unit.embedded:
+    if unit.embedded or is_compiled_elsewhere(unit):
         edits = [*include_changes(unit, list(changes)), *changes]
         edits = [change._replace(platform="amd") if change.needs else change for change in edits]
+        if not unit.embedded:
+            supplies.require(support.RUNTIME_HEADER)  # by which the tree remembers its mode
     else:
         edits = list(_beyond_headers(unit, changes, supplies))
         supplies.needs.update(unported.PREFIX + n for n in source.names & unported.refused_names())

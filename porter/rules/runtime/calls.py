@@ -13,6 +13,13 @@ from porter.syntax.source import Source
 from porter.tables.calls import CallForm, call_forms
 from porter.unit import Unit
 
+# Wherever the table has these, CUDA's parameter takes the result too.
+_HARMLESS_CASTS = frozenset(
+    f"({name})$"
+    for name in "int,int*,void*,const void*,void**,const void**,const char**,float**,double**".split(
+        ","
+    )
+)
 _ARGUMENT_TEST = re.compile(r"(\d+)(!?)~(.*)")
 _CAST = re.compile(r"\(([\w\s*]+)\)")
 _WRITTEN_CAST = re.compile(r"\(([\w\s*]+)\)|(?:reinterpret|static|const)_cast\s*<([\w\s*]+)>")
@@ -65,7 +72,8 @@ def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcom
         edits += _argument_edits(unit.source, call.arguments, position, text)
     if edits:
         reason = f"HIP takes {name}'s arguments in another form."
-        yield Change(call.name, reason, edits, form.needs).unless(*_overloads(unit, name, form))
+        change = Change(call.name, reason, edits, form.needs).unless(*_overloads(unit, name, form))
+        yield change.for_both(not form.hip and _HARMLESS_CASTS.issuperset(form.arguments.values()))
     if form.needs and unit.path.endswith(".c"):
         message = f"what stands for `{name}` here is C++; compile this file with `hipcc -x hip`"
         yield NEEDS_HIPCC.at(call.name, message)
