@@ -15,10 +15,8 @@ from porter.unit import Unit
 
 # Wherever the table has these, CUDA's parameter takes the result too.
 _HARMLESS_CASTS = frozenset(
-    f"({name})$"
-    for name in "int,int*,void*,const void*,void**,const void**,const char**,float**,double**".split(
-        ","
-    )
+    "(int)$;(int*)$;(void*)$;(const void*)$;(void**)$;(const void**)$;(const char**)$;(float**)$;"
+    "(double**)$".split(";")
 )
 _ARGUMENT_TEST = re.compile(r"(\d+)(!?)~(.*)")
 _CAST = re.compile(r"\(([\w\s*]+)\)")
