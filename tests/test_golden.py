@@ -29,7 +29,9 @@ each_case_with_units = each_of(
         if any(path.suffix in (".cu", ".cpp") for path in (case / "input").rglob("*"))
     ]
 )
-each_program = each_of([ROOT / "golden/language/vectors", ROOT / "golden/language/lenient"])
+each_program = each_of(
+    [ROOT / "golden" / name for name in ("language/vectors", "language/lenient", "keep/sources")]
+)
 
 
 def expected_tree(case):

@@ -2,7 +2,7 @@
 // port adds missing parts at the end and changes nothing else.
 //
 // CUDA's 32-thread warps on any AMD GPU. A 64-lane wavefront runs two warps side by side, and
-// each function here sees only the caller's half. Under nvcc they are CUDA's own intrinsics.
+// each function here sees only the caller's half.
 
 #if defined(__CUDACC__) && !defined(__HIP__)
 #include <cuda_runtime.h>
