@@ -13,7 +13,7 @@ README = f"{SUPPORT_FOLDER}/README.md"
 
 
 class Build(NamedTuple):
-    """One way to build for AMD. `how` is Markdown. A `switched` one reads HIP_ARCH and ROCM_PATH."""
+    """A way to build for AMD. `how` is Markdown. A `switched` one reads HIP_ARCH."""
 
     title: str
     how: str
