@@ -67,6 +67,8 @@ CALLS = [
     "CUDAExtension(\n    'k',\n    S  # all\n)",
     "CUDAExtension('k', (S), extra_compile_args={})",
     "CUDAExtension('k', S, extra_compile_args={'nvcc': [] if S else ['-G']})",
+    "CUDAExtension('k', S, extra_compile_args={'nvcc': ['-t', '2', '--extended-lambda'] if S else []})",
+    "CUDAExtension('k', S, extra_compile_args={'nvcc': [f'-arch=sm_{n}' for n in (80, 90)]})",
     "a = {'cxx': []}\nCUDAExtension('k', S, extra_compile_args=a)",
     "def args():\n    return {'nvcc': []}\nCUDAExtension('k', S, extra_compile_args=args())",
     "a = {}\nCUDAExtension('k', S, extra_compile_args={**a, 'cxx': []})",
@@ -76,6 +78,7 @@ CALLS = [
     "(CUDAExtension if S else CppExtension)('k', S)",
     "class Ops:\n    made = CUDAExtension('k', S)",
     "load('k', S)",
+    "load('k', S, extra_cuda_cflags=['-t', '2', '--extended-lambda'])",
     "load('k', S, None, None)",
     "def make(a=None, b=None):\n    load('k', S, extra_cflags=a, extra_cuda_cflags=b)\nmake()",
     "def make(*places, **more):\n    load(*places, **more)\nmake('k', S)",
@@ -181,11 +184,13 @@ def test_a_standard_that_is_too_old_is_raised(flags, compiler, tmp_path):
     assert on_rocm(files, tmp_path)[0][compiler] == ["-std=c++17"]
 
 
-def test_code_for_nvidia_alone_is_left_alone():
+@pytest.mark.parametrize("test", ["CUDA", "torch.version.hip is None", "os.name != 'posix'"])
+def test_code_that_rocm_never_runs_is_left_alone(test):
     script = f"""import os, torch
 {HEAD}CUDA = os.getenv('CUDA') or torch.version.cuda
-if CUDA:
-    CUDAExtension('k', ['k.cu'], extra_compile_args={{'nvcc': ['-G', '-std=c++14']}})
+debug = ['-G']
+if {test}:
+    CUDAExtension('k', ['k.cu'], extra_compile_args={{'nvcc': debug + ['-std=c++14']}})
 """
     assert port({"setup.py": script, **KERNEL}, keep_cuda=True).text == script
 

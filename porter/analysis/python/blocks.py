@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import libcst as cst
@@ -92,7 +93,7 @@ def new_imports(
         at = module.span(use).start
         if any(bound.get(place.block, at + 1) <= at for place in places):
             continue
-        place = _place_for_import(module, places, related, package in sys.stdlib_module_names)
+        place = _place_for_import(module, places, related, package)
         bound[place.block] = start_of(module, place.statement)
         yield lines_before(module, place, [line], f"The script now uses {package}.")
 
@@ -104,18 +105,24 @@ def _within_scope(places: list[Place], binding_scopes: set[Block]) -> list[Place
 
 
 def _place_for_import(
-    module: PythonModule, places: list[Place], related: dict[Block, cst.CSTNode], is_standard: bool
+    module: PythonModule, places: list[Place], related: dict[Block, cst.CSTNode], package: str
 ) -> Place:
     for block, statement in reversed(places):
         if block in related:
             return Place(block, min(statement, related[block], key=module.span))
-    if not is_standard:
+    if package not in sys.stdlib_module_names:
         scope = scope_of(module, places[0].statement)
         return next(place for place in places if place.block is scope)
     block, statement = places[-1]
-    lines = (each for each in block.body if is_import(each))
-    imports = (each for each in lines if "__future__" not in module.code(each))
-    return Place(block, min(statement, next(imports, statement), key=module.span))
+    earlier = takewhile(lambda each: each is not statement, block.body)
+    imports = [e for e in earlier if is_import(e) and "__future__" not in module.code(e)]
+    later = (each for each in imports if not _sorts_before(module.code(each), package))
+    return Place(block, next(later, imports[-1] if imports else statement))
+
+
+def _sorts_before(line: str, package: str) -> bool:
+    keyword, _, name = line.partition(" ")
+    return keyword == "import" and name < package and name in sys.stdlib_module_names
 
 
 def is_import(statement: cst.CSTNode) -> bool:

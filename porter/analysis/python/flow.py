@@ -6,10 +6,13 @@ from porter.analysis.python.module import PythonModule
 
 
 class Flow:
-    """Gives each expression once, however often it is asked, so shared variables cost nothing."""
+    """Gives each expression once, however often it is asked, so shared variables cost nothing.
 
-    def __init__(self, module: PythonModule, through_parameters: bool = False) -> None:
-        self.module, self._through_parameters = module, through_parameters
+    Options are also followed through parameters, and not out of code that ROCm never runs.
+    """
+
+    def __init__(self, module: PythonModule, of_options: bool = False) -> None:
+        self.module, self._of_options = module, of_options
         self._given: set[cst.BaseExpression] = set()
         self._followed: set[str] = set()
 
@@ -21,14 +24,15 @@ class Flow:
             if node not in self._given:
                 self._given.add(node)
                 found.append(node)
-                pending += self._sources(node)
+                if not (self._of_options and self.module.is_for_nvidia(node)):
+                    pending += self._sources(node)
         return found
 
     def _values(self, key: str) -> list[cst.BaseExpression]:
         if key in self._followed:
             return []
         self._followed.add(key)
-        parameters = self.module.parameters.get(key, []) if self._through_parameters else []
+        parameters = self.module.parameters.get(key, []) if self._of_options else []
         passed = (value for each in parameters for value in self.module.passed_for(each))
         return [*self.module.values.get(key, []), *passed]
 

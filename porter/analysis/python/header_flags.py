@@ -85,7 +85,10 @@ class HeaderFlags:
             if name not in known:
                 lines += gap * bool(lines)
                 lines += [x.replace("\t", module.tree.default_indent) for x in _ADDERS[name]]
-        return lines and lines + (gap if self._adders else [""])
+        follows_code = place.statement is not place.block.body[0] and all(
+            line.comment for line in getattr(place.statement, "leading_lines", ())
+        )
+        return lines and [""] * follows_code + lines + (gap if self._adders else [""])
 
     def _defined_before(self, place: blocks.Place) -> Iterator[str]:
         for block, statement in blocks.places_around(self.module, place.statement):

@@ -75,7 +75,7 @@ def _leads_from(module: PythonModule, path: str, leads: set[Lead]) -> Iterator[L
         for alias in module.find(cst.ImportAlias)
     }
     imported |= {name: name for name in map(module.key, _imported_names(module))}
-    flow = Flow(module, through_parameters=True)
+    flow = Flow(module, of_options=True)
     for option in BUILD_OPTIONS:
         for node in flow.into(roots(module, option, leads)):
             named = node.func if isinstance(node, cst.Call) else node

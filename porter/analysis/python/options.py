@@ -14,6 +14,8 @@ from porter.model import Change, Edit, Outcome, Span, insertion, replace
 
 ON_ROCM = "torch.version.hip"
 
+# An argument is not among them, since a later edit may add to its end.
+_TAKE_ANY_EXPRESSION = (cst.Assign, cst.AugAssign, cst.Return)
 _ONLY_A_COMMA = re.compile(" *, *")
 _OLD_STANDARD = re.compile(r"(?<=-std=)(c|gnu)\+\+(?:98|03|0x|11|1y|14)\b")
 _STANDARD_REASON = "The headers of PyTorch and ROCm need C++17."
@@ -38,7 +40,7 @@ class OptionLists:
     def __init__(self, module: PythonModule, test: str = "", arch: str = "") -> None:
         self.module, self.test, self.arch = module, test, arch
         self.tested: list[cst.CSTNode] = []
-        self._flow = Flow(module, through_parameters=True)
+        self._flow = Flow(module, of_options=True)
 
     def port(
         self, roots: list[cst.BaseExpression], for_nvcc: bool, prefix: str = ""
@@ -128,7 +130,9 @@ class OptionLists:
                 re.sub("^--std=", "-std=", word) for word in words[rewrite.first : rewrite.stop]
             ]:
                 new = words[rewrite.first : rewrite.stop]
-            if new == words[rewrite.first + 1 : rewrite.stop] and len(item.words) == 1:
+            if new == words[rewrite.first : rewrite.stop]:
+                pass  # there is only advice
+            elif new == words[rewrite.first + 1 : rewrite.stop] and len(item.words) == 1:
                 item.new.clear()  # as in `"-Xcompiler", option`: the second stays as it is
             elif HOLE.search("".join(new)):
                 message = "this option is put together at run time; write hipcc's form of it"
@@ -202,9 +206,22 @@ class OptionLists:
         is_one = len(words) == 1 and span == module.span(node) and isinstance(node, STRINGS)
         if self.test and is_one:
             return [Edit(span, [f"{listed}{test}", span])]
+        if self.test and (whole := self._whole_list(node, span)):
+            old = module.span(whole)
+            stands_alone = isinstance(module.parents[whole], _TAKE_ANY_EXPRESSION)
+            before, after = ("", "") if stands_alone else ("(", ")")
+            return [Edit(old, [f"{before}[{listed}]{test}", old, after])]
         if self.test:
             return [Edit(span, [f"*([{listed}]{test}[", span, "])"])]
         return [Edit(span, listed) if words else Edit(self._with_comma(span), "")]
+
+    def _whole_list(self, last: cst.BaseExpression, span: Span) -> cst.List | None:
+        """The list that holds the options in `span` and nothing else."""
+        whole = self.module.parents[self.module.parents[last]]
+        if not isinstance(whole, cst.List) or whole.elements[-1].value is not last:
+            return None
+        first = self.module.outer_span(whole.elements[0].value)
+        return whole if first.start == span.start else None
 
     def _with_comma(self, span: Span) -> Span:
         text = self.module.text
@@ -222,7 +239,7 @@ class OptionLists:
             return
         span = self.module.span(node)
         if self.test and isinstance(node, cst.ListComp):
-            edits = [insertion(span.start, f"([] if {self.test} else "), insertion(span.end, ")")]
+            edits = [Edit(span, [f"([] if {self.test} else ", span, ")"])]
             self.tested.append(node)
             yield Change(span, "PyTorch chooses the AMD targets.", edits)
         else:

@@ -194,7 +194,7 @@ class Survey:
             for target, value in reversed(list(self._bindings()))
             if isinstance(target, ast.Name)
         }
-        near = self.near("hip", "rocm", "cuda", "nvidia")
+        near = self.near("hip", "rocm", "cuda", "nvidia", "platform", "os.name")
         choices = [node for node in near if isinstance(node, ast.If | ast.IfExp)]
         platforms = (Platform(is_rocm, self.qualified, values.get) for is_rocm in (True, False))
         return {each.is_rocm: _outermost(self._skipped(each, choices)) for each in platforms}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 _NAMES_ROCM = re.compile(r"(?i)rocm|(?<![a-z])hip(?![a-z])")
 _DENIES = re.compile(r"(?i)(?<![a-z])(?:no|not|non|without|disabled?|skip)(?![a-z])")
 _VERSIONS = {"torch.version.hip": True, "torch.version.cuda": False}
+_ON_LINUX = {"sys.platform": "linux", "os.name": "posix", "platform.system": "Linux"}
 _DEEPEST = 20
 
 
@@ -37,6 +38,10 @@ class Platform:
                 operand, [ast.IsNot() | ast.NotEq()], [ast.Constant(None)]
             ):
                 return self.truth(operand, depth + 1)
+            case ast.Compare(system, [ast.Eq() | ast.NotEq() as sign], [ast.Constant(str(name))]):
+                asked = self._qualified(system.func if isinstance(system, ast.Call) else system)
+                if self.is_rocm and asked in _ON_LINUX:
+                    return (name == _ON_LINUX[asked]) == isinstance(sign, ast.Eq)
             case ast.BoolOp(operator, operands):
                 return self._joined(isinstance(operator, ast.Or), operands, depth + 1)
             case ast.Name() | ast.Attribute():

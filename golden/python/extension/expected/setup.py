@@ -32,7 +32,7 @@ setup(
             "fused._C",
             ["fused.cpp"],
             libraries=["hipblas" if torch.version.hip else "cublas", "m"],
-            extra_compile_args={"cxx": ["-O3"], "nvcc": nvcc_flags + [*([] if torch.version.hip else ["--threads", str(4)])]},
+            extra_compile_args={"cxx": ["-O3"], "nvcc": nvcc_flags + ([] if torch.version.hip else ["--threads", str(4)])},
         )
     ],
     cmdclass={"build_ext": BuildExtension},

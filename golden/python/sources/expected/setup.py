@@ -8,7 +8,7 @@ setup(
         CUDAExtension(
             "blend",
             ["blend.cu"],
-            extra_compile_args={"cxx": ["-std=c++17" if torch.version.hip else "-std=c++14"], "nvcc": [*(["-std=c++17", "-gline-tables-only"] if torch.version.hip else ["-std=c++14", "-lineinfo"])]},
+            extra_compile_args={"cxx": ["-std=c++17" if torch.version.hip else "-std=c++14"], "nvcc": (["-std=c++17", "-gline-tables-only"] if torch.version.hip else ["-std=c++14", "-lineinfo"])},
         )
     ],
     cmdclass={"build_ext": BuildExtension},
