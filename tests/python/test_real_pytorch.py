@@ -93,3 +93,22 @@ def test_a_package_that_compiles_after_it_is_installed(keep_cuda, torch_rocm, tm
     ported = port(files, keep_cuda=keep_cuda)
     ported.files = {name: text for name, text in ported.files.items() if name.startswith("pkg/")}
     assert_builds(torch_rocm, ported.write(tmp_path), "-c", "import pkg")
+
+
+@in_both_modes
+def test_headers_in_a_folder_that_pytorch_renames(keep_cuda, torch_rocm, tmp_path):
+    files = {
+        "setup.py": """from setuptools import setup
+from torch.utils.cpp_extension import BuildExtension, CUDAExtension
+import os
+extension = CUDAExtension("k", ["cuda/k.cu"], include_dirs=[os.path.abspath("cuda/vendor")])
+setup(name="k", ext_modules=[extension], cmdclass={"build_ext": BuildExtension})
+""",
+        "cuda/k.cu": '#include "shape.h"\n#  include "mode.h"\n__global__ void k(Mode m, Vec v) {}\n',
+        "cuda/shape.h": '#pragma once\n#include "mode.h"\n#include <vec/vec.hpp>\n',
+        "cuda/mode.h": "#pragma once\nenum Mode { fast };\n",
+        "cuda/vendor/vec/vec.hpp": '#pragma once\n#include "vec.inl"\n',
+        "cuda/vendor/vec/vec.inl": "struct Vec {};\n",
+    }
+    port(files, keep_cuda=keep_cuda).write(tmp_path)
+    assert_builds(torch_rocm, tmp_path, "setup.py", "build_ext")
