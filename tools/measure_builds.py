@@ -3,7 +3,7 @@
     python tools/measure_builds.py PORTED GLOB... [--failures FILE]
 
 Each folder that a glob matches is a program. Make builds in that folder, so give this a copy.
-hipcc and hipconfig must be on PATH.
+hipcc and hipconfig must be on PATH. For a tree that keeps CUDA, set USE_HIP=1 in the environment.
 """
 
 import argparse

@@ -70,7 +70,6 @@ def tables() -> dict[str, object]:
         "options": _options(),
         "libraries": [(_posix("|".join(_names(row.cuda))), row.link) for row in rows],
         "no_twin": _posix(no_twin),
-        "no_twin_in_cmake": no_twin.replace(r"\w", "[A-Za-z0-9_]"),
         "twins": [f"{name}={row.link}" for row in rows if row.link for name in _names(row.cuda)],
         "built_in": [n for row in rows if not row.link for n in _names(row.cuda) if n.isalnum()],
         "links": [row.link for row in rows if row.link],

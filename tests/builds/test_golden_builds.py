@@ -97,6 +97,11 @@ def test_the_switch_builds_for_amd(name, tmp_path, hip_sdk):
 
     assert targets_in(work / product) == ["gfx90a" if "gfx90a" in switch else "gfx942"]
     assert b"libcudart" not in (work / product).read_bytes()
+    if "cmake" in command:  # a toolkit that this machine has must play no part
+        cache = (work / "build/CMakeCache.txt").read_text()
+        places = re.findall(r"(?m)^CUDA\w*(?:INCLUDE|ROOT|DIR|EXECUTABLE)\w*:\w+=(/.*)", cache)
+        assert places
+        assert [place for place in places if "/porter_toolkit" not in place] == []
 
 
 @pytest.mark.parametrize(
@@ -106,7 +111,7 @@ def test_the_switch_builds_for_amd(name, tmp_path, hip_sdk):
         "make -n USE_HIP=0",
         "USE_HIP= make -n",
         "sh -x tools/build.sh --dryrun 2>&1 | grep '^+ nvcc'",
-        "cmake -S old -B b -DCUDA_cufft_LIBRARY=cufft >log && cat b/*/app.dir/{link.txt,*.o.cmake}",
+        "cmake -S old -B b >log && cat b/*/app.dir/{link.txt,*.o.cmake}",
         "cd autotools && autoreconf -i 2>log && ./configure >log && make -n",
     ],
 )
