@@ -42,8 +42,8 @@ UNTRANSLATED = FindingKind(
     "build-untranslated",
     "warning",
     "A part of the build that concerns CUDA was left as it is.",
-    "porter translates Makefiles, shell scripts, CMake and setup.py, and in them only what it can"
-    " follow.",
+    "porter handles Makefiles, shell scripts, CMake, Meson, Autotools and setup.py, and in them"
+    " only what it can follow.",
     "Follow the message. docs/builds.md lists what hipcc and CMake need.",
     "cuda_compile_ptx(listings kernel.cu)",
 )

@@ -177,7 +177,7 @@ def _findings(command: Command) -> Iterator[Remark]:
         yield from _package(values[0], command.arguments[0].span)
     for argument, value in zip(command.arguments, values, strict=True):
         span = argument.span
-        if name.endswith("link_libraries"):
+        if name.endswith("link_libraries") or (name == "find_library" and value != values[0]):
             for item in items(argument.text):
                 yield from lines.missing_library(re.sub("^(?:CUDA::|-l)", "", item.text), span)
         elif name in _RUNS and (advice := tool_advice().get(value.rpartition("/")[2])):

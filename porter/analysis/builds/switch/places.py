@@ -20,7 +20,7 @@ _AROUND: dict[ScriptLanguage, tuple[str, str]] = {
     "make": (f"$(or $({TOOLKIT}),", ")"),
     "shell": (f"${{{TOOLKIT}:-", "}"),
 }
-_PART = r"\$[({][\w.]+[)}]|\$\w+|[\w.+/-]"
+_PART = r"\$[({][\w.]+[)}]|\$\w++|[\w.+/-]"
 _BEFORE_NVCC = re.compile(
     rf"(?:(?<=:-)|(?<![\w.+/)}}$~-]))(?=[/$])((?:{_PART}){{1,200}}?)\"?/bin/nvcc\b"
 )
@@ -65,7 +65,8 @@ def toolkit_places(
 
 def _places_in(text: str, statement: Statement, build: Build) -> Iterator[Span]:
     start, end = statement.span
-    for match in _BEFORE_NVCC.finditer(text, start, end):
+    has_nvcc = text.find("/bin/nvcc", start, end) >= 0
+    for match in _BEFORE_NVCC.finditer(text, start, end) if has_nvcc else ():
         if not _follows_switch(sole_reference(match[1]), build):
             yield Span(*match.span(1))
     tests = statement.kind == "test" or statement.name == "wildcard"

@@ -31,13 +31,14 @@ _NOT_FOR_EDITING = re.compile(
     r"(?mi)^# (?:cmake generated file|.*generated (?:by automake|from makefile\.in))"
     r"|^!(?:if|include)"
 )
+_OTHER_SHELL = re.compile(r"\A#!.*\b(?:t?csh|fish|python\d?|perl)\b")
 _MAKE_DEFAULTS = ("cc", "g++")
 _LOOKED_FOR = re.compile(r"(?:which|command -v|type|hash) +(\S+?)(?:[\s)`]|$)")
 
 
 def switch_script(unit: Unit, language: ScriptLanguage) -> Iterator[Outcome]:
     project, text = unit.project, unit.source.text
-    if language == "make" and _NOT_FOR_EDITING.search(text):
+    if (_NOT_FOR_EDITING if language == "make" else _OTHER_SHELL).search(text):
         return
     script, build = script_of(unit.source, language), build_of(project, unit.path, language)
     uses_toolkit = _uses_toolkit(project, build, posixpath.dirname(unit.path), language)
