@@ -38,11 +38,11 @@ function(hip_write_toolkit)
   string(REPLACE ";" "," targets "${CMAKE_HIP_ARCHITECTURES}")
   set(linker c++)
   if(CMAKE_CXX_COMPILER_LOADED)
-    set(linker "${CMAKE_CXX_COMPILER}")
+    separate_arguments(linker UNIX_COMMAND "\"${CMAKE_CXX_COMPILER}\" ${CMAKE_CXX_COMPILER_ARG1}")
   endif()
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -E env "ROCM_PATH=${ROCM_PATH}" "HIP_ARCH=${targets}"
-      "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bin/nvcc" --write-toolkit "${HIP_TOOLKIT}" "${linker}"
+      "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bin/nvcc" --write-toolkit "${HIP_TOOLKIT}" ${linker}
     COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 hip_write_toolkit()
@@ -107,10 +107,17 @@ foreach(hip_name ALL ALL_MAJOR NATIVE)
   set(CMAKE_CUDA_ARCHITECTURES_${hip_name} 80)
 endforeach()
 set(hip_libraries "\"-L${HIP_TOOLKIT}/lib64\"")
+set(hip_default "-arch compute_80")
+if(CMAKE_VERSION VERSION_LESS 3.24) # it would take that for the only one that works
+  set(hip_default "")
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 80)
+  endif()
+endif()
 set(CMAKE_CUDA_COMPILER_PRODUCED_OUTPUT "
 #$ INCLUDES=\"-I${HIP_TOOLKIT}/include\"
 #$ LIBRARIES=${hip_libraries}
-#$ ptxas -arch compute_80 -arch sm_80
+#$ cicc ${hip_default}
 #$ \"${HIP_TOOLKIT}/bin/host-linker\" ${hip_libraries} -lcudadevrt -lcudart_static
 ")
 
@@ -120,14 +127,15 @@ function(hip_finish folder)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE options)
   foreach(target IN LISTS targets)
-    # A library that ROCm lacks is left out, so that a program that does not call it still links.
+    # A library that was not found goes by its name, and bin/nvcc links its twin, if there is one.
     get_target_property(linked ${target} LINK_LIBRARIES)
     get_target_property(passed_on ${target} INTERFACE_LINK_LIBRARIES)
     string(REGEX MATCHALL "CUDA::[A-Za-z0-9_]+" libraries "${linked};${passed_on}")
     foreach(library IN LISTS libraries)
-      if(library MATCHES "^CUDA::(cufftw|cusolverMg|cudnn[A-Za-z0-9_]*|npp[a-z]*|nvidia-ml|nvml|nvjpeg|cutensor|cupti|nvperf_[A-Za-z0-9_]+|nvshmem[A-Za-z0-9_]*|cu[fF]ile[A-Za-z0-9_]*|nvJitLink|nvfatbin|nvvm|nvptxcompiler|cusparseLt|cudss|custatevec|cutensornet|nvcuvid|nvidia-encode|nvcomp|nvinfer[A-Za-z0-9_]*|nvonnxparser|cudla|nvgraph)(_static)?$" AND NOT TARGET ${library})
-        message(WARNING "ROCm has no twin of ${library}, so it is not linked.")
+      if(NOT TARGET ${library})
+        string(REPLACE "CUDA::" "-l" option ${library})
         add_library(${library} INTERFACE IMPORTED GLOBAL)
+        set_property(TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES ${option})
       endif()
     endforeach()
 
