@@ -14,6 +14,10 @@ def host_units(unit: Unit, language: str) -> FileSet:
     return units.where(_is_compiled_as, unit.project, language)
 
 
+def reaches_host_compiler(unit: Unit) -> bool:
+    return bool((unit.files.itself | unit.files.includers).where_path(is_host_source))
+
+
 def is_host_source(path: str) -> bool:
     return language_of_path(path) == "cpp" and not is_header(path)
 

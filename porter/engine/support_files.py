@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Set
+from itertools import chain
 from typing import NamedTuple
 
 from porter import support
-from porter.encoding import NOT_TEXT, decode
+from porter.encoding import NOT_TEXT, decode, text_of
 from porter.errors import PorterError
-from porter.languages import SUPPORT_FOLDER
+from porter.languages import C_FAMILY, SUPPORT_FOLDER, is_support_header, language_of_path
 from porter.project.discover import Tree
 from porter.settings import Settings
 from porter.support import builds, readme, shadow, unported
@@ -47,7 +48,9 @@ def support_files(tree: Tree, needs: Set[str], settings: Settings) -> Iterator[S
     pieces = needs - for_builds - entries - mentions
     texts = support.render_headers(pieces, existing, settings.keep_cuda)
     if any(unported.HEADER in entry for entry in entries) or (mentions and existing(unported.PATH)):
-        texts |= unported.render_unported(mentions, texts.values(), existing)
+        texts |= unported.render_unported(
+            mentions, chain(texts.values(), _left_out(tree)), existing
+        )
     texts |= shadow.render_shadows(entries, existing)
     texts |= builds.render_build_files(for_builds, settings, existing)
     texts |= readme.render_notes(needs, settings, existing)
@@ -57,3 +60,10 @@ def support_files(tree: Tree, needs: Set[str], settings: Settings) -> Iterator[S
             old = originals[path]
             decoded = decode(old or b"")
             yield SupportFile(path, old, decoded[1].encode(text) if decoded else text.encode())
+
+
+def _left_out(tree: Tree) -> Iterator[str]:
+    """The code that was not ported, and may yet be compiled with the port."""
+    paths = (path for path in tree.others if language_of_path(path) in C_FAMILY)
+    for path in (path for path in paths if not is_support_header(path)):
+        yield text_of(tree.read(path) or b"")

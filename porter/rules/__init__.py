@@ -65,7 +65,7 @@ def rule(
     """Registers a rule. With `triggers`, it runs only on code that holds one of those words.
 
     In a HIP file only its remarks count: porter never edits HIP. A `mode` is for build
-    files: a rule for C++ serves both, since the engine decides how its changes are written.
+    files: a rule that edits C++ serves both, since the engine decides how its changes are written.
     """
 
     def register(check: Check) -> Check:

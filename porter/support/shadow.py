@@ -1,7 +1,7 @@
 """Headers under CUDA's own names, which only the AMD build of a `--keep-cuda` tree sees.
 
-A header is a list of sections, each under a comment and up to a blank line. A port only adds
-entries to them, so a person's edits stay. A unit asks for an entry by the need that `entry` gives.
+A header is a list of sections, each under a comment and up to a blank line. A port adds entries
+to them, and leaves a person's edits. A unit asks for an entry by the need that `entry` gives.
 """
 
 import re
@@ -15,8 +15,10 @@ from porter.support.stamp import stamped
 from porter.syntax.additions import AMD
 
 PREFIX = "shadow:"
+_RETRACTED = f"{PREFIX}\t"
 
 _DEFINITION = re.compile(r"#\s*define\s+(\w+)")
+_OWN_ALIAS = re.compile(r"(?m)^#define (\w+) (?:porter::\w+|\d+)\n")
 
 
 class Section(IntEnum):
@@ -72,6 +74,11 @@ def entry(header: str, section: Section, text: str) -> str:
 FORCED = entry(FORCED_HEADER, Section.HIP, f"#include {RUNTIME_HEADER}")
 
 
+def retraction(name: str) -> str:
+    """The need for a name to lose its alias, as the tree has come to use it in HIP's sense."""
+    return _RETRACTED + name
+
+
 def include_from(header: str, path: str) -> str:
     """The line by which a header includes `path`, which is relative to the headers' folder."""
     return f'#include "{"../" * header.count("/")}{path}"'
@@ -97,11 +104,13 @@ def entries_in(needs: Iterable[str]) -> dict[str, list[tuple[Section, str]]]:
 def render_shadows(needs: Set[str], existing: Callable[[str], str | None]) -> dict[str, str]:
     """The text of each header that the needs name, by its path in the tree."""
     texts = {}
-    for header, entries in entries_in(needs).items():
+    retracted = {need for need in needs if need.startswith(_RETRACTED)}
+    for header, entries in entries_in(needs - retracted).items():
         path = f"{SHADOW_FOLDER}/{header}"
         old = existing(path)
         text = stamped(path, _opening(header), ".h") if old is None else old
         new = _with_entries(text.replace("\r\n", "\n"), entries)
+        new = _OWN_ALIAS.sub(lambda line: "" if retraction(line[1]) in retracted else line[0], new)
         texts[path] = new.replace("\n", "\r\n") if "\r\n" in text else new
     return texts
 

@@ -18,12 +18,13 @@ PREFIX = "mentioned:"
 
 _OPENING = """\
 /* HIP has these names too, with results that differ from CUDA's. Before you use one, run
-   `porter port` again: it supplies CUDA's meaning and takes the name off this list. */
+   `porter port` again: it supplies CUDA's meaning and takes the name off this list. If a header
+   from outside the project uses one, delete the name here. */
 """
 
 
 def refused_names() -> frozenset[str]:
-    return frozenset(name for row in SHARED_NAMES if row.guard for name in row.names)
+    return frozenset(name for row in SHARED_NAMES if row.guards for name in row.names)
 
 
 def render_unported(
@@ -38,10 +39,11 @@ def render_unported(
         return {}
     text = _OPENING
     for row in SHARED_NAMES:
-        if row.guard and (listed := sorted(kept & row.names)):
+        if row.guards and (listed := sorted(kept & row.names)):
             start = "#pragma GCC poison "
             lines = textwrap.fill(
                 " ".join(listed), 100, initial_indent=start, subsequent_indent=start
             )
-            text += f"#ifdef {row.guard}\n{lines}\n#endif\n"
+            condition = " && ".join(f"defined({guard})" for guard in row.guards)
+            text += f"#if {condition}\n{lines}\n#endif\n"
     return {PATH: stamped(PATH, text)}

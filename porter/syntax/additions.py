@@ -6,10 +6,18 @@ person has edited it, it is ordinary code for one platform, which porter leaves 
 """
 
 import re
+from bisect import bisect_right
 from zlib import crc32
 
 from porter.model import Span
-from porter.syntax.directives import Branch, Conditional, find_conditionals, find_directives
+from porter.syntax.directives import (
+    Branch,
+    Conditional,
+    Directive,
+    find_conditionals,
+    find_directives,
+)
+from porter.syntax.masking import without_layout
 
 AMD = "__HIP_PLATFORM_AMD__"
 TAG_START = "/* porter:"
@@ -18,22 +26,16 @@ _TAG = re.compile(r"[ \t]*/\* porter:[0-9a-f]{4} \*/")
 _LOGIC = re.compile(r"[ \t]*(?:\|\||&&)")
 
 
-def without_layout(text: str) -> str:
-    """What a formatter leaves alone."""
-    return "".join(text.replace("\\", "").split())
-
-
 def tag(added: str) -> str:
     checksum = crc32(without_layout(added).encode("utf-8", "replace")) & 0xFFFF
     return f"{TAG_START}{checksum:04x} */"
 
 
-def around(for_amd: str, for_nvidia: bool) -> tuple[str, str]:
-    """What goes before and after NVIDIA's lines, if there are any."""
+def opening(for_amd: str, has_other_side: bool) -> str:
+    """All that comes before NVIDIA's lines, or before the `#endif` if there are none."""
     if not for_amd:
-        return f"#ifndef {AMD} {tag('')}\n", "#endif\n"
-    opening = f"#ifdef {AMD} {tag(for_amd)}\n{for_amd}"
-    return opening + "#else\n" * for_nvidia, "#endif\n"
+        return f"#ifndef {AMD} {tag('')}\n"
+    return f"#ifdef {AMD} {tag(for_amd)}\n{for_amd}" + "#else\n" * has_other_side
 
 
 def suffix(terms: str) -> str:
@@ -41,8 +43,11 @@ def suffix(terms: str) -> str:
     return f" {terms} {tag(terms)}"
 
 
-def is_tagged(text: str, branch: Branch) -> bool:
-    return bool(_TAG.search(text, *branch.directive.span))
+def is_edited(text: str, own: list[Span], directive: Directive) -> bool:
+    """Whether the directive has a tag that is in none of porter's `own` additions."""
+    mark = _TAG.search(text, *directive.span)
+    at = bisect_right(own, mark.end() - 1, key=lambda span: span.start) if mark else 0
+    return bool(mark and not (at and mark.end() <= own[at - 1].end))
 
 
 def find_additions(text: str, code: str) -> list[Span]:
@@ -67,8 +72,9 @@ def _block(text: str, code: str, chain: Conditional, written: str) -> list[Span]
         return []
     if written != tag(text[first.body.start : first.body.end] if is_for_amd else ""):
         return []
-    start = _line(text, first.directive.span.start).start
-    closing = _line(text, last.body.end)
+    start = text.rfind("\n", 0, first.directive.span.start) + 1
+    end = code.find("\n", last.body.end) + 1 or len(code)
+    closing = Span(text.rfind("\n", 0, last.body.end) + 1, end)
     if is_for_amd and not others:
         return [Span(start, closing.end)]
     return [Span(start, last.body.start), closing]
@@ -79,7 +85,3 @@ def _suffix(text: str, branch: Branch, mark: re.Match[str]) -> list[Span]:
         if tag(text[sign.start() : mark.start()]) == mark[0].strip():
             return [Span(sign.start(), mark.end())]
     return []
-
-
-def _line(text: str, offset: int) -> Span:
-    return Span(text.rfind("\n", 0, offset) + 1, text.find("\n", offset) + 1 or len(text))

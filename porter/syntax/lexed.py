@@ -12,7 +12,7 @@ from porter.caches import SourceLifetime
 from porter.encoding import Encoding
 from porter.model import Span
 from porter.syntax import directives, masking
-from porter.syntax.additions import TAG_START, find_additions
+from porter.syntax.additions import TAG_START, find_additions, is_edited
 from porter.syntax.brackets import Brackets
 from porter.syntax.directives import Conditional, Directive, Include, Macro
 
@@ -51,6 +51,10 @@ class Lexed(SourceLifetime):
         """What an earlier port added for AMD, beside code that nvcc still compiles."""
         text = self.text
         return find_additions(text, masking.mask(text)) if TAG_START in text else []
+
+    def is_edited_addition(self, directive: Directive) -> bool:
+        """Whether porter wrote the directive, and a person has since changed what it adds."""
+        return is_edited(self.text, self.additions, directive)
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -61,6 +61,15 @@ def _hollow(part: str) -> str:
     return name[0].ljust(len(part))
 
 
+def without_layout(text: str) -> str:
+    """The code and its literals, less what a formatter may change: space, comments, line breaks."""
+    parts = _NOT_CODE.split(text)
+    del parts[2::3]
+    parts[0::2] = ["".join(part.split()) for part in parts[0::2]]
+    parts[1::2] = ["" if part[0] in "/\\" else part for part in parts[1::2]]
+    return "".join(parts).replace('""', "")  # a long string may have been split
+
+
 def comments(text: str) -> list[re.Match[str]]:
     return [match for match in _NOT_CODE.finditer(text) if match[0][0] == "/"]
 

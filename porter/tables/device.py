@@ -31,7 +31,7 @@ class Overload(NamedTuple):
 
 class SharedNames(NamedTuple):
     header: str
-    guard: str
+    guards: Words
     names: WordSet
 
 

@@ -166,6 +166,11 @@ def test_a_name_that_came_after_the_port_does_not_compile(statement, tmp_path, h
     assert hipcc_errors(keep(files).write(tmp_path), *check, compiler="hipcc-7") == ""
 
 
+def test_a_refused_name_waits_for_every_header_that_has_it(tmp_path, hip_sdk):
+    folder = keep("#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n").write(tmp_path)
+    assert hipcc_errors(folder, "main.cu", "--cuda-host-only", "-fsyntax-only") == ""
+
+
 def test_aliases_do_not_break_headers_that_come_later(tmp_path, hip_sdk):
     text = (
         "#include <any>\n#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n#include <cub/cub.cuh>\n"

@@ -26,6 +26,8 @@ CONDITIONS = [
     "if CUDART_VERSION < 9000 || !defined(__CUDA_ARCH__) // why",
     "if __CUDACC_VER_MAJOR__ >= 9 && \\\n    defined(A)",
     "if A == 2\n#elif __CUDA_ARCH__ >= 350",
+    "if(__CUDA_ARCH__>=600)",
+    "if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && A",
     "ifdef CUBLAS_API_H_",
     "ifndef cudaHostAllocDefault",
 ]

@@ -50,6 +50,27 @@ def test_lines_that_a_person_edited_are_theirs():
     files = edited(keep(FIELD), "porter::ptx_bfe", "my_own_bfe")
     files = edited(keep(files), "8, 4;", "16, 2;")
     assert keep(files).files == files
+    assert keep(files).lines("edited-by-hand") == [3]
+
+
+def test_so_is_a_condition():
+    files = edited(keep(FIELD), "__HIP_DEVICE_COMPILE__", "__gfx942__")
+    assert keep(files).files == files
+    assert keep(files).lines("edited-by-hand") == [2]
+
+
+def test_space_in_a_string_counts():
+    text = 'void f(cudaDeviceProp p) {\n  printf("%d%d", p.warpSize, 1);\n}\n'
+    assert (
+        keep(edited(keep(text), "%d%d", "%d %d")).text == keep(text.replace("%d%d", "%d %d")).text
+    )
+
+
+def test_comments_stay_and_do_not_freeze_the_lines():
+    files = edited(keep(FIELD), "#else\n", "#else  // NVIDIA\n")
+    files = edited(keep(files), "// bfe.u32", "// bfe.u32\n  //")
+    assert keep(files).files == files
+    assert "16u, 2u" in keep(edited(keep(files), '8, 4;"', '16, 2;"')).text
 
 
 def test_a_formatter_may_move_them():

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from porter import port_text
+from porter import port_paths, port_text
+from tests.helpers import write_tree
 from tests.keep.helpers import keep, sources
 
 RUNTIME = "porter_support/include/cuda_runtime.h"
@@ -165,14 +166,80 @@ def test_an_alias_is_kept_from_the_projects_own_function_only_where_it_exists():
     assert "#define __dp4a porter::dp4a" in ported.files[RUNTIME]
 
 
-def test_a_branch_written_for_amd_keeps_hips_meaning():
-    ported = keep(
-        kernel("*p = __activemask();\n")
-        + "#ifdef __HIP_PLATFORM_AMD__\n__device__ long lanes() { return __activemask(); }\n#endif\n"
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"b.cuh": "#ifdef __HIP_PLATFORM_AMD__\n#define LIVE() __activemask()\n#endif\n"},
+        {"b.hip": "__device__ long lanes() { return __activemask(); }\n"},
+    ],
+)
+def test_code_written_for_amd_keeps_hips_meaning(other):
+    first = keep(kernel("*p = __activemask();\n"))
+    assert "#define __activemask" in first.files[RUNTIME]
+    later = keep(first.files | other)
+    assert "__activemask" not in later.files[RUNTIME]
+    assert "#define __activemask porter::activemask" in later.text
+    assert other.items() <= later.files.items()
+
+
+def test_a_member_keeps_its_name_in_every_unit():
+    files = {
+        "main.cu": '#include "pool.h"\nvoid f(Pool p) {\n  p.cudaFree(0);\n  cudaFree(0);\n}\n',
+        "pool.h": "struct Pool { void cudaFree(void*); };\n",
+        "other.cu": "void g() { cudaFree(0); }\n",
+    }
+    ported = keep(files)
+    assert "#undef cudaFree" in ported.text and "#undef cudaFree" in ported.files["pool.h"]
+    assert "  hipFree(0);\n#else" in ported.text
+
+
+def test_a_header_that_declares_a_handle_itself_gets_the_aliases():
+    files = {
+        "api.h": "struct CUstream_st;\ntypedef struct CUstream_st* cudaStream_t;\n",
+        "main.cpp": '#include "api.h"\n',
+    }
+    assert (
+        untagged(keep(files).text)
+        == "#ifdef AMD\n#include <cuda_runtime.h>\n#endif\n" + files["api.h"]
     )
-    assert ported.text.index("#undef __activemask") in range(
-        ported.text.index("}"), ported.text.index("lanes")
+
+
+@pytest.mark.parametrize(
+    ("body", "is_edited"), [("f##Async(0)", True), ("dlsym(0, #f)", True), ("puts(#f), f", False)]
+)
+def test_no_alias_reaches_a_macros_unexpanded_argument(body, is_edited):
+    text = keep(f"#define USE(f) {body}\nvoid g() {{\n  USE(cudaMemcpy);\n}}\n").text
+    assert ("USE(hipMemcpy)" in text) == is_edited
+
+
+def test_a_local_macro_spares_a_member_that_another_macro_names():
+    files = {
+        "main.cu": '#include "u.h"\n'
+        + kernel("*p = warpSize;\n")
+        + "int f(P p) { return LANES(p); }\n",
+        "u.h": "#define LANES(p) ((p).warpSize)\n",
+    }
+    text = keep(files).text
+    assert text.index("#undef warpSize") < text.index("LANES")
+
+
+def test_gcc_never_sees_a_specifier_that_was_behind_a_macro():
+    header = (
+        "#ifdef __CUDACC__\n#define HD __host__ __device__\n#else\n#define HD\n#endif\n"
+        "struct V { HD float f() const; };\ninline float V::f() const { return 1; }\n"
     )
+    ported = keep({"v.h": header, "a.cu": '#include "v.h"\n', "b.cpp": '#include "v.h"\n'})
+    assert untagged(ported.text).endswith(
+        "#else\ninline float V::f() const { return 1; }\n#endif\n"
+    )
+
+
+def test_excluded_code_may_use_what_the_headers_would_refuse(tmp_path):
+    write_tree(tmp_path, {"main.cu": kernel(""), "vendor/v.h": "#define S(x) __saturatef(x)\n"})
+    refused = port_paths(tmp_path, keep_cuda=True, exclude="vendor/").files[
+        "porter_support/include/porter_unported.h"
+    ]
+    assert b"__fmul_rn" in refused and b"__saturatef" not in refused
 
 
 def test_a_version_that_tells_the_vendors_apart_is_not_defined():

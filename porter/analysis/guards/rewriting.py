@@ -29,7 +29,9 @@ class Rewriter:
         if not self._must_change(branch.condition):
             return
         if not name.endswith("def"):
-            yield from self._expression(rest, 0)
+            touches_name = self.source.code[rest.start - 1].isalpha()  # as in `#if(`
+            for span, new in self._expression(rest, 0):
+                yield Edit(span, f" {new}" if touches_name and span.start == rest.start else new)
         elif self._twins_suffice(branch.condition):
             yield from self.names(rest)
         elif text := self._constant(branch.condition):

@@ -1,48 +1,50 @@
 """Which renames a header can make, in place of an edit of the line."""
 
+import re
 from collections.abc import Callable
 
 from porter import support
 from porter.analysis.guards.profiles import guards
 from porter.analysis.pytorch import is_built_by_pytorch
 from porter.caches import per_project
-from porter.engine.keep.supplies import RUNTIME, Supplies, header_sharing, may_reach_others
+from porter.engine.keep.supplies import RUNTIME, Supplies, is_never_an_alias, shared_names
 from porter.languages import C_FAMILY, is_support_header, language_of_path
 from porter.model import Alias, Span
 from porter.project.index import Project
-from porter.syntax.platforms import mentions_hip
+from porter.semantic.detection import has_hip_marks
+from porter.syntax.masking import words
+from porter.syntax.operands import call_around
+from porter.syntax.platforms import mentions_hip, one_platform_branches
 from porter.syntax.source import Source
 from porter.tables import Tables
 from porter.unit import Unit
 
 SPELLINGS = "spellings"
+_LOOKUPS = frozenset({"dlsym", "dlvsym", "GetProcAddress"})
 
 Supply = Callable[[Supplies], None]
 
 
 def supply_for(unit: Unit, alias: Alias, at: Span) -> Supply | None:
     """What puts the alias into the headers; `None` if no header can do the job at this place."""
-    name = alias.name
+    name, source = alias.name, unit.source
     if "::" in name or unit.tables.name(f"{name}::"):
-        return None if _opens_namespace(unit.source, at) else _qualified(unit, alias)
-    if not may_be_macro(unit, name) or _is_defined_here(unit.source, name, at):
+        return None if _opens_namespace(source, at) else _qualified(unit, alias)
+    if not may_be_macro(unit, name) or _is_defined_here(source, name, at):
         return None
-    if (
-        _is_asked_for(unit.source, at)
-        and name not in guards()
-        and not _is_include_guard(alias.text)
-    ):
+    is_meant_for_tests = name in guards() or _is_include_guard(alias.text)
+    if _is_asked_for(source, at) and not is_meant_for_tests:
         return None
     return lambda supplies: supplies.define(alias)
 
 
 def may_be_macro(unit: Unit, name: str) -> bool:
     """Whether a macro in `cuda_runtime.h` would reach no code that it must not."""
-    if header_sharing(name) == "" or (may_reach_others(name) and is_built_by_pytorch(unit)):
+    if is_never_an_alias(name) or marks_library(unit.tables, name):
         return False
-    if name in guards():
-        return not _tells_vendors_apart(unit.project, name)
-    return not marks_library(unit.tables, name)
+    if name not in shared_names():
+        return True
+    return not is_built_by_pytorch(unit) and not _has_another_sense(unit.project, name)
 
 
 def marks_library(tables: Tables, name: str) -> bool:
@@ -61,12 +63,52 @@ def _is_asked_for(source: Source, at: Span) -> bool:
     return bool(source.directive_at(at.start)) and word.endswith(("defined", "ifdef", "ifndef"))
 
 
+def is_used_unexpanded(unit: Unit, at: Span) -> bool:
+    """Whether a macro pastes the word, or looks it up by its name: no alias applies there."""
+    source = unit.source
+    if not source.follows(at.start, "(", ",") or not source.precedes(at.end, ",", ")"):
+        return False
+    call = call_around(source, at.start)
+    if not call or at not in call.arguments:
+        return False
+    position = call.arguments.index(at)
+    for macro in unit.files.macros(source.code_of(call.name)):
+        for parameter in (macro.parameters or ())[position : position + 1]:
+            signs = "#" if _LOOKUPS.intersection(words(macro.text)) else "##"
+            if re.search(
+                rf"{signs}\s*{re.escape(parameter)}\b|\b{re.escape(parameter)}\s*##", macro.text
+            ):
+                return True
+    return False
+
+
 @per_project
-def _tells_vendors_apart(project: Project, name: str) -> bool:
-    return any(
+def _has_another_sense(project: Project, name: str) -> bool:
+    return any(is_written_for_amd(source, name) for source in holders(project, name))
+
+
+def is_written_for_amd(source: Source, name: str) -> bool:
+    """Whether the file counts on the name being HIP's own, or a version on being undefined."""
+    if name in source.macros:
+        return name in guards()
+    if language_of_path(source.path) == "hip" or has_hip_marks(source):
+        return True
+    if name in guards() and any(
         mentions_hip(chain) and any(name in branch.condition for branch in chain)
-        for source in holders(project, name)
         for chain in source.conditionals
+    ):
+        return True
+    return any(is_in_amd_branch(source, at) for at in source.occurrences(name))
+
+
+def is_in_amd_branch(source: Source, at: Span) -> bool:
+    """In one of the project's own. Lines that porter wrote have CUDA's spelling, edited or not."""
+    if not source.is_for_one_platform(at):
+        return False
+    around = one_platform_branches([chain for chain, _ in source.branches_at(at.start)])
+    sides = [(branch, side) for branch, side in around if branch.body.holds(at)]
+    return bool(sides) and all(
+        side == "amd" and not source.is_edited_addition(branch.directive) for branch, side in sides
     )
 
 

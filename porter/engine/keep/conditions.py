@@ -7,7 +7,7 @@ from itertools import product
 
 from porter.analysis.guards.profiles import DEVICE_PASS, guards
 from porter.engine.keep.aliases import marks_library
-from porter.model import Edit, Span, insertion
+from porter.model import Edit, Platform, Span, insertion
 from porter.syntax import additions
 from porter.syntax.additions import AMD
 from porter.syntax.brackets import Brackets
@@ -26,6 +26,7 @@ _ON_AMD = (
     {AMD: True, _HIP_COMPILER: True, DEVICE_PASS: False},
     {AMD: True, _HIP_COMPILER: False, DEVICE_PASS: False},
 )
+_REPEATED_TEST = re.compile(r"(?<!!)(defined\(\w+\)) && \1")
 _MOST_OPEN_MACROS = 6
 
 
@@ -41,20 +42,23 @@ class _Given(Assumptions):
         return 1 if name in _ON_AMD[0] and self.defined.get(name) else super().number(name)
 
 
-def condition_edits(source: Source, directive: Directive, ported: str) -> list[Edit]:
+def condition_edits(
+    source: Source, directive: Directive, ported: str
+) -> Iterator[tuple[Edit, Platform]]:
     """`ported` is the directive as a plain port writes it."""
     old = _condition_of(source.text_of(directive.span))
     terms = _terms(old, _condition_of(ported))
-    if not terms:
-        return []
-    rest, edits = source.brackets.trim(directive.rest), []
+    if not terms or source.is_edited_addition(directive):
+        return
+    rest = source.brackets.trim(directive.rest)
     if directive.name.endswith("def"):
         start = source.code.index(directive.name, directive.span.start)
         keyword = "elif" if directive.name.startswith("el") else "if"
-        edits = [Edit(Span(start, rest.end), f"{keyword} {old}")]
+        yield Edit(Span(start, rest.end), f"{keyword} {old}"), "both"
     elif _needs_brackets(old, terms[:2]):
-        edits = [insertion(rest.start, "("), insertion(rest.end, ")")]
-    return [*edits, insertion(rest.end, additions.suffix(terms))]
+        yield insertion(rest.start, "("), "both"
+        yield insertion(rest.end, ")"), "both"
+    yield insertion(rest.end, additions.suffix(terms)), "amd"
 
 
 def _condition_of(directive: str) -> str:
@@ -78,14 +82,15 @@ def _bare(condition: str) -> str:
 @lru_cache(maxsize=1024)
 def _terms(old: str, new: str) -> str:
     """The shortest suffix that is sure to give `new` on AMD and `old` on NVIDIA; maybe none."""
-    new = _bare(new)
+    new = _REPEATED_TEST.sub(r"\1", _bare(new))
     tested = (match[1] or match[2] for match in DEFINED.finditer(new))
     # The port brought these in, so they are HIP's, and NVIDIA's build defines none.
     twins = [name for name in tested if name not in words(old)]
     for terms in _candidates([*twins, DEVICE_PASS, AMD]):
         if _agree(f"({old}) {terms}", new):
             return terms
-    on_amd = f"|| (defined({AMD}) && ({new}))"
+    is_false_on_nvidia = _Given(dict.fromkeys(twins, False)).value(new) == 0
+    on_amd = f"|| ({new})" if is_false_on_nvidia else f"|| (defined({AMD}) && ({new}))"
     return on_amd if _agree(old, "0") else f"&& !defined({AMD}) {on_amd}"
 
 
@@ -110,7 +115,7 @@ def _agree(first: str, second: str) -> bool:
 
 
 def _is_absent_on_amd(name: str) -> bool:
-    """A version may be defined in porter's headers, for the sake of another test."""
     if guard := guards().get(name):
+        # The toolkit's version may be an alias that another file asked for.
         return guard.twin != "HIP_VERSION"
     return name.startswith("__CUDACC") or marks_library(load_tables(), name)

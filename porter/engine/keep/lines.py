@@ -7,13 +7,14 @@ from typing import NamedTuple
 from porter.caches import per_source
 from porter.engine.keep.conditions import condition_edits
 from porter.engine.splice import resolve, splice
-from porter.model import Change, Edit, Span, insertion
+from porter.model import Change, Edit, Platform, Span, insertion
 from porter.syntax import additions
 from porter.syntax.directives import find_directives
 from porter.syntax.masking import mask
 from porter.syntax.source import Source
 
 _CONDITIONS = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef")
+_CLOSING = "#endif\n"
 _NESTING = {"if": 1, "ifdef": 1, "ifndef": 1, "endif": -1}
 
 
@@ -22,29 +23,47 @@ class _Group(NamedTuple):
     changes: list[Change]
 
 
-def side_by_side(source: Source, changes: Sequence[Change]) -> Iterator[Change]:
-    """The changes, in a form that leaves nvcc's view of the file as it is."""
+class _Twice(NamedTuple):
+    """AMD's text, and the lines that it stands in for. Either may be empty."""
+
+    amd: str
+    lines: Span
+
+
+def side_by_side(source: Source, changes: Sequence[Change]) -> list[Change]:
+    """The changes, in a form that leaves nvcc's view of the file as it is.
+
+    Each has one edit. Those whose platform is `amd` insert an addition; the rest are for both.
+    """
     for_both = [change for change in changes if change.platform == "both"]
     shared = sorted((c._replace(edits=[edit]) for c in for_both for edit in c.edits), key=_start)
     starts = [_start(change) for change in shared]
-    merged: set[int] = set()
+    closing: list[Change] = []
+    opening: list[Change] = []
     for lines, for_amd in _groups(source, list(_parts_for_amd(changes))):
-        near = range(bisect_left(starts, lines.start), bisect_left(starts, lines.end))
-        inside = [number for number in near if _is_within(shared[number].edits[0], lines)]
-        merged.update(inside)
-        if edits := _written(source, lines, for_amd, [shared[number] for number in inside]):
-            reason = " ".join(dict.fromkeys(change.reason for change in for_amd))
-            yield Change(for_amd[0].at, reason, edits)
-    yield from (change for number, change in enumerate(shared) if number not in merged)
+        near = shared[bisect_left(starts, lines.start) : bisect_left(starts, lines.end)]
+        inside = [change for change in near if _is_within(change.edits[0], lines)]
+        reason = " ".join(dict.fromkeys(change.reason for change in for_amd))
+        for edit, platform in _written(source, lines, for_amd, inside):
+            is_closing = edit.text in ("\n", _CLOSING)
+            change = Change(for_amd[0].at, reason, [edit], platform=platform)
+            (closing if is_closing else opening).append(change)
+    # Insertions at one place are written in this order.
+    own_lines = [change for change in shared if _is_new_line(change.edits[0])]
+    others = [change for change in shared if not _is_new_line(change.edits[0])]
+    return [*closing, *own_lines, *opening, *others]
+
+
+def _is_new_line(edit: Edit) -> bool:
+    return edit.span.start == edit.span.end and str(edit.text).endswith("\n")
 
 
 def _is_within(edit: Edit, lines: Span) -> bool:
-    is_before = edit.span.end == lines.start and str(edit.text).endswith("\n")
-    return lines.holds(edit.span) and not is_before
+    return lines.holds(edit.span) and not (edit.span.end == lines.start and _is_new_line(edit))
 
 
 def _parts_for_amd(changes: Sequence[Change]) -> Iterator[Change]:
-    """Edits go apart, unless one opens a conditional that another closes."""
+    """One change for each edit; but an `#if` that a rule inserts stays with its `#endif`."""
     for change in (change for change in changes if change.platform == "amd"):
         if any(map(_opens_or_closes, change.edits)):
             yield change
@@ -69,7 +88,7 @@ def _start(change: Change) -> int:
 
 
 def _groups(source: Source, changes: list[Change]) -> list[_Group]:
-    """Each with its changes in the order of the rules, which decides that of insertions."""
+    """Runs of changed lines. A group's changes keep their order, which is that of the rules."""
     places = [_whole_lines(source, change) for change in changes]
     spans: list[Span] = []
     number: dict[Span, int] = {}
@@ -102,7 +121,7 @@ def _whole_lines(source: Source, change: Change) -> Span:
     """The lines around the edits, from and to where a directive may stand."""
     edits = change.edits
     start, end = min(e.span.start for e in edits), max(e.span.end for e in edits)
-    if start == end == source.line_before(start) and str(edits[-1].text).endswith("\n"):
+    if start == end == source.line_before(start) and _is_new_line(edits[-1]):
         return Span(start, start)
     lines = Span(source.line_before(start), source.line_after(max(start, end - 1)))
     if _is_condition(source, lines):
@@ -152,28 +171,39 @@ def _conditional_marks(source: Source) -> list[tuple[int, Span]]:
 
 def _written(
     source: Source, lines: Span, for_amd: list[Change], shared: list[Change]
-) -> list[Edit]:
+) -> Iterator[tuple[Edit, Platform]]:
     text = source.text
-    nvidia = splice(text, resolve(text, shared, source.newline), lines)
     amd = splice(text, resolve(text, [*for_amd, *shared], source.newline), lines)
-    edits = [edit for change in shared for edit in change.edits]
     directive = source.directive_at(source.skip_space(lines.start))
     if directive and _is_condition(source, lines):
-        return condition_edits(source, directive, amd)
-    if not mask(amd).strip() or _is_switched_off(amd, nvidia):
-        amd = ""
-    elif not edits and (added := _added_after(source, lines, amd)):
-        lines, amd, nvidia = Span(lines.end, lines.end), added, ""
-    elif nvidia and amd.endswith(f"\n{nvidia}") and not edits:
-        lines, amd, nvidia = Span(lines.start, lines.start), amd.removesuffix(nvidia), ""
-    if amd == nvidia:
-        return edits
-    before, after = additions.around(_ended(amd), bool(nvidia))
-    if not nvidia:
-        is_at_line_start = not lines.start or text[lines.start - 1] == "\n"
-        return [insertion(lines.start, "\n" * (not is_at_line_start) + before + after)]
-    after = after if nvidia.endswith("\n") else f"\n{after}"
-    return [Edit(lines, [before, nvidia if edits else lines, after])]
+        yield from condition_edits(source, directive, amd)
+        return
+    if amd == splice(text, resolve(text, shared, source.newline), lines):
+        return
+    amd, lines = _trimmed(source, _Twice(amd, lines), may_keep_lines=not shared)
+    if not amd and lines.start == lines.end:
+        return
+    if lines.end == len(text) and text[-1:] not in ("", "\n"):
+        yield insertion(lines.end, "\n"), "both"
+    opening = additions.opening(_ended(amd), has_other_side=lines.start < lines.end)
+    if lines.start == lines.end:
+        yield insertion(lines.start, opening + _CLOSING), "amd"
+    else:
+        yield insertion(lines.start, opening), "amd"
+        yield insertion(lines.end, _CLOSING), "amd"
+
+
+def _trimmed(source: Source, twice: _Twice, may_keep_lines: bool) -> _Twice:
+    """Where AMD only drops the lines, or only adds to them, they need not be written twice."""
+    amd, (start, end) = twice
+    old = source.text[start:end]
+    if not mask(amd).strip() or _is_switched_off(amd, old):
+        return _Twice("", twice.lines)
+    if may_keep_lines and old and (added := _added_after(source, twice.lines, amd)):
+        return _Twice(added, Span(end, end))
+    if may_keep_lines and old and amd.endswith(f"\n{old}"):
+        return _Twice(amd.removesuffix(old), Span(start, start))
+    return twice
 
 
 def _added_after(source: Source, lines: Span, amd: str) -> str:

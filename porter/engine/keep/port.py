@@ -5,19 +5,28 @@ as a macro for a part of the file; as lines for AMD beside the old ones.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from porter import support
+from porter.analysis.host_compilers import reaches_host_compiler
 from porter.analysis.pytorch import is_compiled_elsewhere
 from porter.engine.includes import include_changes, top_of
-from porter.engine.keep.aliases import supply_for
+from porter.engine.keep.aliases import is_used_unexpanded, is_written_for_amd, supply_for
 from porter.engine.keep.lines import side_by_side
-from porter.engine.keep.local_macros import Shield, by_local_macros, shield_for
+from porter.engine.keep.local_macros import by_local_macros
 from porter.engine.keep.refresh import refreshed
-from porter.engine.keep.supplies import RUNTIME, Supplies, shadowed
+from porter.engine.keep.shields import Shield, shield_for
+from porter.engine.keep.supplies import (
+    RUNTIME,
+    Supplies,
+    shadowed,
+    shared_names,
+)
+from porter.languages import FORCED_HEADER, SUPPORT_FOLDER
 from porter.model import Alias, Change, Span, insertion
 from porter.support import unported
-from porter.support.shadow import Section
+from porter.support.shadow import Section, retraction
 from porter.unit import Unit
 
 
@@ -36,10 +45,19 @@ def keep_cuda(unit: Unit, changes: Sequence[Change]) -> Kept:
             supplies.require(support.RUNTIME_HEADER)  # by which the tree remembers its mode
     else:
         edits = list(_beyond_headers(unit, changes, supplies))
-        supplies.needs.update(unported.PREFIX + n for n in source.names & unported.refused_names())
+        supplies.needs.update(_names_to_spare(unit))
     edits = [change for change in edits if change.edits]
     written = refreshed(source, edits) if source.additions else side_by_side(source, edits)
     return Kept(list(written), frozenset(supplies.needs))
+
+
+def _names_to_spare(unit: Unit) -> Iterator[str]:
+    """Those that the headers must not refuse, and those whose earlier aliases must go."""
+    source = unit.source
+    yield from (unported.PREFIX + name for name in source.names & unported.refused_names())
+    for name in source.names & shared_names():
+        if is_written_for_amd(source, name):
+            yield retraction(name)
 
 
 def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -> Iterator[Change]:
@@ -49,10 +67,11 @@ def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -
         supplies.require(support.RUNTIME_HEADER)
     shield = shield_for(unit, {edit.span for change in changes for edit in change.edits})
     yield shield.change
-    # Thrust's headers keep their names, so none of ours stands where it could bring in another.
+    # No header of ours stands for Thrust's, so one that rocThrust needs is included in the file.
     of_thrust = list(filter(_needs_thrust, changes))
     yield from (change.for_both() for change in include_changes(unit, of_thrust))
     local: dict[Alias, list[Change]] = {}
+    supplied: list[Span] = []
     for change in changes:
         aliases = [each for each in change.instead if isinstance(each, Alias)]
         if _needs_thrust(change):
@@ -62,15 +81,36 @@ def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -
             continue
         for need in change.needs:
             supplies.require(need, aliases[0].library if aliases else RUNTIME)
-        if _is_supplied(unit, change, shield, supplies):
-            continue
-        if _is_rename(unit, change):
+        if aliases and is_used_unexpanded(unit, change.at):
+            yield change
+        elif _is_supplied(unit, change, shield, supplies):
+            supplied += [change.at] if aliases else []
+        elif _is_rename(unit, change):
             local.setdefault(aliases[0], []).append(change)
         else:
             yield change
     for alias, renames in local.items():
         yield from by_local_macros(unit, alias, renames)
     yield from _empty_macros(unit, changes)
+    yield from _include_for_aliases(unit, supplied)
+
+
+def _include_for_aliases(unit: Unit, uses: list[Span]) -> Iterator[Change]:
+    """`typedef struct CUstream_st* cudaStream_t;` spares a host compiler CUDA's header. Without
+    ours, that type would be another than in the units that hipcc compiles.
+    """
+    source = unit.source
+    is_first = not any(shadowed(unit.project, include.header) for include in source.includes)
+    if not uses or not is_first or not reaches_host_compiler(unit):
+        return
+    ahead = (
+        at
+        for at in uses
+        if source.word_before(at.start) == "struct" and source.precedes(at.end, ";")
+    )
+    if at := next(chain(ahead, filter(unit.semantic.declared_at, uses)), None):
+        line = insertion(_before(unit, at), f"#include <{FORCED_HEADER}>\n")
+        yield Change(at, "Every unit must mean the same type by this name.", [line])
 
 
 def _needs_thrust(change: Change) -> bool:
@@ -129,10 +169,10 @@ def _empty_macros(unit: Unit, changes: Sequence[Change]) -> Iterator[Change]:
             first[name] = min(change.at, first.get(name, change.at))
     for name, at in first.items():
         if name not in source.macros:
-            text = f"#ifndef {name}\n#define {name}\n#endif\n"
-            yield Change(
-                at, f"For nvcc, {name} is nothing.", [insertion(_before(unit, at), text)]
-            ).for_both()
+            note = f"/* defined for AMD in {SUPPORT_FOLDER}/ */"
+            text = f"#ifndef {name} {note}\n#define {name}\n#endif\n"
+            edit = insertion(_before(unit, at), text)
+            yield Change(at, f"For nvcc, {name} is nothing.", [edit]).for_both()
 
 
 def _before(unit: Unit, at: Span) -> int:

@@ -1,28 +1,30 @@
 """Porting a file that holds the additions of an earlier port, as if it held none."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import accumulate
 
 from porter.engine.keep.lines import side_by_side
 from porter.engine.splice import resolve, splice
 from porter.model import Change, Edit, Span
-from porter.syntax.additions import without_layout
+from porter.syntax.masking import without_layout
 from porter.syntax.source import Source
 
 _REASON = "The lines for AMD follow the CUDA code beside them."
 
 
 class _Stripped:
-    """A source less porter's additions, and where its offsets have moved to."""
+    """A source less porter's additions. `seams` are the places in it where they stood."""
 
     def __init__(self, source: Source) -> None:
         self._cuts: list[Span] = []
         for cut in source.additions:
             if not self._cuts or self._cuts[-1].end <= cut.start:
                 self._cuts.append(cut)
-        self._removed = list(accumulate(end - start for start, end in self._cuts))
+        self._removed = [0, *accumulate(end - start for start, end in self._cuts)]
+        self.seams = [
+            cut.start - gone for cut, gone in zip(self._cuts, self._removed, strict=False)
+        ]
         ends = [0, *(cut.end for cut in self._cuts)]
         starts = [*(cut.start for cut in self._cuts), len(source.text)]
         text = "".join(source.text[end:start] for end, start in zip(ends, starts, strict=True))
@@ -30,9 +32,7 @@ class _Stripped:
 
     def _offset(self, offset: int) -> int:
         passed = bisect_right(self._cuts, offset, key=lambda cut: cut.start)
-        if not passed:
-            return offset
-        return max(offset, self._cuts[passed - 1].end) - self._removed[passed - 1]
+        return max(offset, self._cuts[passed - 1].end if passed else 0) - self._removed[passed]
 
     def _span(self, span: Span) -> Span:
         return Span(self._offset(span.start), self._offset(span.end))
@@ -46,23 +46,38 @@ class _Stripped:
     def moved(self, change: Change) -> Change:
         return change._replace(at=self._span(change.at), edits=[*map(self._edit, change.edits)])
 
+    def in_original(self, span: Span) -> Span:
+        """With the additions at both of its ends."""
+        before, through = bisect_left(self.seams, span.start), bisect_right(self.seams, span.end)
+        return Span(span.start + self._removed[before], span.end + self._removed[through])
+
 
 def refreshed(source: Source, changes: Sequence[Change]) -> Iterator[Change]:
-    """What brings the file to the text that a first port would give."""
+    """What brings the file to the text that a first port would give.
+
+    An addition that would come out the same stays as it is, with its layout and its comments.
+    """
     stripped = _Stripped(source)
-    clean = stripped.source
-    written = side_by_side(clean, [stripped.moved(change) for change in changes])
-    text = splice(clean.text, resolve(clean.text, written, source.newline))
-    if without_layout(text) != without_layout(source.text):
-        yield from _differences(source, text)
+    text = stripped.source.text
+    written = side_by_side(stripped.source, [stripped.moved(change) for change in changes])
+    for place, there in _places(stripped.seams, written):
+        new = splice(text, resolve(text, there, source.newline), place)
+        span = stripped.in_original(place)
+        is_for_both = any(change.platform == "both" for change in there)
+        if is_for_both or without_layout(new) != without_layout(source.text_of(span)):
+            yield Change(span, there[0].reason if there else _REASON, [Edit(span, new)])
 
 
-def _differences(source: Source, text: str) -> Iterator[Change]:
-    old, new = ([f"{line}\n" for line in each.split("\n")] for each in (source.text, text))
-    old[-1], new[-1] = old[-1][:-1], new[-1][:-1]
-    starts = [0, *accumulate(map(len, old))]
-    for _, first, last, new_first, new_last in SequenceMatcher(None, old, new).get_opcodes():
-        span, lines = Span(starts[first], starts[last]), "".join(new[new_first:new_last])
-        # A formatter may have been over porter's lines.
-        if without_layout(lines) != without_layout(source.text_of(span)):
-            yield Change(span, _REASON, [Edit(span, lines)])
+def _places(seams: list[int], written: list[Change]) -> list[tuple[Span, list[Change]]]:
+    """The seams and the edits, with those that touch each other taken together."""
+    spans = [change.edits[0].span for change in written]
+    places: list[Span] = []
+    for span in sorted([*spans, *(Span(seam, seam) for seam in seams)]):
+        if places and span.start <= places[-1].end:
+            places[-1] = Span(places[-1].start, max(places[-1].end, span.end))
+        else:
+            places.append(span)
+    found = [(place, list[Change]()) for place in places]
+    for span, change in zip(spans, written, strict=True):
+        found[bisect_right(places, span.start, key=lambda place: place.start) - 1][1].append(change)
+    return found

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from porter import support
 from porter.analysis import pytorch
 from porter.analysis.guards.profiles import guards
-from porter.analysis.host_compilers import is_host_source
+from porter.analysis.host_compilers import reaches_host_compiler
 from porter.caches import per_unit
 from porter.languages import FORCED_HEADER, is_header
 from porter.model import Alias
@@ -19,7 +19,7 @@ from porter.support.shadow import Section, definition, entry, include_from
 from porter.syntax.source import Source
 from porter.tables import Row
 from porter.tables.api import TRANSITIVE_INCLUDES
-from porter.tables.device import SHARED_NAMES, SUPPLIERS
+from porter.tables.device import SHARED_NAMES, SUPPLIERS, SharedNames
 from porter.unit import Unit
 
 RUNTIME = "runtime"
@@ -32,14 +32,19 @@ _NO_SYNC_BUILTINS = (
 
 
 @cache
-def header_sharing(name: str) -> str | None:
-    """The HIP header that uses the name too; empty if headers beyond porter's reach do."""
-    return next((row.header for row in SHARED_NAMES if name in row.names), None)
+def _sharing(name: str) -> SharedNames | None:
+    return next((row for row in SHARED_NAMES if name in row.names), None)
 
 
-def may_reach_others(name: str) -> bool:
-    """Whether headers that are written for AMD may use or test the name."""
-    return header_sharing(name) is not None or name in guards()
+def is_never_an_alias(name: str) -> bool:
+    row = _sharing(name)
+    return bool(row and not row.header)
+
+
+@cache
+def shared_names() -> frozenset[str]:
+    """Those that code which is written for AMD may use or test."""
+    return frozenset(guards()).union(*(row.names for row in SHARED_NAMES))
 
 
 def shadowed(project: Project, header: str) -> Row | None:
@@ -105,15 +110,17 @@ class Supplies:
             self.add(home, self._section, text)
 
     def define(self, alias: Alias) -> None:
-        """Plain renames make one list. A name that other code uses too must come after that."""
-        earlier = header_sharing(alias.name)
+        """Most go into `cuda_runtime.h`. The macro for a name that HIP's header or our support code
+        spells too, such as `__hmax`, must follow that code, in its library's header.
+        """
+        earlier = row.header if (row := _sharing(alias.name)) else ""
         section = Section.ALIASES
-        if may_reach_others(alias.name):
+        if alias.name in shared_names():
             section = self._outside_pytorch(section)
         waits = earlier or alias.text.startswith("porter::")
         for home in self._homes_of(alias.library) if waits else [FORCED_HEADER]:
-            row = self.unit.tables.header(home)
-            if earlier and earlier not in (row and row.hip, support.RUNTIME_HEADER[1:-1]):
+            twin = self.unit.tables.header(home)
+            if earlier and earlier not in (twin and twin.hip, support.RUNTIME_HEADER[1:-1]):
                 self.add(home, Section.FOR_HIPCC, f"#include <{earlier}>")
             self.add(home, section, definition(alias.name, alias.text))
 
@@ -122,7 +129,7 @@ class Supplies:
         """Whether a host compiler may get the file. A library's header may be given to any."""
         files = self.unit.files
         is_public = is_header(self.unit.path) and not (files.includers or files.compiled_by_nvcc)
-        return is_public or bool((files.itself | files.includers).where_path(is_host_source))
+        return is_public or reaches_host_compiler(self.unit)
 
     @property
     def _section(self) -> Section:

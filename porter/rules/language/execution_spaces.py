@@ -5,6 +5,7 @@ nvcc merges what they say. For clang they are different functions.
 
 from collections.abc import Iterator, Mapping
 
+from porter.analysis.host_compilers import reaches_host_compiler
 from porter.caches import per_source, per_unit
 from porter.model import Change, Outcome, insertion
 from porter.project.index import Project
@@ -41,7 +42,7 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
                 edit = insertion(semantic.signature(function).head.start, added)
                 reason = "clang needs every declaration of a function to name the same targets."
-                yield Change(function.name_span, reason, [edit]).for_both()
+                yield Change(function.name_span, reason, [edit]).for_both(_knows_specifiers(unit))
                 break
 
 
@@ -84,6 +85,11 @@ def _identity(unit: Unit, source: Source, function: Function) -> object:
     return unit.semantic.parameter_types(function, source), signature.is_const, conditions
 
 
+def _knows_specifiers(unit: Unit) -> bool:
+    """A header that g++ compiles too may have them only behind a macro."""
+    return unit.files.compiled_by_nvcc and not reaches_host_compiler(unit)
+
+
 def _names_host(unit: Unit, function: Function) -> bool:
     return "__host__" in unit.source.code[function.span.start : function.name_span.start]
 
@@ -103,7 +109,7 @@ def specialisations(unit: Unit) -> Iterator[Outcome]:
         if (space := _sole_space(unit, function.name)) in _WRITTEN:
             reason = "clang needs a specialisation to name its template's targets."
             edit = insertion(signature.head.start, _WRITTEN[space])
-            yield Change(function.name_span, reason, [edit]).for_both()
+            yield Change(function.name_span, reason, [edit]).for_both(_knows_specifiers(unit))
 
 
 def _may_name_targets(head: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from porter.analysis.host_compilers import host_units
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
 from porter.semantic.lists import Filled
@@ -69,7 +70,8 @@ def _with_braces(unit: Unit, vector: Filled, outermost: Span) -> Outcome:
     items, kind = vector.items, vector.types[0]
     is_all_zero = unit.source.code_of(outermost)[1:-1].strip() == "0"
     if is_all_zero and (vector.omitted_braces or not vector.is_in_array):
-        return Change(items[0], _NEEDS_BRACES, [Edit(items[0], "")]).for_both()
+        emptied = Change(items[0], _NEEDS_BRACES, [Edit(items[0], "")])
+        return emptied.for_both(not host_units(unit, "c"))  # C has `{}` only from C23
     opening = "{"
     if vector.omitted_braces:  # bare braces would be taken for those of what holds the vector
         if len(vector.types) > 1:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from porter.analysis.host_compilers import is_host_source
+from porter.analysis.host_compilers import reaches_host_compiler
 from porter.model import Change, FindingKind, Outcome, Span, insertion, requirement
 from porter.rules import rule
 from porter.semantic.declarations import Declaration
@@ -153,7 +153,7 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
         return
     function = source.function_at(operator.keyword.start)
     # g++ has no way to prefer an operator, so one that it may compile is set aside if it can be.
-    if is_elementwise and function and _reaches_host_compiler(unit):
+    if is_elementwise and function and reaches_host_compiler(unit):
         first, last = source.line_at(function.span.start), source.line_at(function.span.end - 1)
         alone = source.code[first.start : last.end].strip() == source.code_of(function.span)
         if alone and source.text[last.end - 1] == "\n" and source.code[last.end - 1] == "\n":
@@ -167,7 +167,3 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
         [insertion(end, " PORTER_PREFERRED")],
         [_PREFERRED],
     ).for_both()
-
-
-def _reaches_host_compiler(unit: Unit) -> bool:
-    return bool((unit.files.itself | unit.files.includers).where_path(is_host_source))

@@ -7,4 +7,10 @@
 #define BOTH
 #endif
 
-BOTH inline int twice(int n) { return 2 * n; }
+BOTH inline int twice(int n) {
+#ifdef __HIP_PLATFORM_AMD__ /* porter:1b2c */
+  return n + n;
+#else
+  return 2 * n;
+#endif
+}

@@ -4,7 +4,7 @@
 
 __device__ unsigned low_byte(unsigned word) {
 #if __CUDA_ARCH__ >= 500 || defined(__HIP_DEVICE_COMPILE__) /* porter:e9c6 */
-#ifdef __HIP_PLATFORM_AMD__ /* porter:73db */
+#ifdef __HIP_PLATFORM_AMD__ /* porter:cbf1 */
   word = porter::ptx_bfe<unsigned>(word, 0u, 8u);  // bfe.u32 %0, %0, 0, 8;
 #else
   asm("bfe.u32 %0, %0, 0, 8;" : "+r"(word));

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: 0BSD */
 /* Written by porter 0.1.0 */
 /* HIP has these names too, with results that differ from CUDA's. Before you use one, run
-   `porter port` again: it supplies CUDA's meaning and takes the name off this list. */
-#ifdef HIP_INCLUDE_HIP_HIP_RUNTIME_H
+   `porter port` again: it supplies CUDA's meaning and takes the name off this list. If a header
+   from outside the project uses one, delete the name here. */
+#if defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H)
 #pragma GCC poison __activemask __dadd_rn __dmul_rn __double2ll_rd __double2ll_rn __double2ll_ru
 #pragma GCC poison __double2ll_rz __double2ull_rd __double2ull_rn __double2ull_ru __double2ull_rz
 #pragma GCC poison __dsub_rn __fadd_rn __float2ll_rd __float2ll_rn __float2ll_ru __float2ll_rz
 #pragma GCC poison __float2ull_rd __float2ull_rn __float2ull_ru __float2ull_rz __fmul_rn __frsqrt_rn
 #pragma GCC poison __fsqrt_rn __fsub_rn __sad __saturatef __tanhf
 #endif
-#ifdef HIP_INCLUDE_HIP_HIP_FP16_H
+#if defined(HIP_INCLUDE_HIP_HIP_FP16_H)
 #pragma GCC poison __float2half_rd __float2half_ru __float2half_rz __hadd2_sat __hadd_sat
 #pragma GCC poison __half2int_rd __half2int_ru __half2int_rz __half2ll_rd __half2ll_rn __half2ll_ru
 #pragma GCC poison __half2ll_rz __half2short_rd __half2short_rn __half2short_ru __half2short_rz
@@ -22,7 +23,10 @@
 #pragma GCC poison __short2half_rz __uint2half_rd __uint2half_ru __uint2half_rz __ull2half_rd
 #pragma GCC poison __ull2half_ru __ull2half_rz __ushort2half_rd __ushort2half_ru __ushort2half_rz
 #endif
-#ifdef HIP_INCLUDE_HIP_HIP_BF16_H
-#pragma GCC poison __double2bfloat16 __hbequ2 __hbgeu2 __hbgtu2 __hbleu2 __hbltu2 __hbne2 __hbneu2
-#pragma GCC poison __hgt2 __hisinf __hisnan2 __hmax __hmax2 __hmin __hmin2 __hne __hne2
+#if defined(HIP_INCLUDE_HIP_HIP_BF16_H)
+#pragma GCC poison __double2bfloat16 __hmax2 __hmin2
+#endif
+#if defined(HIP_INCLUDE_HIP_HIP_FP16_H) && defined(HIP_INCLUDE_HIP_HIP_BF16_H)
+#pragma GCC poison __hbequ2 __hbgeu2 __hbgtu2 __hbleu2 __hbltu2 __hbne2 __hbneu2 __hgt2 __hisinf
+#pragma GCC poison __hisnan2 __hmax __hmin __hne __hne2
 #endif
