@@ -133,12 +133,16 @@ def test_an_edit_that_nvcc_takes_too_is_made_once(before, after):
             "void f(cudaError_t) {}\n#ifndef AMD\nvoid f(CUresult) {}\n#endif\n",
         ),
         (
+            "#include <thrust/sort.h>\nvoid f(int* p) { thrust::sequence(p, p); }\n",
+            "#ifdef AMD\n#include <thrust/sequence.h>\n#endif\n#include <thrust/sort.h>\nvoid f(int* p) { thrust::sequence(p, p); }\n",
+        ),
+        (
             kernel("  *p = warpSize;\n  p[1] = warpSize;\n"),
             "#ifdef AMD\n#define warpSize porter::warp_size\n#endif\n"
             + kernel("  *p = warpSize;\n  p[1] = warpSize;\n"),
         ),
     ],
-    ids=["ptx", "call", "macro", "wrapper", "removal", "local macro"],
+    ids=["ptx", "call", "macro", "wrapper", "removal", "include", "local macro"],
 )
 def test_lines_for_amd_stand_beside_the_old(before, after):
     assert untagged(keep(before).text) == after
@@ -205,7 +209,8 @@ def test_a_header_that_declares_a_handle_itself_gets_the_aliases():
 
 
 @pytest.mark.parametrize(
-    ("body", "is_edited"), [("f##Async(0)", True), ("dlsym(0, #f)", True), ("puts(#f), f", False)]
+    ("body", "is_edited"),
+    [("f##Async(0)", True), ("dlsym(0, #f)", True), ("puts(#f), my_##f", False)],
 )
 def test_no_alias_reaches_a_macros_unexpanded_argument(body, is_edited):
     text = keep(f"#define USE(f) {body}\nvoid g() {{\n  USE(cudaMemcpy);\n}}\n").text

@@ -64,7 +64,7 @@ def _is_asked_for(source: Source, at: Span) -> bool:
 
 
 def is_used_unexpanded(unit: Unit, at: Span) -> bool:
-    """Whether a macro pastes the word, or looks it up by its name: no alias applies there."""
+    """Whether a macro extends the word, or looks it up by its name: no alias applies there."""
     source = unit.source
     if not source.follows(at.start, "(", ",") or not source.precedes(at.end, ",", ")"):
         return False
@@ -74,9 +74,10 @@ def is_used_unexpanded(unit: Unit, at: Span) -> bool:
     position = call.arguments.index(at)
     for macro in unit.files.macros(source.code_of(call.name)):
         for parameter in (macro.parameters or ())[position : position + 1]:
-            signs = "#" if _LOOKUPS.intersection(words(macro.text)) else "##"
+            word = rf"\b{re.escape(parameter)}\b"
+            is_looked_up = _LOOKUPS.intersection(words(macro.text))
             if re.search(
-                rf"{signs}\s*{re.escape(parameter)}\b|\b{re.escape(parameter)}\s*##", macro.text
+                rf"{word}\s*##|#\s*{word}" if is_looked_up else rf"{word}\s*##", macro.text
             ):
                 return True
     return False

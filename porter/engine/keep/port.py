@@ -68,8 +68,9 @@ def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -
     shield = shield_for(unit, {edit.span for change in changes for edit in change.edits})
     yield shield.change
     # No header of ours stands for Thrust's, so one that rocThrust needs is included in the file.
+    # Even one more include can reorder nvcc's PTX.
     of_thrust = list(filter(_needs_thrust, changes))
-    yield from (change.for_both() for change in include_changes(unit, of_thrust))
+    yield from include_changes(unit, of_thrust)
     local: dict[Alias, list[Change]] = {}
     supplied: list[Span] = []
     for change in changes:
