@@ -111,7 +111,7 @@ def test_the_switch_builds_for_amd(name, tmp_path, hip_sdk):
         "make -n USE_HIP=0",
         "USE_HIP= make -n",
         "sh -x tools/build.sh --dryrun 2>&1 | grep '^+ nvcc'",
-        "cmake -S old -B b >log && cat b/*/app.dir/{link.txt,*.o.cmake}",
+        "cmake -S old -B b >log && cat b/*/app.dir/{link.txt,__/*.o.cmake}",
         "cd autotools && autoreconf -i 2>log && ./configure >log && make -n",
     ],
 )

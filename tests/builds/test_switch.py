@@ -194,11 +194,14 @@ def test_cmake_builds_what_upstream_adds_with_no_new_port(tmp_path, hip_sdk):
     assert targets_in(tmp_path / "build/own.o") == ["gfx942"]
 
 
-def test_mesons_cuda_language(tmp_path, hip_sdk):
+@pytest.mark.parametrize("start", ["project('p', 'cuda')", "project('p')\nadd_languages('cuda')"])
+def test_mesons_cuda_language_takes_a_native_file(start, tmp_path, hip_sdk, nvcc):
     require("meson", "ninja")
-    build = "project('p', 'cuda')\nexecutable('app', 'k.cu', dependencies: dependency('cuda'))\n"
+    build = f"{start}\nexecutable('app', 'k.cu', dependencies: dependency('cuda'))\n"
     write_tree(tmp_path, {"meson.build": build, "k.cu": KERNEL + "int main() {}\n"})
     porter("port", tmp_path, "--keep-cuda", "--in-place")
+    wrong = shell("meson setup wrong -Duse_hip=true && ninja -C wrong", tmp_path, fails=True)
+    assert "native-file" in wrong
     native = "--native-file <(porter_support/bin/nvcc --native-file)"
     shell(f"meson setup build -Duse_hip=true {native} && ninja -C build", tmp_path)
     assert targets_in(tmp_path / "build/app") == ["gfx942"]

@@ -96,6 +96,9 @@ def _switch(unit: Unit, file: MesonFile) -> Iterator[Change]:
             "assert(meson.get_compiler('cuda').cmd_array()[0].endswith('porter_support/bin/nvcc'),",
             f"  'For AMD GPUs, add --native-file <({nvcc} --native-file) to meson setup')",
         ]
+    elif _adds_cuda_later(unit.project, unit.path):
+        # There is no compiler to ask yet, and NVIDIA's refuses this option.
+        paragraph.append("add_project_arguments('--nvcc-needs-the-native-file', language: 'cuda')")
     needs = [lines.need("meson")]
     if keep_cuda:
         paragraph = [f"if {_SWITCH}", *(f"  {line}" for line in paragraph), "endif"]
@@ -103,6 +106,11 @@ def _switch(unit: Unit, file: MesonFile) -> Iterator[Change]:
     heading = "To build for AMD GPUs: -Duse_hip=true" if keep_cuda else "Builds for AMD GPUs."
     at = lines.next_line(text, start.span.end)
     yield lines.switch(text, at, [f"# {heading}", *paragraph], needs)
+
+
+def _adds_cuda_later(project: Project, top: str) -> bool:
+    files = map(parse_meson, filter(None, map(project.source, _files_by_top(project)[top])))
+    return any(_enables_cuda(file, call) for file in files for call in file.calls)
 
 
 def _enables_cuda(file: MesonFile, call: Call) -> bool:
