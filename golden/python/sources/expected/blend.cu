@@ -1,5 +1,7 @@
 #include <hip/hip_runtime.h>
+#include <array>
 #include <cstdio>
+#include <type_traits>
 #include "porter_support/warp.h"
 #ifdef TORCH_EXTENSION_NAME
 #include <ATen/cuda/DeviceUtils.cuh>
@@ -9,11 +11,16 @@
 __host__ __device__ inline float own_lerp(float a, float b, float t) { return a + t * (b - a); }
 
 struct Ramp {
+  static constexpr int steps = 4;
+  std::array<float, steps> stops;
+  float last() const { return stops.at(steps - 1); }
   __device__ float lerp(float t) const { return t; }
 };
 
 __global__ void blend(float* x, Ramp ramp) {
-  float t = ramp.lerp(0.5f);
+  const Ramp& chosen = x[0] ? ramp : Ramp();
+  constexpr int middle = std::decay_t<decltype(chosen)>::steps / 2;
+  float t = ramp.lerp(chosen.stops[middle]);
   x[threadIdx.x] = own_lerp(x[threadIdx.x], 1, t);
 }
 

@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdio>
 #ifdef TORCH_EXTENSION_NAME
 #  include <ATen/cuda/DeviceUtils.cuh>
@@ -7,11 +8,16 @@
 __host__ __device__ inline float lerp(float a, float b, float t) { return a + t * (b - a); }
 
 struct Ramp {
+  static constexpr int steps = 4;
+  std::array<float, steps> stops;
+  float last() const { return stops.at(steps - 1); }
   __device__ float lerp(float t) const { return t; }
 };
 
 __global__ void blend(float* x, Ramp ramp) {
-  float t = ramp.lerp(0.5f);
+  const Ramp& chosen = x[0] ? ramp : Ramp();
+  constexpr int middle = chosen.steps / 2;
+  float t = ramp.lerp(chosen.stops.at(middle));
   x[threadIdx.x] = lerp(x[threadIdx.x], 1, t);
 }
 
