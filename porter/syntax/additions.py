@@ -1,7 +1,7 @@
 """What porter adds for AMD to a file that nvcc still compiles, and how it knows its own again.
 
-Each addition has a tag with a checksum of its text. While that holds, the lexer blanks the addition
-like a comment, so that every port sees the CUDA code alone and writes the addition afresh. Once a
+Each addition has a tag with a checksum of its text. While that holds, the lexer blanks it,
+so that every port sees the CUDA code alone and writes the addition afresh. Once a
 person has edited it, it is ordinary code for one platform, which porter leaves as it is.
 """
 
@@ -61,7 +61,21 @@ def find_additions(text: str, code: str) -> list[Span]:
                     found += _block(text, code, chain, mark[0].strip())
                 else:
                     found += _suffix(text, branch, mark)
-    return sorted(found)
+    outermost: list[Span] = []
+    for span in sorted(found):
+        if not outermost or outermost[-1].end <= span.start:
+            outermost.append(span)
+    return outermost
+
+
+def without_additions(code: str, additions: list[Span]) -> str:
+    """They become blank lines."""
+    parts, done = [], 0
+    for start, end in additions:
+        lines = code[start:end].split("\n")
+        parts += [code[done:start], "\n".join(" " * len(line) for line in lines)]
+        done = end
+    return "".join(parts) + code[done:]
 
 
 def _block(text: str, code: str, chain: Conditional, written: str) -> list[Span]:

@@ -12,7 +12,7 @@ from porter.caches import SourceLifetime
 from porter.encoding import Encoding
 from porter.model import Span
 from porter.syntax import directives, masking
-from porter.syntax.additions import TAG_START, find_additions, is_edited
+from porter.syntax.additions import TAG_START, find_additions, is_edited, without_additions
 from porter.syntax.brackets import Brackets
 from porter.syntax.directives import Conditional, Directive, Include, Macro
 
@@ -44,7 +44,7 @@ class Lexed(SourceLifetime):
     @cached_property
     def code(self) -> str:
         code = masking.mask(self.text)
-        return masking.blank(code, [*self.additions]) if self.additions else code
+        return without_additions(code, self.additions) if self.additions else code
 
     @cached_property
     def additions(self) -> list[Span]:

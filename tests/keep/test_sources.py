@@ -133,8 +133,8 @@ def test_an_edit_that_nvcc_takes_too_is_made_once(before, after):
             "void f(cudaError_t) {}\n#ifndef AMD\nvoid f(CUresult) {}\n#endif\n",
         ),
         (
-            "#include <thrust/sort.h>\nvoid f(int* p) { thrust::sequence(p, p); }\n",
-            "#ifdef AMD\n#include <thrust/sequence.h>\n#endif\n#include <thrust/sort.h>\nvoid f(int* p) { thrust::sequence(p, p); }\n",
+            "\n/* Sorts. */\n#include <thrust/sort.h>\nvoid f(int* p) { thrust::sequence(p, p); }\n",
+            "\n/* Sorts. */\n#ifdef AMD\n#include <thrust/sequence.h>\n#endif\n#include <thrust/sort.h>\nvoid f(int* p) { thrust::sequence(p, p); }\n",
         ),
         (
             kernel("  *p = warpSize;\n  p[1] = warpSize;\n"),

@@ -5,7 +5,6 @@ as a macro for a part of the file; as lines for AMD beside the old ones.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from porter import support
@@ -104,14 +103,15 @@ def _include_for_aliases(unit: Unit, uses: list[Span]) -> Iterator[Change]:
     is_first = not any(shadowed(unit.project, include.header) for include in source.includes)
     if not uses or not is_first or not reaches_host_compiler(unit):
         return
-    ahead = (
-        at
-        for at in uses
-        if source.word_before(at.start) == "struct" and source.precedes(at.end, ";")
-    )
-    if at := next(chain(ahead, filter(unit.semantic.declared_at, uses)), None):
+    if at := next((at for at in uses if _declares_type(unit, at)), None):
         line = insertion(_before(unit, at), f"#include <{FORCED_HEADER}>\n")
         yield Change(at, "Every unit must mean the same type by this name.", [line])
+
+
+def _declares_type(unit: Unit, at: Span) -> bool:
+    source, declared = unit.source, unit.semantic.declared_at(at)
+    is_ahead = source.word_before(at.start) == "struct" and source.precedes(at.end, ";")
+    return is_ahead or bool(declared and declared.kind == "type")
 
 
 def _needs_thrust(change: Change) -> bool:

@@ -17,10 +17,7 @@ class _Stripped:
     """A source less porter's additions. `seams` are the places in it where they stood."""
 
     def __init__(self, source: Source) -> None:
-        self._cuts: list[Span] = []
-        for cut in source.additions:
-            if not self._cuts or self._cuts[-1].end <= cut.start:
-                self._cuts.append(cut)
+        self._cuts = source.additions
         self._removed = [0, *accumulate(end - start for start, end in self._cuts)]
         self.seams = [
             cut.start - gone for cut, gone in zip(self._cuts, self._removed, strict=False)
