@@ -2,6 +2,7 @@
 
 import posixpath
 from bisect import bisect_left
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from porter.caches import per_project
@@ -29,12 +30,11 @@ def parent_folders(folder: str) -> list[str]:
     return [posixpath.dirname(folder)] if folder else []
 
 
-def folders_above(path: str) -> list[str]:
-    """From the file's own folder to the root."""
-    folders = [posixpath.dirname(path)]
-    while folders[-1]:
-        folders.append(posixpath.dirname(folders[-1]))
-    return folders
+def folders_above(path: str) -> Iterator[str]:
+    """From the one that holds `path` to the root."""
+    while path:
+        path = posixpath.dirname(path)
+        yield path
 
 
 def any_starts_with(ordered: list[str], start: str) -> bool:

@@ -32,9 +32,11 @@ _HEADER_PACKAGES = ("thrust", "cub", "cccl", "libcudacxx")
 
 def switch_cmake(unit: Unit) -> Iterator[Outcome]:
     project, text, commands = unit.project, unit.source.text, commands_of(unit.source)
-    tops = [posixpath.join(folder, _LISTS) for folder in folders_above(unit.path)]
-    is_left_alone = any(_has_own_hip_build(project, top) for top in tops if top in project.paths)
-    if unit.path == tops[0] and _is_top(project, unit.path) and _uses_cuda(project, unit.path):
+    folder = posixpath.dirname(unit.path)
+    tops = _lists_above(project, unit.path) if _hip_users(project) else ()
+    is_left_alone = any(_has_own_hip_build(project, top) for top in tops)
+    is_lists = unit.path == posixpath.join(folder, _LISTS)
+    if is_lists and _is_top(project, unit.path) and _uses_cuda(project, unit.path):
         if is_left_alone:
             yield lines.left_alone(next((c.span for c in commands), Span(0, 0)))
             return
@@ -75,18 +77,22 @@ def _folder(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
+def _lists_above(project: Project, path: str) -> Iterator[str]:
+    paths = (posixpath.join(folder, _LISTS) for folder in folders_above(path))
+    return (other for other in paths if other in project.paths)
+
+
 def _is_top(project: Project, path: str) -> bool:
     """Whether someone may give this file's folder to `cmake -S`."""
-    outer = [posixpath.join(folder, _LISTS) for folder in folders_above(path)[1:]]
-    outer = [other for other in outer if other in project.paths]
-    if not outer or lines.has_switch(_text(project, path)):
+    folder = posixpath.dirname(path)
+    if not any(_lists_above(project, folder)) or lines.has_switch(_text(project, path)):
         return True
     commands = _commands(project, path)
     names = {command.name for command in commands}
     if not {"project", "cmake_minimum_required"} <= names:
         return False
-    name = posixpath.basename(posixpath.dirname(path))
-    if not any(name in _words_of(project, other) for other in outer):
+    name = posixpath.basename(folder)
+    if not any(name in _words_of(project, other) for other in _lists_above(project, folder)):
         return True
     linked = (
         value for c in commands if c.name == "target_link_libraries" for value in c.values[1:]

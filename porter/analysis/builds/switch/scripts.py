@@ -88,14 +88,23 @@ def _host_compilers(statements: list[Statement]) -> set[str]:
     return plain - (optional - {"gcc", *_MAKE_DEFAULTS})
 
 
-@per_project
 def _uses_toolkit(project: Project, build: Build, folder: str, language: ScriptLanguage) -> bool:
-    calls = [call for call in build.calls if not call.is_query]
-    if any(build.variables.summaries(_names_toolkit)):
-        return language == "make" or bool(calls) or any(build.variables.summaries(_hides_nvcc))
-    return any(call.has_source(uses_gpu_headers(project, folder)) for call in calls) and not any(
-        call.on_gpu for call in calls
-    )
+    if not any(build.variables.summaries(_names_toolkit)):
+        return _compiles_gpu_headers(project, build, folder)
+    if language == "make" or _runs_compiler(project, build):
+        return True
+    return any(build.variables.summaries(_hides_nvcc))
+
+
+@per_project
+def _runs_compiler(project: Project, build: Build) -> bool:
+    return any(not call.is_query for call in build.calls)
+
+
+@per_project
+def _compiles_gpu_headers(project: Project, build: Build, folder: str) -> bool:
+    test = uses_gpu_headers(project, folder)
+    return not build.runs_gpu_compiler and any(call.has_source(test) for call in build.calls)
 
 
 def _names_toolkit(statements: list[Statement]) -> bool:
@@ -118,7 +127,8 @@ def _has_own_hip_build(project: Project, build: Build, path: str) -> bool:
     texts = [source.text for source in map(project.source, paths) if source]
     if texts:
         return not any(map(lines.has_switch, texts))
-    return any(_has_own_switch(project, folder) for folder in folders_above(path)[1:])
+    above = folders_above(posixpath.dirname(path))
+    return any(_has_own_switch(project, folder) for folder in above)
 
 
 def _files_with_hip(statements: list[Statement]) -> set[str]:
