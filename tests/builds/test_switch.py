@@ -119,6 +119,15 @@ def test_what_is_left_is_reported(files, code):
     assert kept(files).codes() == [code]
 
 
+def test_what_a_build_wrote_is_left_alone():
+    files = {
+        "b/Makefile": "# CMAKE generated file: DO NOT EDIT!\n" + RECIPE,
+        "b/libtool": "#!/bin/sh\n# Generated automatically by config.status\nnvcc k.cu\n",
+        "b/porter_toolkit/bin/nvcc": '#!/bin/sh\nexec /p/porter_support/bin/nvcc "$@"\n',
+    }
+    assert kept(files).files == files
+
+
 def test_line_ends_and_missing_last_ones():
     files = {
         "CMakeLists.txt": PROJECT.replace("\n", "\r\n"),

@@ -26,19 +26,20 @@ from porter.support.builds import HOST_PREFIX
 from porter.unit import Unit
 
 _NAMES_TOOLKIT = re.compile(r"(?<![\w.-])nvcc\b(?![./-])|\$[({]?(?:NVCC|CUDA_(?:HOME|PATH))\b")
-# Files that a tool writes, and those for a make that has no `ifeq`.
-_NOT_FOR_EDITING = re.compile(
-    r"(?mi)^# (?:cmake generated file|.*generated (?:by automake|from makefile\.in))"
-    r"|^!(?:if|include)"
+# What a build leaves in the tree. A switch there would be lost, and would fail `--check`.
+_BUILD_FOLDER = re.compile(r"(?:^|/)(?:porter_toolkit|CMakeFiles)/")
+_GENERATED = re.compile(
+    r"(?mi)^#.{0,80}generated (?:file: do not edit|by automake|from makefile\.in|automatically by)"
 )
-_OTHER_SHELL = re.compile(r"\A#!.*\b(?:t?csh|fish|python\d?|perl)\b")
+# nmake has no `ifeq`, and these have no `case`.
+_OTHER_DIALECT = re.compile(r"(?mi)^!(?:if|include)|\A#!.*\b(?:t?csh|fish|python\d?|perl)\b")
 _MAKE_DEFAULTS = ("cc", "g++")
 _LOOKED_FOR = re.compile(r"(?:which|command -v|type|hash) +(\S+?)(?:[\s)`]|$)")
 
 
 def switch_script(unit: Unit, language: ScriptLanguage) -> Iterator[Outcome]:
     project, text = unit.project, unit.source.text
-    if (_NOT_FOR_EDITING if language == "make" else _OTHER_SHELL).search(text):
+    if _BUILD_FOLDER.search(unit.path) or _GENERATED.search(text) or _OTHER_DIALECT.search(text):
         return
     script, build = script_of(unit.source, language), build_of(project, unit.path, language)
     uses_toolkit = _uses_toolkit(project, build, posixpath.dirname(unit.path), language)
