@@ -96,13 +96,16 @@ def main() -> None:
     parser.add_argument("--beside", type=Path, nargs="+", metavar="TREE")
     parser.add_argument("--shapes", nargs="?", const="*", metavar="PATTERN")
     parser.add_argument("--size", type=int, default=100, help="the smaller size of each shape")
+    parser.add_argument("--keep-cuda", action="store_true", help="port the shapes in that mode")
     parser.add_argument("--hipify-perl", default=shutil.which("hipify-perl"), metavar="FILE")
     parser.add_argument("--hipify-torch", type=Path, metavar="FOLDER", help="torch/utils")
     parser.add_argument("--no-perl", action="store_true", help="leave out the slowest tool")
     parser.add_argument("--runs", type=int, default=3, help="the median counts")
     arguments = parser.parse_args()
     if arguments.shapes:
-        sys.exit(not report_growth(arguments.shapes, arguments.size, arguments.runs))
+        sys.exit(
+            not report_growth(arguments.shapes, arguments.size, arguments.runs, arguments.keep_cuda)
+        )
     if not arguments.folder:
         parser.error("name a folder, or give --shapes")
     if arguments.beside:
