@@ -10,6 +10,11 @@
 
 __host__ __device__ inline float own_lerp(float a, float b, float t) { return a + t * (b - a); }
 
+template <int N> int scaled(int v);
+template <int N> int scaled(int v) { return v * N; }
+template <int N> static int scaled(float v) { return v * N; }
+template int scaled<2>(int v);
+
 struct Ramp {
   static constexpr int steps = 4;
   std::array<float, steps> stops;

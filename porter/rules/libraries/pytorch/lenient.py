@@ -1,10 +1,11 @@
-"""What nvcc takes with the options that PyTorch always gives it, and clang refuses."""
+"""What nvcc takes in an extension, with the options that PyTorch gives it, and clang refuses."""
 
 from collections.abc import Iterator
 
 from porter.analysis.pytorch import is_built_by_pytorch
-from porter.model import Change, Edit, Outcome, Span
+from porter.model import Change, Edit, Outcome, Span, replace
 from porter.rules import rule
+from porter.semantic.bindings import Binding
 from porter.syntax.masking import words
 from porter.syntax.operands import owner_of
 from porter.unit import Unit
@@ -57,3 +58,37 @@ def _is_reference(unit: Unit, name: Span) -> bool:
 def _is_static(unit: Unit, member: str) -> bool:
     declared = [each for each in unit.semantic.declarations(member) if each.is_member]
     return bool(declared) and all("static" in each.declaration.specifiers for each in declared)
+
+
+@rule("template")
+def static_after_declaration(unit: Unit) -> Iterator[Outcome]:
+    """A function template that a header declares for other files, and whose body says `static`."""
+    source = unit.source
+    for at in source.occurrences("static") if is_built_by_pytorch(unit) else ():
+        function = source.function_at(at.start)
+        if not function or not function.body or at.start > function.name_span.start:
+            continue
+        definition = unit.semantic.declared_at(function.name_span)
+        if not definition or definition.is_member or "template" not in _head(definition):
+            continue
+        others = unit.semantic.declarations(function.name)
+        if any(_declares_for_all(unit, other, definition) for other in others):
+            reason = "clang refuses `static` on a function that was first declared without it."
+            yield replace(Span(at.start, source.skip_space(at.end)), "", reason)
+
+
+def _declares_for_all(unit: Unit, other: Binding, definition: Binding) -> bool:
+    first, second = other.function, definition.function
+    if not first or not second or first.body or other.home != definition.home:
+        return False
+    is_later = other.source.path == definition.source.path and other.at > definition.at
+    if is_later or "static" in _head(other) or "template" not in _head(other):
+        return False
+    semantic = unit.semantic
+    return semantic.parameter_types(first, other.source) == semantic.parameter_types(second)
+
+
+def _head(declaration: Binding) -> list[str]:
+    """The words before a function's name."""
+    start = declaration.function.span.start if declaration.function else declaration.at.start
+    return words(declaration.source.code[start : declaration.at.start])
