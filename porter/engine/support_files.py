@@ -48,9 +48,7 @@ def support_files(tree: Tree, needs: Set[str], settings: Settings) -> Iterator[S
     pieces = needs - for_builds - entries - mentions
     texts = support.render_headers(pieces, existing, settings.keep_cuda)
     if any(unported.HEADER in entry for entry in entries) or (mentions and existing(unported.PATH)):
-        texts |= unported.render_unported(
-            mentions, chain(texts.values(), _left_out(tree)), existing
-        )
+        texts |= unported.render_unported(needs, chain(texts.values(), _left_out(tree)), existing)
     texts |= shadow.render_shadows(entries, existing)
     texts |= builds.render_build_files(for_builds, settings, existing)
     texts |= readme.render_notes(needs, settings, existing)

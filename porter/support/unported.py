@@ -28,22 +28,33 @@ def refused_names() -> frozenset[str]:
 
 
 def render_unported(
-    needs: Set[str], support_texts: Iterable[str], existing: Callable[[str], str | None]
+    needs: Set[str], other_code: Iterable[str], existing: Callable[[str], str | None]
 ) -> dict[str, str]:
-    """The list only ever shrinks, so a port of one file spares what the others use."""
+    """The names of one of HIP's headers are listed once a header of ours includes that.
+
+    From then on its list only shrinks, so a port of one file spares what the others use.
+    """
     old = existing(PATH)
-    names = refused_names() if old is None else refused_names().intersection(words(old))
-    kept = names - {need.removeprefix(PREFIX) for need in needs}
-    kept = kept.difference(*map(words, support_texts))
-    if old is not None and kept == names:
+    spared = {need.removeprefix(PREFIX) for need in needs if need.startswith(PREFIX)}
+    included = {need.rpartition("<")[2].removesuffix(">") for need in needs if "#include <" in need}
+    lists = {}
+    for row in (row for row in SHARED_NAMES if row.guards):
+        condition = "#if " + " && ".join(f"defined({guard})" for guard in row.guards) + "\n"
+        if old and condition in old:
+            lists[condition] = row.names.intersection(words(old))
+        elif row.header in included:
+            lists[condition] = row.names
+    spared.update(*map(words, other_code))
+    is_listed = old is not None and all(condition in old for condition in lists)
+    if is_listed and all(map(spared.isdisjoint, lists.values())):
         return {}
-    text = _OPENING
-    for row in SHARED_NAMES:
-        if row.guards and (listed := sorted(kept & row.names)):
-            start = "#pragma GCC poison "
-            lines = textwrap.fill(
-                " ".join(listed), 100, initial_indent=start, subsequent_indent=start
-            )
-            condition = " && ".join(f"defined({guard})" for guard in row.guards)
-            text += f"#if {condition}\n{lines}\n#endif\n"
-    return {PATH: stamped(PATH, text)}
+    blocks = (
+        f"{condition}{_refusal(names - spared)}#endif\n" for condition, names in lists.items()
+    )
+    return {PATH: stamped(PATH, _OPENING + "".join(blocks))}
+
+
+def _refusal(names: Set[str]) -> str:
+    start = "#pragma GCC poison "
+    lines = textwrap.wrap(" ".join(sorted(names)), 100 - len(start))
+    return "".join(f"{start}{line}\n" for line in lines)

@@ -103,6 +103,8 @@ void f(cudaGraphExec_t e, cudaGraph_t g, cudaArray_t a, cudaMemLocation l, CUcon
   cudaMemPrefetchAsync(x, 4, l, 0);
   cudaMemAdvise(x, 4, cudaMemAdviseSetReadMostly, l);
   cudaStreamAttachMemAsync(0, y);
+  cudaStreamGetCaptureInfo(0, nullptr);
+  cudaStreamGetCaptureInfo_v2(0, nullptr, nullptr, &g);
   cuCtxCreate(&c, NULL, 0, 0);
   cuMemcpyHtoD(d, x, 4);
   cublasGemmEx(h, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, x, x, t, 1, x, t, 1, x, y, t, 1, t, CUBLAS_GEMM_DEFAULT);

@@ -28,6 +28,8 @@ CONDITIONS = [
     "if A == 2\n#elif __CUDA_ARCH__ >= 350",
     "if(__CUDA_ARCH__>=600)",
     "if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600 && A",
+    "if A > 1 && !defined(__NVCC__) && !(A == 3 || A == 4)",
+    "if A || defined(__NVCC__)",
     "ifdef CUBLAS_API_H_",
     "ifndef cudaHostAllocDefault",
 ]
@@ -72,4 +74,6 @@ def test_usual_ones_read_as_a_person_would_write_them(kept):
     assert "#if defined(__CUDACC__) || defined(__HIPCC__) /*" in kept
     assert "#if __CUDA_ARCH__ >= 600 || defined(__HIP_DEVICE_COMPILE__) /*" in kept
     assert "#if defined(CUBLAS_API_H_) || defined(HIPBLAS_H) /*" in kept
+    assert "(A == 3 || A == 4) && !defined(__HIPCC__) /*" in kept
+    assert "#if A || defined(__NVCC__) || defined(__HIPCC__) /*" in kept
     assert "#if __CUDA_ARCH__ >= 1200\n" in kept

@@ -103,6 +103,8 @@ def _candidates(macros: list[str]) -> Iterator[str]:
 
 def _agree(first: str, second: str) -> bool:
     """Whether the two have one value in every compiler of the AMD build."""
+    atoms: dict[str, int] = {}
+    first, second = _simplified(first, atoms), _simplified(second, atoms)
     names = {word for word in words(f"{first} {second}") if not word[0].isdigit()} - {"defined"}
     absent = {name: False for name in names if _is_absent_on_amd(name)}
     open_names = sorted(names - absent.keys() - _ON_AMD[0].keys())[:_MOST_OPEN_MACROS]
@@ -112,6 +114,31 @@ def _agree(first: str, second: str) -> bool:
         if None in values or bool(values[0]) != bool(values[1]):
             return False
     return True
+
+
+def _simplified(condition: str, atoms: dict[str, int]) -> str:
+    """Each operand that says nothing of the platform becomes a test of one made-up macro."""
+    condition = _bare(condition.strip())
+    for sign in () if "?" in condition else ("||", "&&"):
+        if len(operands := _split(condition, sign)) > 1:
+            return f"({sign.join(_simplified(each, atoms) for each in operands)})"
+    if any(word in _ON_AMD[0] or _is_absent_on_amd(word) for word in words(condition)):
+        return f"({condition})"
+    return (
+        condition
+        if condition.isdigit()
+        else f"defined(operand_{atoms.setdefault(condition, len(atoms))})"
+    )
+
+
+def _split(condition: str, sign: str) -> list[str]:
+    operands: list[str] = []
+    for part in condition.split(sign):
+        if operands and operands[-1].count("(") > operands[-1].count(")"):
+            operands[-1] += sign + part
+        else:
+            operands.append(part)
+    return operands
 
 
 def _is_absent_on_amd(name: str) -> bool:

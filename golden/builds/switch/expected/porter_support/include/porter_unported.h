@@ -10,24 +10,3 @@
 #pragma GCC poison __float2ull_rd __float2ull_rn __float2ull_ru __float2ull_rz __fmul_rn __frsqrt_rn
 #pragma GCC poison __fsqrt_rn __fsub_rn __sad __saturatef __tanhf
 #endif
-#if defined(HIP_INCLUDE_HIP_HIP_FP16_H)
-#pragma GCC poison __float2half_rd __float2half_ru __float2half_rz __hadd2_sat __hadd_sat
-#pragma GCC poison __half2int_rd __half2int_rn __half2int_ru __half2int_rz __half2ll_rd __half2ll_rn
-#pragma GCC poison __half2ll_ru __half2ll_rz __half2short_rd __half2short_rn __half2short_ru
-#pragma GCC poison __half2short_rz __half2uint_rd __half2uint_rn __half2uint_ru __half2uint_rz
-#pragma GCC poison __half2ull_rd __half2ull_rn __half2ull_ru __half2ull_rz __half2ushort_rd
-#pragma GCC poison __half2ushort_rn __half2ushort_ru __half2ushort_rz __hequ2 __hfma2_sat __hfma_sat
-#pragma GCC poison __hgeu2 __hgtu2 __hleu2 __hltu2 __hmax_nan __hmin_nan __hmul2_sat __hmul_sat
-#pragma GCC poison __hneu2 __hsub2_sat __hsub_sat __int2half_rd __int2half_ru __int2half_rz __ldca
-#pragma GCC poison __ldcg __ldcs __ll2half_rd __ll2half_ru __ll2half_rz __short2half_rd
-#pragma GCC poison __short2half_ru __short2half_rz __uint2half_rd __uint2half_ru __uint2half_rz
-#pragma GCC poison __ull2half_rd __ull2half_ru __ull2half_rz __ushort2half_rd __ushort2half_ru
-#pragma GCC poison __ushort2half_rz
-#endif
-#if defined(HIP_INCLUDE_HIP_HIP_BF16_H)
-#pragma GCC poison __double2bfloat16 __hmax2 __hmin2
-#endif
-#if defined(HIP_INCLUDE_HIP_HIP_FP16_H) && defined(HIP_INCLUDE_HIP_HIP_BF16_H)
-#pragma GCC poison __hbequ2 __hbgeu2 __hbgtu2 __hbleu2 __hbltu2 __hbne2 __hbneu2 __hgt2 __hisinf
-#pragma GCC poison __hisnan2 __hmax __hmin __hne __hne2
-#endif

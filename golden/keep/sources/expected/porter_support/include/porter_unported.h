@@ -23,10 +23,3 @@
 #pragma GCC poison __short2half_rz __uint2half_rd __uint2half_ru __uint2half_rz __ull2half_rd
 #pragma GCC poison __ull2half_ru __ull2half_rz __ushort2half_rd __ushort2half_ru __ushort2half_rz
 #endif
-#if defined(HIP_INCLUDE_HIP_HIP_BF16_H)
-#pragma GCC poison __double2bfloat16 __hmax2 __hmin2
-#endif
-#if defined(HIP_INCLUDE_HIP_HIP_FP16_H) && defined(HIP_INCLUDE_HIP_HIP_BF16_H)
-#pragma GCC poison __hbequ2 __hbgeu2 __hbgtu2 __hbleu2 __hbltu2 __hbne2 __hbneu2 __hgt2 __hisinf
-#pragma GCC poison __hisnan2 __hmax __hmin __hne __hne2
-#endif
