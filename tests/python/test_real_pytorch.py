@@ -106,7 +106,8 @@ setup(name="k", ext_modules=[extension], cmdclass={"build_ext": BuildExtension})
 """,
         "cuda/k.cu": '#include "shape.h"\n#  include "mode.h"\n__global__ void k(Mode m, Vec v) {}\n',
         "cuda/shape.h": '#pragma once\n#include "mode.h"\n#include <vec/vec.hpp>\n',
-        "cuda/mode.h": "#pragma once\nenum Mode { fast };\n",
+        "cuda/mode.h": '#pragma once\n#  include "once.h"\nenum Mode { fast };\n',
+        "cuda/once.h": "",
         "cuda/vendor/vec/vec.hpp": '#pragma once\n#include "vec.inl"\n',
         "cuda/vendor/vec/vec.inl": "struct Vec {};\n",
     }

@@ -47,6 +47,8 @@ def _needs_translation(unit: Unit, include: Include) -> bool:
         return True
     if not own.endswith(_TRANSLATED_SUFFIXES) or _is_of_library(unit.project, own):
         return False
+    if _moves(own) or _moves(unit.path):  # and would be missed from the other's new place
+        return True
     # Beside its translation, the original would define everything a second time.
     twice = reached.where(_is_included_twice, unit.project)
     return bool(twice.where_path(_moves) or twice.where(_has_gpu_code, unit.project))
