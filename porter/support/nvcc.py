@@ -26,6 +26,8 @@ _OWN_ROWS = (
     ("-dryrun --dryrun", "", "--nvcc-dry-run"),
     ("-v --verbose", "", "--nvcc-verbose"),
     ("-V --version", "", "--nvcc-step version"),
+    ("-arch-ls --list-gpu-arch", "", "--nvcc-step compute_80"),
+    ("-code-ls --list-gpu-code", "", "--nvcc-step sm_80"),
     ("-G --device-debug", "", "-g --nvcc-debug"),
     ("-x", r"c|c\+\+", "-x {}"),
     ("-o", ".+", "-o {}"),

@@ -143,3 +143,21 @@ def test_relocatable_code_links_with_and_without_a_device_link(tree, hip_sdk):
     shell(" && ".join(steps), tree)
     for program in ("direct", "again", "by_host"):
         assert targets_in(tree / program) == ["gfx1100"]
+
+
+def test_a_library_named_by_its_path_in_the_stand_in(tree):
+    [words] = recorded(tree, f"{NVCC} --host g++ a.o $PWD/porter_support/lib64/libcublas_static.a")
+    assert "-lhipblas" in words
+    assert not any("cublas" in word for word in words)
+
+
+def test_the_lists_of_gpus(tree):
+    said = recorded(tree, f"{NVCC} --list-gpu-arch; {NVCC} --list-gpu-code")
+    assert said == [["compute_80"], ["sm_80"]]
+
+
+@pytest.mark.parametrize("declaration", ["char cudaMalloc ();", '  extern "C" int cudaMalloc ();'])
+def test_configure_probes_for_hips_function_in_c_and_cpp(tree, declaration):
+    write_tree(tree, {"conftest.cpp": f"/* confdefs.h */\n{declaration}\n"})
+    [words] = recorded(tree, f"{NVCC} --host g++ conftest.cpp -lcudart")
+    assert "-DcudaMalloc=hipMalloc" in words

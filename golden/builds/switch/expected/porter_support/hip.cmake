@@ -52,9 +52,14 @@ cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL hip_write_toolkit)
 # ---- Every search finds it, also where the project names the toolkit's place itself
 
 function(hip_restore name access)
+  get_property(wanted GLOBAL PROPERTY "hip_${name}")
   if(access MATCHES "MODIFIED|REMOVED")
-    get_property(wanted GLOBAL PROPERTY "hip_${name}")
     set(${name} "${wanted}" PARENT_SCOPE)
+  endif()
+  # No watch sees set(CACHE FORCE). With another compiler there, CMake would start over for NVIDIA.
+  get_property(is_cached CACHE ${name} PROPERTY TYPE SET)
+  if(is_cached)
+    set_property(CACHE ${name} PROPERTY VALUE "${wanted}")
   endif()
 endfunction()
 
@@ -80,6 +85,11 @@ foreach(hip_name CUDA_HOME CUDA_PATH CUDAToolkit_ROOT)
 endforeach()
 set(ENV{CUDA_NVCC_EXECUTABLE} "${HIP_TOOLKIT}/bin/nvcc")
 set(ENV{PATH} "${HIP_TOOLKIT}/bin:$ENV{PATH}")
+# For checks such as check_include_file, whose targets get no launcher below.
+foreach(hip_name C_INCLUDE_PATH CPLUS_INCLUDE_PATH)
+  string(JOIN ":" hip_folders $ENV{${hip_name}} "${HIP_TOOLKIT}/rocm-include")
+  set(ENV{${hip_name}} "${hip_folders}")
+endforeach()
 
 # A custom command that runs plain `nvcc` gets the target of that name.
 add_executable(nvcc IMPORTED GLOBAL)
