@@ -24,6 +24,11 @@ _BUILDS = {
     "make": Build("Make", "`make USE_HIP=1`"),
     "cmake": Build("CMake", "`cmake -B build -DUSE_HIP=ON && cmake --build build`"),
     "meson": Build("Meson", "`meson setup build -Duse_hip=true && meson compile -C build`"),
+    "meson-cuda": Build(
+        "Meson, from bash",
+        "`meson setup build -Duse_hip=true --native-file <(porter_support/bin/nvcc --native-file)"
+        " && meson compile -C build`",
+    ),
     "autotools": Build("Autotools", "`./configure USE_HIP=1 && make`"),
     "shell": Build("Shell scripts", "run them with `USE_HIP=1` in the environment"),
     "setup": Build("setup.py", "`USE_HIP=1 pip install .`"),
@@ -41,6 +46,8 @@ _BY_HAND = Build(
 def builds_for(needs: Iterable[str]) -> list[Build]:
     """The ways to build a tree whose files have these needs."""
     wanted = set(needs)
+    if f"{PREFIX}meson-cuda" in wanted:
+        wanted.discard(f"{PREFIX}meson")
     return [build for name, build in _BUILDS.items() if PREFIX + name in wanted] or [_BY_HAND]
 
 

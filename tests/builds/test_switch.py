@@ -94,6 +94,10 @@ def test_a_build_that_a_switch_would_damage_is_left_alone(files):
         ("b.sh", '"$TOP"/bin/nvcc -V', '"${HIP_TOOLKIT:-$TOP}"/bin/nvcc -V'),
         ("b.sh", "N=${N:-/opt/cuda/bin/nvcc}", "N=${N:-${HIP_TOOLKIT:-/opt/cuda}/bin/nvcc}"),
         ("b.sh", "[ -d /opt/cuda ] || exit", "[ -d ${HIP_TOOLKIT:-/opt/cuda} ] || exit"),
+        ("b.sh", "~/cuda/bin/nvcc -V", "${HIP_TOOLKIT:-~/cuda}/bin/nvcc -V"),
+        ("b.sh", 'B="/a/bin"; $B/nvcc -V', 'B="${HIP_TOOLKIT:-/a}/bin"; $B/nvcc -V'),
+        ("Makefile", "B = /a/bin\nN = $(B)/nvcc", "B = $(or $(HIP_TOOLKIT),/a)/bin\nN = $(B)/nvcc"),
+        ("Makefile", "B = /a/bin\nN = $(B)/other", None),
         ("b.sh", "echo /opt/cuda/bin/nvcc", None),
     ],
 )
@@ -109,6 +113,11 @@ def test_places_of_the_toolkit(path, line, new):
         ({"Makefile": "CXX = /usr/bin/g++\n" + RECIPE}, "build-untranslated"),
         ({"Makefile": "a:\n\tnvcc -optix-ir k.cu\n"}, "build-flag"),
         ({"CMakeLists.txt": PROJECT + "set(N /opt/cuda/bin/nvcc)\n"}, "build-untranslated"),
+        (
+            {"CMakeLists.txt": PROJECT + "find_program(N nvcc PATHS /a NO_DEFAULT_PATH)\n"},
+            "build-untranslated",
+        ),
+        ({"CMakeLists.txt": PROJECT + "find_program(N /a/nvcc)\n"}, "build-untranslated"),
         ({"CMakeLists.txt": PROJECT + "find_package(CUDNN)\n"}, "build-library"),
         ({"meson.build": "project('p')\nd = a ? dependency('cuda') : b\n"}, "build-untranslated"),
         ({"configure.ac": "AC_INIT(p, 1)\nX=nvcc\n", "configure": "old"}, "build-untranslated"),
@@ -224,3 +233,88 @@ def test_a_hand_written_makefile_in_gets_the_choice_from_configure(tmp_path):
     }
     kept(files).write(tmp_path)
     assert "stand-in" in shell("autoconf && ./configure USE_HIP=1 && make", tmp_path)
+
+
+def test_a_forced_compiler_does_not_turn_cmake_back_to_nvidia(tmp_path, hip_sdk, nvcc):
+    require("cmake", "ninja")
+    forced = f'set(CMAKE_CUDA_COMPILER {nvcc} CACHE FILEPATH "" FORCE)\nproject(p CUDA)\n'
+    lists = f"cmake_minimum_required(VERSION 3.18)\n{forced}add_library(k k.cu)\n"
+    kept({"CMakeLists.txt": lists, "k.cu": KERNEL}).write(tmp_path)
+    shell("cmake -G Ninja -B build -DUSE_HIP=ON && cmake build && ninja -C build", tmp_path)
+    assert targets_in(tmp_path / "build/libk.a") == ["gfx942"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Makefile", RECIPE),
+        ("b.sh", "nvcc k.cu\n"),
+        ("CMakeLists.txt", PROJECT),
+        ("meson.build", "project('p', 'cuda')\n"),
+        ("configure.ac", "AC_INIT(p, 1)\nX=nvcc\n"),
+    ],
+)
+def test_a_switch_follows_its_file_to_another_folder(name, text):
+    deep = f"a/b/{name}"
+    at_top, below = kept({name: text}).files[name], kept({deep: text}).files[deep]
+    assert kept({deep: at_top}).files[deep] == below
+    assert kept({name: below}).files[name] == at_top
+
+
+def test_a_path_to_the_switch_that_a_person_wrote_stays():
+    makefile = "include $(TOP)/porter_support/hip.mk\n" + RECIPE
+    assert kept({"a/Makefile": makefile}).files["a/Makefile"] == makefile
+
+
+def test_a_script_that_cannot_find_the_switch_stops(tmp_path):
+    write_tree(tmp_path, {"copy.sh": kept({"b.sh": "echo went on\nexit\nnvcc k.cu\n"}).text})
+    assert "went on" not in shell("bash copy.sh USE_HIP=1", tmp_path, fails=True)
+
+
+def test_meson_finds_nvcc_by_a_path_and_cudas_headers(tmp_path, hip_sdk):
+    require("meson", "ninja")
+    build = (
+        "project('p', 'cpp')\npath = '/opt/cuda/bin/nvcc'\nfind_program(path)\n"
+        "find_program('nvcc', '/opt/cuda/bin/nvcc')\ncpp = meson.get_compiler('cpp')\n"
+        "assert(cpp.has_header('cuda_runtime.h', args: '-nostdinc'))\n"
+    )
+    write_tree(tmp_path, {"meson.build": build})
+    porter("port", tmp_path, "--keep-cuda", "--in-place")
+    shell("meson setup build -Duse_hip=true", tmp_path)
+
+
+def test_the_readme_gives_the_native_file_where_meson_needs_it():
+    for language in ("cuda", "cpp"):
+        files = kept({"meson.build": f"project('p', '{language}')\nfind_program('nvcc')\n"}).files
+        assert files["porter_support/README.md"].count("meson setup") == 1
+        assert ("--native-file" in files["porter_support/README.md"]) == (language == "cuda")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Makefile": "H := $(wildcard $(CUDA_HOME)/include/cuda.h)\n" + RECIPE},
+        {"b.sh": '[ -f "$CUDA_HOME/include/cuda.h" ] && nvcc k.cu\n'},
+        {"configure.ac": "AC_INIT(p, 1)\nAC_CHECK_FILE([$cuda/include/cuda.h])\n"},
+        {"CMakeLists.txt": PROJECT + "find_path(H cuda.h)\n"},
+    ],
+)
+def test_a_header_that_only_the_build_looks_for_is_there(files):
+    assert "porter_support/include/cuda.h" in kept(files).files
+
+
+def test_a_plain_port_reports_a_header_that_configure_seeks_by_its_path():
+    files = {"configure.ac": "AC_INIT(p, 1)\nAC_CHECK_FILE([$cuda/include/cuda.h])\n"}
+    assert port(files).codes() == ["build-untranslated"]
+
+
+def test_cmakes_checks_find_cudas_headers(tmp_path, hip_sdk):
+    require("cmake", "ninja")
+    check = (
+        "include(CheckIncludeFileCXX)\n"
+        "set(CMAKE_REQUIRED_INCLUDES ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})\n"
+        "check_include_file_cxx(cuda.h FOUND)\nadd_library(h h.cpp)\n"
+    )
+    kept({"CMakeLists.txt": PROJECT + check, "h.cpp": "#include <cuda.h>\n"}).write(tmp_path)
+    said = shell("cmake -G Ninja -B build -DUSE_HIP=ON && ninja -C build", tmp_path)
+    assert "cuda.h - found" in said

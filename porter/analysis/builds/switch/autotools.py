@@ -27,6 +27,7 @@ _CONFIGURE = ("configure.ac", "configure.in")
 _COMMENT = re.compile(r"(?m)(?:^|(?<=\s))(?:dnl\b|#).*")
 _MESSAGE = re.compile(r"\b(?:A[SC]_HELP_STRING|AC_MSG_\w+|AC_ARG_VAR)\(")
 _HEADER_CHECK = re.compile(r"\bAC_CHECK_HEADERS?\(\s*\[?([^],)]*)")
+_HEADER_PATH = re.compile(r"/include/(cuda\w*\.h)\b")
 _LIBRARY = re.compile(r"(?:(?<![\w-])-l|\bAC_CHECK_LIB\(\s*\[?)([\w-]+)")
 _NOT_A_PLACE = re.compile(r"/lib|/targets|/samples|/extras")
 # Those that AC_PROG_CC and AC_PROG_CXX choose, and make's own.
@@ -45,6 +46,12 @@ def port_autoconf(unit: Unit) -> Iterator[Outcome]:
     code = _without_prose(text)
     if unit.path == top:
         yield from _switch(unit, code)
+    if unit.settings.keep_cuda:
+        yield from lines.sought_headers(code)
+    else:
+        for path in _HEADER_PATH.finditer(code):
+            message = f"ROCm has no {path[1]} at this path; use AC_CHECK_HEADER([{path[1]}])"
+            yield codes.UNTRANSLATED.at(Span(*path.span(1)), message)
     for root in toolkit.ROOT.finditer(code):
         start, line = root.start(), code.rfind("\n", 0, root.start()) + 1
         is_option = code.endswith(("-I", "-L"), 0, start) or _NOT_A_PLACE.match(code, root.end())

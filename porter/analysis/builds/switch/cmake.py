@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from porter.analysis.builds import codes
 from porter.analysis.builds.heading import after_heading
@@ -47,6 +47,10 @@ def switch_cmake(unit: Unit) -> Iterator[Outcome]:
             "endif()",
         ]
         yield lines.switch(text, _place(text, commands), paragraph, [lines.need("cmake")])
+    if "cuda" in text and not is_left_alone:
+        sought = list(lines.sought_headers(text))
+        if sought and any(_uses_cuda(project, top) for top in _lists_above(project, unit.path)):
+            yield from sought
     for command in () if is_left_alone else commands:
         yield from _findings(command)
 
@@ -181,6 +185,9 @@ def _findings(command: Command) -> Iterator[Remark]:
     name, values = command.name, command.values
     if name == "find_package" and values:
         yield from _package(values[0], command.arguments[0].span)
+    if name == "find_program" and _misses_stand_in(values):
+        message = "the AMD build would find NVIDIA's nvcc here; use find_program(NVCC nvcc)"
+        yield codes.UNTRANSLATED.at(command.span, message)
     for argument, value in zip(command.arguments, values, strict=True):
         span = argument.span
         if name.endswith("link_libraries") or (name == "find_library" and value != values[0]):
@@ -194,6 +201,14 @@ def _findings(command: Command) -> Iterator[Remark]:
             yield codes.UNTRANSLATED.at(span, message)
         if value == "CUDA_PTX_COMPILATION" or (name == "cuda_compile_ptx" and value is values[0]):
             yield from lines.option_findings([argument._replace(text="-ptx")], for_nvcc=True)
+
+
+def _misses_stand_in(values: Sequence[str]) -> bool:
+    """Whether `find_program` with these arguments looks for nvcc only where it says."""
+    if not values or values[0] in _PINNED or any(map(_PINNED_NVCC.match, values)):
+        return False
+    is_confined = "nvcc" in values[1:] and "NO_DEFAULT_PATH" in values
+    return is_confined or any(re.fullmatch(r"/.*/nvcc", value) for value in values[1:3])
 
 
 def _package(name: str, span: Span) -> Iterator[Remark]:

@@ -8,7 +8,8 @@ from porter.analysis.builds import codes, flags
 from porter.analysis.builds.libraries import find_library
 from porter.buildfiles.words import Word
 from porter.languages import SUPPORT_FOLDER
-from porter.model import Change, Remark, Span, insertion
+from porter.model import Change, Edit, Remark, Span, insertion, requirement
+from porter.support import shadow
 from porter.support.builds import PREFIX
 from porter.support.nvcc import falls_short
 
@@ -21,6 +22,8 @@ REASON = "The AMD build finds its compiler, headers and libraries through porter
 FOLLOWS_SWITCH = "The AMD build must not use NVIDIA's toolkit."
 
 _MARK = re.compile(rf"(?m)^[^#\n]*{SUPPORT_FOLDER}/(?:hip\.(?:mk|sh|cmake)|bin/nvcc')")
+_SOUGHT = re.compile(r"(?<!\S)#.*|(?<![\w.-])(cuda\.h|cuda_runtime_api\.h)(?![\w.])")
+_WAY = re.compile(rf"(?<=[/)'(])(?:\.\./)*{SUPPORT_FOLDER}")
 
 
 def has_switch(text: str) -> bool:
@@ -39,7 +42,8 @@ def need(system: str) -> str:
 def switch(text: str, at: int, lines: Sequence[str], needs: Sequence[str]) -> Change:
     """Puts the lines at the start of a line, as a paragraph. The needs are given on every port."""
     if has_switch(text):
-        return Change(Span(at, at), "", needs=needs)
+        edits = list(_mended_paths(text, lines))
+        return Change(edits[0].span if edits else Span(at, at), REASON * bool(edits), edits, needs)
     before = text[max(at - 3, 0) : at].replace("\r", "")
     opening = "" if before in ("", "\n") or before.endswith("\n\n") else "\n"
     opening += "\n" * (at > 0 and not before.endswith("\n"))
@@ -48,8 +52,25 @@ def switch(text: str, at: int, lines: Sequence[str], needs: Sequence[str]) -> Ch
     return Change(Span(at, at), REASON, [insertion(at, paragraph)], needs)
 
 
+def _mended_paths(text: str, lines: Sequence[str]) -> Iterator[Edit]:
+    """For a file that was moved or copied to another depth, switch and all."""
+    for line in lines:
+        if way := _WAY.search(line):
+            before, after = re.escape(line[: way.start()].lstrip()), re.escape(line[way.end() :])
+            for old in re.finditer(rf"(?m)^[ \t]*{before}({_WAY.pattern}){after}\r?$", text):
+                if old[1] != way[0]:
+                    yield Edit(Span(*old.span(1)), way[0])
+
+
 def next_line(text: str, offset: int) -> int:
     return text.find("\n", offset) + 1 or len(text)
+
+
+def sought_headers(text: str) -> Iterator[Change]:
+    """A build may know the toolkit by a header that no source includes."""
+    for match in _SOUGHT.finditer(text):
+        if match[1]:
+            yield requirement(Span(*match.span()), shadow.entry(match[1], shadow.Section.HIP, ""))
 
 
 def left_alone(span: Span) -> Remark:

@@ -23,6 +23,7 @@ _OPTIONS = ("meson.options", "meson_options.txt")
 _SWITCH = "get_option('use_hip')"
 _USES_CUDA = re.compile(r"(?i)cuda$|(?:.*/)?nvcc$|(?:-l)?cudart|.*\.cu$")
 _OWN_HIP = re.compile(r"(?i)use_hip$|(?:.*/)?hipcc$|hip$|amdhip64$")
+_NVCC_PATH = "hip_nvcc.full_path()"
 _ASK = "run_command(hip_nvcc, '{}', check: true).stdout().strip()"
 
 
@@ -96,10 +97,12 @@ def _switch(unit: Unit, file: MesonFile) -> Iterator[Change]:
             "assert(meson.get_compiler('cuda').cmd_array()[0].endswith('porter_support/bin/nvcc'),",
             f"  'For AMD GPUs, add --native-file <({nvcc} --native-file) to meson setup')",
         ]
-    elif _adds_cuda_later(unit.project, unit.path):
+    elif _has_cuda_language(unit.project, unit.path):
         # There is no compiler to ask yet, and NVIDIA's refuses this option.
         paragraph.append("add_project_arguments('--nvcc-needs-the-native-file', language: 'cuda')")
     needs = [lines.need("meson")]
+    if _has_cuda_language(unit.project, unit.path):
+        needs.append(lines.need("meson-cuda"))
     if keep_cuda:
         paragraph = [f"if {_SWITCH}", *(f"  {line}" for line in paragraph), "endif"]
         needs.append(MESON_OPTIONS_PREFIX + _options_file(unit.project, unit.path))
@@ -108,7 +111,7 @@ def _switch(unit: Unit, file: MesonFile) -> Iterator[Change]:
     yield lines.switch(text, at, [f"# {heading}", *paragraph], needs)
 
 
-def _adds_cuda_later(project: Project, top: str) -> bool:
+def _has_cuda_language(project: Project, top: str) -> bool:
     files = map(parse_meson, filter(None, map(project.source, _files_by_top(project)[top])))
     return any(_enables_cuda(file, call) for file in files for call in file.calls)
 
@@ -121,6 +124,7 @@ def _enables_cuda(file: MesonFile, call: Call) -> bool:
 
 def _toolkit_uses(unit: Unit, file: MesonFile) -> Iterator[Outcome]:
     replaced: set[int] = set()
+    prose: set[int] = set()
     for call in reversed(file.calls):  # the outer ones first
         if not call.strings or call.strings[0] in replaced:
             continue
@@ -136,11 +140,14 @@ def _toolkit_uses(unit: Unit, file: MesonFile) -> Iterator[Outcome]:
         elif call.name in ("dependency", "find_library"):
             for string in (file.strings[index] for index in call.strings):
                 yield from lines.missing_library(string.text, string.span)
-        if new := _for_call(file, call):
+        if new := _for_call(unit.project, file, call):
             replaced.update(call.strings)
             yield from _choice(unit, file, call.span, new)
-        elif call.name in ("project", "message", "warning", "error", "assert"):
+        elif call.name == "project":
             replaced.update(call.strings)
+        elif call.name in ("message", "warning", "error", "assert"):
+            prose.update(call.strings)
+    replaced |= prose
     for index, string in enumerate(file.strings):
         if index not in replaced and unit.source.text[string.start] == "'":
             yield from lines.option_findings([string], for_nvcc=True)
@@ -153,11 +160,15 @@ def _has_twin(name: str) -> bool:
     return bool(library and not library.advice)
 
 
-def _for_call(file: MesonFile, call: Call) -> str | None:
+def _for_call(project: Project, file: MesonFile, call: Call) -> str | None:
     first = file.strings[call.strings[0]].text
     if call.name in ("dependency", "find_library"):
         name = re.sub(r"-[\d.]+$", "", first.replace("CUDA", "cuda"))  # as in `cudart-12.4`
         return "hip_dep" if _has_twin(name) else None
+    # Meson's checks do not get the project's arguments, so they would not find the header.
+    if call.name in ("has_header", "check_header") and first.startswith("cu"):
+        header = project.tables.header(first)
+        return "true" if header and header.hip else None
     # Plain `nvcc` is overridden, but a path is not.
     if call.name == "find_program" and "porter_support" not in first:
         paths = (file.strings[index].text for index in call.strings)
@@ -175,7 +186,7 @@ def _for_string(text: str) -> str | None:
     if text.startswith("-l"):
         return "hip_libs" if _has_twin(text[2:]) else None
     root = toolkit.ROOT.match(text)
-    tails = {"": "hip_root", "/include": "hip_root / 'include'", "/bin/nvcc": "hip_nvcc"}
+    tails = {"": "hip_root", "/include": "hip_root / 'include'", "/bin/nvcc": _NVCC_PATH}
     return tails.get(text[root.end() :].rstrip("/")) if root else None
 
 

@@ -22,8 +22,10 @@ _AROUND: dict[ScriptLanguage, tuple[str, str]] = {
 }
 _PART = r"\$[({][\w.]+[)}]|\$\w++|[\w.+/-]"
 _BEFORE_NVCC = re.compile(
-    rf"(?:(?<=:-)|(?<![\w.+/)}}$~-]))(?=[/$])((?:{_PART}){{1,200}}?)\"?/bin/nvcc\b"
+    rf"(?:(?<=:-)|(?<![\w.+/)}}$~-]))(?=[/$~])(~?(?:{_PART}){{1,200}}?)\"?/bin/nvcc\b"
 )
+_PROGRAMS_FOLDER = re.compile(r"\"?((?:/|~|\$[({]?HOME\b[)}]?)[\w.+/-]*)/bin/?\"?")
+_FOLDER_OF_NVCC = re.compile(r"\$[({]?(\w+)[)}]?\"?/nvcc\b")
 _IS_PROGRAMS = re.compile(r"\"?/bin/?(?![\w./-])")
 _IS_SUPPLIED = re.compile(r"\"?(?:/include[\w./-]*|/)?(?![\w./-])")
 _OPTION = re.compile(r"\"?-(?:I|L|isystem|Wl,)")
@@ -77,6 +79,16 @@ def _places_in(text: str, statement: Statement, build: Build) -> Iterator[Span]:
     if (folder := _root_value(statement)) and _matters(statement, build):
         first = text.index(folder, statement.words[0].start)
         yield Span(first, first + len(folder))
+    if statement.kind == "assignment" and len(statement.words) == 1:
+        programs = _PROGRAMS_FOLDER.fullmatch(text, *statement.words[0].span)
+        if programs and any(statement.name in s for s in build.variables.summaries(_before_nvcc)):
+            yield Span(*programs.span(1))
+
+
+def _before_nvcc(statements: list[Statement]) -> set[str]:
+    """The variables that are used as in `$(BIN)/nvcc`."""
+    words = (word.text for s in statements if not s.only_prints for word in s.words)
+    return {name for word in words if "/nvcc" in word for name in _FOLDER_OF_NVCC.findall(word)}
 
 
 def _root_value(statement: Statement) -> str | None:

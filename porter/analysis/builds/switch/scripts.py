@@ -63,6 +63,7 @@ def with_wrapper(
 ) -> Iterator[Outcome]:
     """What a script needs besides the switch, which may be in another file."""
     yield from toolkit_places(unit.source.text, script.statements, build, language)
+    yield from lines.sought_headers(unit.source.text) if unit.settings.keep_cuda else ()
     for statement in script.statements:
         if statement.only_prints:
             continue
@@ -205,7 +206,7 @@ def _switch(unit: Unit, script: Script, build: Build, language: ScriptLanguage) 
             "# To build for AMD GPUs, pass USE_HIP=1 or set it in the environment.",
             'case "${USE_HIP:+USE_HIP=} $*" in *USE_HIP=*)',
             f'  porter_support=$(dirname "${{BASH_SOURCE:-$0}}")/{support}',
-            '  . "$porter_support/hip.sh"',
+            '  . "$porter_support/hip.sh" || exit',
             "esac",
         ]
         return lines.switch(text, after_heading(text), paragraph, needs)

@@ -3,7 +3,7 @@
 # To build for AMD GPUs, pass USE_HIP=1 or set it in the environment.
 case "${USE_HIP:+USE_HIP=} $*" in *USE_HIP=*)
   porter_support=$(dirname "${BASH_SOURCE:-$0}")/../porter_support
-  . "$porter_support/hip.sh"
+  . "$porter_support/hip.sh" || exit
 esac
 
 set -eu
