@@ -6,7 +6,7 @@ setup(
     ext_modules=[
         CUDAExtension(
             "blend",
-            ["blend.cu"],
+            ["blend.cu", "host.cpp"],
             extra_compile_args={"cxx": ["-std=c++14"], "nvcc": ["-std=c++14", "-lineinfo"]},
         )
     ],

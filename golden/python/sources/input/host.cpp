@@ -1,0 +1,3 @@
+#include "limits.cuh"
+
+int brightest() { return clamped(300); }
