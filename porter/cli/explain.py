@@ -82,7 +82,7 @@ def _mapping_page(row: Row, tables: Tables, keep_cuda: bool) -> str:
         "library": library.title if library else row.library,
         "status": f"{row.status}: {STATUSES[row.status]}",
         "advice": row.advice,
-        "needs": ", ".join(map(_described_need, row.needs)),
+        "needs": ", ".join(_described_need(need, keep_cuda) for need in row.needs),
         "calls": "porter adapts the arguments where HIP's differ." if forms else "",
     }
     if forms and keep_cuda:
@@ -100,8 +100,10 @@ def _kept_spelling(row: Row, tables: Tables) -> str:
     return kept_spelling(row, embedded_unit("", tables, Settings(keep_cuda=True)))
 
 
-def _described_need(need: str) -> str:
-    return need if need.startswith("<") else header_path(need.partition(":")[0])
+def _described_need(need: str, keep_cuda: bool) -> str:
+    return (
+        need if need.startswith("<") else header_path(need.partition(":")[0], keep_cuda=keep_cuda)
+    )
 
 
 def _code_page(code: FindingKind) -> str:

@@ -53,10 +53,15 @@ def is_piece(need: str) -> bool:
     return not need.startswith(("<", '"'))
 
 
-def header_path(topic: str, read: Callable[[str], object] = lambda path: None) -> str:
-    """A tree that has the header under its topic's name keeps it. `read` gives the tree's files."""
+def header_path(
+    topic: str, read: Callable[[str], object] = lambda path: None, keep_cuda: bool = False
+) -> str:
+    """A tree that has the header under its topic's name keeps it. `read` gives the tree's files.
+
+    In a tree that keeps CUDA no source names the header, so PyTorch never rewrites its name.
+    """
     by_topic = f"{SUPPORT_FOLDER}/{topic}.h"
-    if topic in _FILE_NAMES and read(by_topic) is None:
+    if topic in _FILE_NAMES and not keep_cuda and read(by_topic) is None:
         return f"{SUPPORT_FOLDER}/{_FILE_NAMES[topic]}.h"
     return by_topic
 
@@ -126,13 +131,8 @@ def render_headers(
     """
     wanted = pieces_for(needs)
     headers = {}
-
-    def path_of(topic: str) -> str:
-        # In a tree that keeps CUDA no source names the header, so PyTorch never rewrites it.
-        return f"{SUPPORT_FOLDER}/{topic}.h" if keep_cuda else header_path(topic, existing)
-
     for name in sorted({piece.topic for piece in wanted}):
-        path = path_of(name)
+        path = header_path(name, existing, keep_cuda)
         topic, old = load_topic(name), existing(path)
         present = set(words(mask(old or "")))
         # In the template's order, unless a piece needs a later one.
