@@ -101,9 +101,9 @@ def _kept_spelling(row: Row, tables: Tables) -> str:
 
 
 def _described_need(need: str, keep_cuda: bool) -> str:
-    return (
-        need if need.startswith("<") else header_path(need.partition(":")[0], keep_cuda=keep_cuda)
-    )
+    if need.startswith("<"):
+        return need
+    return header_path(need.partition(":")[0], keep_cuda=keep_cuda)
 
 
 def _code_page(code: FindingKind) -> str:

@@ -140,7 +140,7 @@ def render_headers(
         missing = [p for p in listed if p.topic == name and p.guard not in present]
         if missing:
             preamble = topic.preamble if old is None else None
-            others = map(path_of, _other_topics(missing))
+            others = (header_path(other, existing, keep_cuda) for other in _other_topics(missing))
             siblings = [f'"{posixpath.basename(other)}"' for other in others]
             text = _render(missing, preamble, siblings, keep_cuda)
             if old is not None:
