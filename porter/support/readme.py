@@ -29,7 +29,7 @@ _BUILDS = {
         "`meson setup build -Duse_hip=true --native-file <(porter_support/bin/nvcc --native-file)"
         " && meson compile -C build`",
     ),
-    "autotools": Build("Autotools", "`./configure USE_HIP=1 && make`"),
+    "autotools": Build("Autotools", "`autoreconf -i && ./configure USE_HIP=1 && make`"),
     "shell": Build("Shell scripts", "run them with `USE_HIP=1` in the environment"),
     "setup": Build("setup.py", "`USE_HIP=1 pip install .`"),
     "torch": Build(

@@ -99,11 +99,21 @@ def test_a_build_that_a_switch_would_damage_is_left_alone(files):
         ("Makefile", "B = /a/bin\nN = $(B)/nvcc", "B = $(or $(HIP_TOOLKIT),/a)/bin\nN = $(B)/nvcc"),
         ("Makefile", "B = /a/bin\nN = $(B)/other", None),
         ("b.sh", "echo /opt/cuda/bin/nvcc", None),
+        ("Makefile", "N = ../cuda/bin/nvcc", "N = $(or $(HIP_TOOLKIT),../cuda)/bin/nvcc"),
+        (
+            "Makefile",
+            "V := $(shell $(firstword $(wildcard $(R)))/bin/nvcc -V)",
+            "V := $(shell $(or $(HIP_TOOLKIT),$(firstword $(wildcard $(R))))/bin/nvcc -V)",
+        ),
+        ("b.sh", "$(cat root)/bin/nvcc -V", "${HIP_TOOLKIT:-$(cat root)}/bin/nvcc -V"),
+        ("Makefile", "N = $(dir $(shell which nvcc))../bin/nvcc", None),
     ],
 )
 def test_places_of_the_toolkit(path, line, new):
     rest = RECIPE if path == "Makefile" else "nvcc k.cu\n"
-    assert kept({path: f"X=1\n{line}\n{rest}"}).text.endswith(f"\nX=1\n{new or line}\n{rest}")
+    ported = kept({path: f"X=1\n{line}\n{rest}"})
+    assert ported.text.endswith(f"\nX=1\n{new or line}\n{rest}")
+    assert kept(ported.files).files == ported.files
 
 
 @pytest.mark.parametrize(
@@ -160,6 +170,39 @@ def test_a_makefile_sees_the_stand_in_and_still_finds_itself(tmp_path):
     assert shell("make -sC sub", tmp_path, USE_HIP="1") == f"Makefile {nvcc} g++ bash\n"
     said = shell("make -f sub/Makefile USE_HIP=1 CXX=g++-9", tmp_path)
     assert said == f"sub/Makefile {nvcc} hip-host g++-9 bash\n"
+
+
+def test_the_toolkit_on_the_command_line_gives_way_to_the_switch(tmp_path):
+    kept(
+        {"Makefile": "all:\n\t@echo $(CUDA_HOME)/bin/nvcc $$CUDA_HOME\n" + "k:\n\tnvcc k.cu\n"}
+    ).write(tmp_path)
+    support = tmp_path / "porter_support"
+    assert shell("make USE_HIP=1 CUDA_HOME=/c", tmp_path) == f"{support}/bin/nvcc {support}\n"
+    assert shell("make CUDA_HOME=/c", tmp_path) == "/c/bin/nvcc /c\n"
+
+
+def test_a_build_script_that_only_starts_another_build_takes_the_switch():
+    files = {
+        "CMakeLists.txt": PROJECT,
+        "build.sh": "mkdir b && cd b && cmake .. && make\n",
+        "scripts/rebuild_all.sh": "cmake --build b\n",
+        "scripts/build_docs.sh": "doxygen\n",
+        "scripts/install_deps.sh": "make -C zlib\n",
+    }
+    assert switched(files) == ["CMakeLists.txt", "build.sh", "scripts/rebuild_all.sh"]
+    assert switched({"Makefile": "all:\n\tcc a.c\n", "build.sh": "make\n"}) == []
+
+
+def test_such_a_script_hands_the_switch_down(tmp_path, hip_sdk):
+    require("cmake", "make")
+    files = {
+        "CMakeLists.txt": PROJECT + "add_library(a SHARED k.cu)\n",
+        "k.cu": KERNEL,
+        "build.sh": 'cmake -B "$1" && make -C "$1"\n',
+    }
+    kept(files).write(tmp_path)
+    shell("sh build.sh USE_HIP=1 out", tmp_path, ROCM_PATH=str(hip_sdk))
+    assert targets_in(tmp_path / "out/liba.so") == ["gfx942"]
 
 
 def test_a_script_takes_the_switch_out_of_its_arguments(tmp_path):

@@ -61,7 +61,9 @@ def makefile_switch(unit: Unit) -> Iterable[Outcome]:
 @rule(languages=("shell",), mode="keep-cuda")
 def shell_switch(unit: Unit) -> Iterable[Outcome]:
     text = unit.source.text
-    if not _may_concern_cuda(text) and {"source", "."}.isdisjoint(text.split()):
+    if not _may_concern_cuda(text) and {"source", ".", "make", "gmake", "cmake"}.isdisjoint(
+        text.split()
+    ):
         return ()
     from porter.analysis.builds.switch.scripts import switch_script
 

@@ -12,6 +12,7 @@ from porter.buildfiles.build import Build
 from porter.buildfiles.includes import ScriptLanguage
 from porter.buildfiles.script import Statement
 from porter.buildfiles.words import references, sole_reference
+from porter.languages import SUPPORT_FOLDER
 from porter.model import Change, Outcome, Span, insertion
 
 # The AMD build sets these in the environment.
@@ -20,14 +21,17 @@ _AROUND: dict[ScriptLanguage, tuple[str, str]] = {
     "make": (f"$(or $({TOOLKIT}),", ")"),
     "shell": (f"${{{TOOLKIT}:-", "}"),
 }
-_PART = r"\$[({][\w.]+[)}]|\$\w++|[\w.+/-]"
+# A variable, or a call such as `$(firstword $(ROOTS))` with brackets up to three deep.
+_CALL = r"\$\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
+_PART = rf"{_CALL}|\$\{{[\w.]+\}}|\$\w++|[\w.+/-]"
 _BEFORE_NVCC = re.compile(
-    rf"(?:(?<=:-)|(?<![\w.+/)}}$~-]))(?=[/$~])(~?(?:{_PART}){{1,200}}?)\"?/bin/nvcc\b"
+    rf"(?:(?<=:-)|(?<![\w.+/)}}$~-]))(?=[/$~.])(~?(?:{_PART}){{1,200}}?)\"?/bin/nvcc\b"
 )
 _PROGRAMS_FOLDER = re.compile(r"\"?((?:/|~|\$[({]?HOME\b[)}]?)[\w.+/-]*)/bin/?\"?")
 _FOLDER_OF_NVCC = re.compile(r"\$[({]?(\w+)[)}]?\"?/nvcc\b")
 _IS_PROGRAMS = re.compile(r"\"?/bin/?(?![\w./-])")
 _IS_SUPPLIED = re.compile(r"\"?(?:/include[\w./-]*|/)?(?![\w./-])")
+_FOLLOWS = re.compile(rf"{TOOLKIT}|{SUPPORT_FOLDER}|\s(?:nvcc|\$[({{]NVCC)\b")
 _OPTION = re.compile(r"\"?-(?:I|L|isystem|Wl,)")
 
 
@@ -69,7 +73,7 @@ def _places_in(text: str, statement: Statement, build: Build) -> Iterator[Span]:
     start, end = statement.span
     has_nvcc = text.find("/bin/nvcc", start, end) >= 0
     for match in _BEFORE_NVCC.finditer(text, start, end) if has_nvcc else ():
-        if not _follows_switch(sole_reference(match[1]), build):
+        if not (_FOLLOWS.search(match[1]) or _follows_switch(sole_reference(match[1]), build)):
             yield Span(*match.span(1))
     tests = statement.kind == "test" or statement.name == "wildcard"
     tests = tests or statement.texts[:1] == ["test"]

@@ -33,6 +33,8 @@ _GENERATED = re.compile(
 )
 # nmake has no `ifeq`, and these have no `case`.
 _OTHER_DIALECT = re.compile(r"(?mi)^!(?:if|include)|\A#!.*\b(?:t?csh|fish|python\d?|perl)\b")
+_BUILD_SCRIPT = re.compile(r"(?i)build|compile|make")
+_DRIVERS = frozenset({"make", "gmake", "cmake"})
 _MAKE_DEFAULTS = ("cc", "g++")
 _LOOKED_FOR = re.compile(r"(?:which|command -v|type|hash) +(\S+?)(?:[\s)`]|$)")
 
@@ -56,6 +58,8 @@ def switch_script(unit: Unit, language: ScriptLanguage) -> Iterator[Outcome]:
         yield from with_wrapper(unit, script, build, language)
         if lines.has_switch(text) or _takes_switch(project, script, language):
             yield _switch(unit, script, build, language)
+    elif language == "shell" and _starts_gpu_build(project, script, build):
+        yield _switch(unit, script, build, language)
 
 
 def with_wrapper(
@@ -152,6 +156,37 @@ def _has_own_switch(project: Project, folder: str) -> bool:
 def _alters_toolkit(project: Project, build: Build) -> bool:
     """`rm -rf $CUDA_HOME` must never be turned on `porter_support/`."""
     return ToolkitRoots(build.variables, lines.TOOLKIT).is_altered
+
+
+def _starts_gpu_build(project: Project, script: Script, build: Build) -> bool:
+    """Whether it is a `build.sh` that leaves the work to the make or CMake of a CUDA project.
+
+    By its name, since the many other scripts that call make should not all gain a switch.
+    """
+    commands = (s.texts[0] for s in script.statements if s.kind == "command")
+    if not _BUILD_SCRIPT.search(posixpath.basename(script.path)) or _DRIVERS.isdisjoint(commands):
+        return False
+    if _has_own_hip_build(project, build, script.path) or _alters_toolkit(project, build):
+        return False
+    folders = folders_above(script.path)
+    return _takes_switch(project, script, "shell") and any(
+        _builds_cuda(project, f) for f in folders
+    )
+
+
+@per_project
+def _builds_cuda(project: Project, folder: str) -> bool:
+    paths = (
+        posixpath.join(folder, name) for name in (*MAKEFILE_NAMES, "CMakeLists.txt", "configure.ac")
+    )
+    texts = (
+        source.text for path in paths if path in project.paths and (source := project.source(path))
+    )
+    return any(
+        lines.has_switch(text)
+        or (lines.CUDA_WORD.search(text) and not lines.OWN_HIP_BUILD.search(text))
+        for text in texts
+    )
 
 
 def _takes_switch(project: Project, script: Script, language: ScriptLanguage) -> bool:

@@ -14,8 +14,9 @@ export PATH := $(abspath $(HIP_TOOLKIT))/bin:$(PATH)
 # What stands for the toolkit's folder. Recipes do not quote it, so it must have no spaces.
 HIP_TOOLKIT := $(if $(word 2,$(abspath $(HIP_TOOLKIT))),$(HIP_TOOLKIT),$(abspath $(HIP_TOOLKIT)))
 export HIP_TOOLKIT
-export CUDA_HOME := $(HIP_TOOLKIT)
-export CUDA_PATH := $(HIP_TOOLKIT)
+hip_override = $(if $(filter command,$(origin $1)),override)
+$(foreach name,CUDA_HOME CUDA_PATH,$(eval $(call hip_override,$(name)) $(name) := $$(HIP_TOOLKIT)))
+export CUDA_HOME CUDA_PATH
 
 # Before version 4.4, make keeps the new PATH from $(shell which nvcc).
 ifeq ($(filter shell-export,$(.FEATURES))$(filter --exec,$(SHELL)),)
@@ -32,7 +33,7 @@ endif
 # bin/ has the compilers that the Makefiles name. Any other that the user chooses needs hip-host.
 define hip_wrap
   ifeq ($$(filter cc g++ gcc hip-host %nvcc %hipcc,$$($1)),)
-    $(if $(filter command,$(origin $1)),override) $1 := hip-host $$($1)
+    $(call hip_override,$1) $1 := hip-host $$($1)
   endif
 endef
 $(eval $(call hip_wrap,CC))
