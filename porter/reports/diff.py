@@ -145,6 +145,8 @@ def _changed_rows(source: Source, block: _Block, new_first: int) -> Iterator[Dif
             yield DiffRow(*numbers, _shown(["".join(before)]))
         else:
             reasons = ({} if i is None else old.reasons[i]) | ({} if j is None else new.reasons[j])
+            # Of two like lines, the one that was there may be the one that is shown as added.
+            reasons = reasons or dict.fromkeys(edit.reason for edit in block.edits)
             yield DiffRow(*numbers, _shown(before), _shown(after), tuple(reasons))
 
 

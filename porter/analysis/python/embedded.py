@@ -148,7 +148,9 @@ class EmbeddedSources:
         changes: list[Change] = []
         takes_directives = not (keeps_cuda and is_body) or _is_statements(text, owner)
         for start, end, new, reason in port.replacements:
-            span = Span(start - len(head), min(end - len(head), len(text.text)))
+            span = Span(*(min(at - len(head), len(text.text)) for at in (start, end)))
+            if start - len(head) > len(text.text):  # on a line after the body's last one
+                new = "\n" + new
             if is_body and start < len(head):
                 change, cause = self._preamble(owner, new, reason), _NEEDS_SUPPORT
             elif not takes_directives and _GUARDED_LINE.search(new):
