@@ -1,6 +1,7 @@
 """The options that the CMakeLists.txt of a folder gives a unit, without running CMake.
 
-Definitions under an `if` are passed over; an include folder too many does no harm.
+Definitions under an `if` count only where it tests an option or a variable that is surely on. An
+include folder too many does no harm.
 """
 
 import posixpath
@@ -19,6 +20,9 @@ from porter.project.index import Project
 from porter.syntax.source import Source
 
 _KEYWORDS = frozenset({"PUBLIC", "PRIVATE", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"})
+_TRUTH = dict.fromkeys(("ON", "TRUE", "YES", "1"), True) | dict.fromkeys(
+    ("OFF", "FALSE", "NO", "0"), False
+)
 _STANDARD = re.compile(r"(?:(?:CXX|HIP|CUDA)_STANDARD |(?:cxx|hip|cuda)_std_)(\d\d)\b")
 
 
@@ -66,10 +70,15 @@ class _Lists:
         self._for_target: dict[str, list[_Given]] = {}
         self._targets: dict[str, str] = {}  # for each file name, the first target that lists it
         self._last: list[str] = []
-        depth = 0
+        taken: list[bool | None] = []  # for each open `if`; `None` where that is not known
         for order, command in enumerate(commands_of(source)):
-            depth += (command.name == "if") - (command.name == "endif")
-            self._take(command, order, is_conditional=depth > 0)
+            if command.name == "if":
+                taken.append(self._holds(command.values))
+            elif command.name == "endif":
+                del taken[-1:]
+            elif command.name in ("else", "elseif") and taken:
+                taken[-1] = True if taken[-1] is False and command.name == "else" else None
+            self._take(command, order, is_conditional=not all(taken))
         if declared_in(source, "cmake").relocatable:
             self._last.append(relocatable.HIPCC_OPTION)
 
@@ -86,6 +95,14 @@ class _Lists:
         in_order = sorted(self._for_all + of_targets)
         return [argument for given in in_order for argument in given.arguments] + self._last
 
+    def _holds(self, condition: list[str]) -> bool | None:
+        negated = condition[:1] == ["NOT"]
+        if len(condition) != 1 + negated:
+            return None
+        name = condition[-1]
+        value = self._expand(name if "$" in name else f"${{{name}}}").upper()
+        return _TRUTH[value] != negated if value in _TRUTH else None
+
     def _take(self, command: Command, order: int, is_conditional: bool) -> None:
         name, values = command.name, command.values
         if standards := _STANDARD.findall(" ".join(values)):
@@ -93,6 +110,9 @@ class _Lists:
         if re.search("add_(?:executable|library)", name):
             for item in (item for value in values[1:] for item in items(value)):
                 self._targets.setdefault(posixpath.basename(item.text), values[0])
+        elif name == "option" and values and not is_conditional:
+            if not self._expand(f"${{{values[0]}}}"):
+                self._own[values[0]] = values[2] if values[2:] else "OFF"
         elif name == "set" and values and not is_conditional:
             values = values[: values.index("CACHE")] if "CACHE" in values[1:] else values
             if "PARENT_SCOPE" not in values:

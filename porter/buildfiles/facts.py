@@ -28,6 +28,10 @@ _ENTRY_POINTS: dict[str, Language] = {
 _MOST_SEPARATE_GROUPS = 8
 
 
+def has_build_files(project: Project, path: str) -> bool:
+    return bool(_index(project).groups_of(posixpath.dirname(path)))
+
+
 def sets_macro(project: Project, path: str, name: str) -> bool:
     """Whether a build file defines the macro, in any branch."""
     return _any_file(project, posixpath.dirname(path), name, _is_set)

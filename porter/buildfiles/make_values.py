@@ -20,6 +20,7 @@ class MakeValues:
 
     def __init__(self) -> None:
         self._values: dict[str, list[str]] = {"CURDIR": ["."], "PWD": ["."]}
+        self._values |= {"CC": ["cc"], "CXX": ["g++"]}
         self._simple: set[str] = set()  # those that were expanded when they were set
         self._expanded: dict[str, str] = {}
 

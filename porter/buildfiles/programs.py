@@ -105,3 +105,11 @@ def _named_by(text: str) -> Compilers:
     if match := _GPU_COMPILER.search(text):
         return frozenset({"nvcc" if match[1] == "nvcc" else "hipcc"})
     return frozenset({"host"} if _HOST_COMPILER.fullmatch(text.strip("\"'")) else ())
+
+
+def runs_host_compiler(command: Sequence[str]) -> bool:
+    """Whether an expanded command hands a C or C++ source to a host compiler, as nvcc does too."""
+    if re.search(r"(?:^| )-+x[ =]?(?:cu|hip)\b", " ".join(command)):
+        return False
+    compilers = next(filter(None, (_named_by(_bare(word)) for word in command[:3])), frozenset())
+    return not compilers.isdisjoint(("host", "nvcc"))

@@ -1,6 +1,6 @@
 """`porter verify`, and the parts of it that `porter port --verify` shares."""
 
-import shlex
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,6 +39,7 @@ Flags = Annotated[
 Database = Annotated[
     Path | None,
     typer.Option(
+        "-p",
         "--compile-commands",
         metavar="FILE",
         help="Take options from this compile_commands.json. [default: the tree's own]",
@@ -50,6 +51,13 @@ def command(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Ported files or folders.")
     ],
+    build: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND",
+            help="Run the project's own build in the folder, by this shell command.",
+        ),
+    ] = None,
     arch: options.Arch = None,
     hipcc: Hipcc = None,
     includes: Includes = None,
@@ -57,9 +65,13 @@ def command(
     flags: Flags = None,
     database: Database = None,
     timeout: Annotated[
-        float,
-        typer.Option(metavar="SECONDS", min=0, help="Give up on a file after this; 0 for never."),
-    ] = 900,
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            min=0,
+            help="Give up on a file, or a build, after this; 0 for never. [default: 900 a file]",
+        ),
+    ] = None,
     exclude: Annotated[
         list[str] | None,
         typer.Option("--exclude", metavar="GLOB", help="Skip paths, as .gitignore names them."),
@@ -69,10 +81,14 @@ def command(
     jobs: options.Jobs = None,
     config: options.Config = None,
     verbose: Annotated[
-        bool, typer.Option("-v", "--verbose", help="Print the commands that failed.")
+        bool,
+        typer.Option(
+            "-v", "--verbose", help="Print the commands that failed, or the build's output."
+        ),
     ] = False,
 ) -> None:
     """Compile a ported tree with the real HIP compiler. Needs no GPU."""
+    from porter.verify.own_build import verify_build
     from porter.verify.tree import verify_tree
 
     settings = options.settings_for(paths, config, arch=arch, exclude=exclude, jobs=jobs)
@@ -80,23 +96,41 @@ def command(
     tree = discover(paths, settings.exclude)
     inputs = [config, *settings.maps, hipcc, database]
     check_products(Outputs(reports or [], overwrite=overwrite), tree, inputs)
-    how = compilation(hipcc, includes, defines, flags, database)._replace(timeout=timeout or None)
+    how = compilation(hipcc, includes, defines, flags, database)
     for folder, cause in tree.unreadable.items():
         raise PorterError(f"cannot read {tree.root / folder}: {cause}")
-    verdict = verify_tree(tree, settings, how, terminal.ProgressLine("Compiled"))
-    if not verdict.units:
-        raise PorterError(f"there is no source file to compile in {tree.root}")
+    if build is not None:
+        _check_build(build, paths, how)
+        choices = {"PATH": os.pathsep.join([str(how.hipcc.parent), *os.get_exec_path()])}
+        choices |= {"HIP_ARCH": settings.arch} if arch else {}
+        verdict = verify_build(tree, paths[0], settings, build, choices, timeout or None)
+    else:
+        how = how if timeout is None else how._replace(timeout=timeout or None)
+        verdict = verify_tree(tree, settings, how, terminal.ProgressLine("Compiled"))
+        if not verdict.units:
+            raise PorterError(f"there is no source file to compile in {tree.root}")
     if reports:
         port = _unchanged(tree, settings, wanted)
         write_reports(reports, port, verdict.findings, verdict, is_port=False)
+    if verbose and verdict.build:
+        terminal.say("\n".join(map(terminal.printable, verdict.build.output.splitlines())))
     terminal.print_findings(verdict.findings)
-    if verbose:
-        for job in verdict.failed.values():
-            terminal.say(terminal.printable(shlex.join(job.command)))
+    if verbose and not verdict.build:
+        for failed in verdict.failed.values():
+            terminal.say(terminal.printable(failed))
     print_verdict(verdict, settings)
     if verdict.findings:
         terminal.print_counts(verdict.findings, keep_cuda=settings.keep_cuda)
     raise typer.Exit(terminal.exit_status(verdict.findings))
+
+
+def _check_build(build: str, paths: list[Path], how: "Compilation") -> None:
+    if not build.strip():
+        raise PorterError('--build needs a command, as in --build "make -j4"')
+    if len(paths) > 1 or not paths[0].is_dir():
+        raise PorterError("--build runs in one folder; name only that")
+    if how.flags or how.database:
+        raise PorterError("with --build the build chooses all options; give them in its command")
 
 
 def compilation(

@@ -72,10 +72,11 @@ def _verified(summary: Summary) -> dict[str, Any] | None:
     if not (verdict := summary.verified):
         return None
     lists = ("same", "moved", "changed", "not_compared")
-    ptx = verdict.ptx
+    ptx, build = verdict.ptx, verdict.build
     return {
         "units": verdict.units,
         "failed": list(verdict.failed),
+        "build": {"passed": not build.failure, "targets": build.targets} if build else None,
         "ptx": {key: getattr(ptx, key) for key in lists} if ptx and ptx.nvcc else None,
     }
 

@@ -6,10 +6,11 @@ from porter.languages import SHADOW_FOLDER
 from porter.tables import Row, Tables
 from porter.tables.api import COMPILER_ERRORS
 
-_MISSING_HEADER = re.compile(r"'([^']+)' file not found")
+_MISSING_HEADER = re.compile(r"'([^']+)' file not found|(\S+): No such file or directory")
 _MISSING_NAME = re.compile(
     r"(?:use of undeclared identifier|unknown type name|no template named"
     r"|call to undeclared function) '(\w+)'"
+    r"|['‘](\w+)['’] (?:was not declared|has not been declared|undeclared|does not name a type)"  # noqa: RUF001
 )
 
 
@@ -28,9 +29,20 @@ def advice_for(message: str, tables: Tables, keeps_cuda: bool = False) -> str:
     return next((row.advice for row in COMPILER_ERRORS if re.search(row.pattern, message)), "")
 
 
+def missing_header(message: str) -> str | None:
+    """As clang or gcc says it."""
+    match = _MISSING_HEADER.match(message)
+    return match and (match[1] or match[2])
+
+
+def missing_name(message: str) -> str | None:
+    match = _MISSING_NAME.match(message)
+    return match and (match[1] or match[2])
+
+
 def _toolkit_row(message: str, tables: Tables) -> Row | None:
-    if header := _MISSING_HEADER.match(message):
-        return tables.header(header[1])
-    if name := _MISSING_NAME.match(message):
-        return tables.name(name[1]) or tables.unsupported(name[1])
+    if header := missing_header(message):
+        return tables.header(header)
+    if name := missing_name(message):
+        return tables.name(name) or tables.unsupported(name)
     return None

@@ -4,24 +4,35 @@ import posixpath
 from pathlib import Path
 
 from porter.buildfiles.cmake_options import cmake_arguments
+from porter.buildfiles.facts import mentions_macro
 from porter.buildfiles.includes import MAKEFILE_NAMES
 from porter.buildfiles.make_options import make_arguments
+from porter.buildfiles.programs import runs_host_compiler
 from porter.project.index import Project
-from porter.verify.flags import Option, read_options
+from porter.project.mode import has_device_code
+from porter.verify.flags import Built, read_options
 
 
-def options_from_build_files(project: Project, root: Path, unit: str) -> list[Option]:
+def options_from_build_files(project: Project, root: Path, unit: str) -> Built:
     """From the nearest folder, at or above the unit, that holds a Makefile or CMakeLists.txt."""
     folder = unit
     while folder:
         folder = posixpath.dirname(folder)
         for name in MAKEFILE_NAMES:
             if _has_text(project, path := posixpath.join(folder, name)):
-                return list(read_options(make_arguments(project, path, unit), root / folder))
+                words = make_arguments(project, path, unit)
+                return Built(list(read_options(words, root / folder)), runs_host_compiler(words))
         if _has_text(project, posixpath.join(folder, "CMakeLists.txt")):
             given = cmake_arguments(project, root.as_posix(), folder, unit)
-            return [option for at, words in given for option in read_options(words, root / at)]
-    return []
+            options = [option for at, words in given for option in read_options(words, root / at)]
+            return Built(options, _cmake_leaves_to_host(project, unit))
+    return Built([])
+
+
+def _cmake_leaves_to_host(project: Project, unit: str) -> bool:
+    source = project.source(unit)
+    is_plain = source is not None and not has_device_code(unit, source.text)
+    return is_plain and not mentions_macro(project, unit, "hipcc")
 
 
 def _has_text(project: Project, path: str) -> bool:

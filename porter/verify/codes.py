@@ -35,3 +35,34 @@ PTX_NOT_COMPARED = FindingKind(
     "Follow the message. Give missing folders and macros with -I and -D, or through"
     " compile_commands.json.",
 )
+LINK_ERROR = FindingKind(
+    "link-error",
+    "error",
+    "The port compiles, but does not link.",
+    "A symbol or a library is missing, or is there twice. It is shown where the sources first name"
+    " the symbol.",
+    "See that the file which defines the symbol is compiled, with -fgpu-rdc if the symbol is device"
+    " code, and that ROCm's libraries are on the link line.",
+)
+BUILD_FAILED = FindingKind(
+    "build-failed",
+    "error",
+    "The command of `porter verify --build` failed, with no error from a compiler or a linker.",
+    "The port does not build until this is fixed.",
+    "Follow the message. `porter verify -v` prints all that the build said.",
+)
+KERNELS_NOT_COMPILED = FindingKind(
+    "kernels-not-compiled",
+    "warning",
+    "The HIP compiler never saw a file's kernels: the build left the file out, or an #if hid them.",
+    "Nothing shows that these kernels compile, and a program that needs them may have none.",
+    "If they belong in the program, turn them on: with the build's own option under --build, and"
+    " otherwise with -D. If they do not, leave the file out with --exclude.",
+)
+OPTION_UNKNOWN = FindingKind(
+    "option-unknown",
+    "warning",
+    "A unit needs a header or a macro from its build, which porter could not work out.",
+    "The unit was not checked. This shows no fault in the port.",
+    "Run the real build with `porter verify --build`, or give what is missing with -I or -D.",
+)

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import re
+import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +22,8 @@ _PLAIN_DIAGNOSTICS = (
     "-w -fno-color-diagnostics -fno-caret-diagnostics -ferror-limit=100"
     " -ftemplate-backtrace-limit=0 -fmacro-backtrace-limit=0 -fdiagnostics-show-note-include-stack"
 ).split()
+_PLAIN_FOR_GCC = ["-w", "-fdiagnostics-color=never", "-ftemplate-backtrace-limit=0"]
+_ONLY_FOR_HIPCC = re.compile(r"-f(?:no-)?(?:gpu|hip|cuda)|--(?:offload|cuda|hip|rocm)|-Xarch|-ivfs")
 # -fgpu-rdc would stop at bitcode. This generates code for functions that no kernel here calls.
 _KEEP_DEVICE_FUNCTIONS = ["-mllvm", "-amdgpu-internalize-symbols=0"]
 
@@ -47,29 +51,50 @@ class Result(NamedTuple):
 def jobs_for(
     unit: CompileUnit, root: Path, hipcc: Path, targets: Sequence[str], flags: Sequence[str]
 ) -> list[Job]:
-    """`flags` are the user's: their folders are searched first, and their macros set last."""
-    is_c = unit.dialect == "c"
+    device = ["--cuda-device-only"]
+    if SEPARATE_COMPILATION in unit.options:
+        device += _KEEP_DEVICE_FUNCTIONS
+    sides = {name: [*device, f"--offload-arch={name}"] for name in targets}
+    sides[HOST] = ["--cuda-host-only", f"--offload-arch={targets[0]}"]
+    return [
+        Job(unit, side, hip_command(unit, root, hipcc, [*flags, *more]))
+        for side, more in sides.items()
+    ]
+
+
+def hip_command(unit: CompileUnit, root: Path, hipcc: Path, flags: Sequence[str]) -> list[str]:
+    start = [str(hipcc), "-O1", *_PLAIN_DIAGNOSTICS, "-std=c++17"]
+    return [*start, *_arguments(unit, root, flags)]
+
+
+def host_job(unit: CompileUnit, root: Path, hipcc: Path, flags: Sequence[str]) -> Job:
+    """For plain C or C++, by the compiler that a build would take, in its default standard."""
+    variable, default = ("CC", "cc") if unit.dialect == "c" else ("CXX", "c++")
+    compiler = os.environ.get(variable, "").split() or [default]
+    rocm = ["-D__HIP_PLATFORM_AMD__=1", f"-idirafter{hipcc.resolve().parent.parent / 'include'}"]
+    flags = [flag for flag in flags if not _ONLY_FOR_HIPCC.match(flag)]
+    return Job(unit, HOST, [*compiler, *_PLAIN_FOR_GCC, *_arguments(unit, root, flags), *rocm])
+
+
+def _arguments(unit: CompileUnit, root: Path, flags: Sequence[str]) -> list[str]:
+    """Of the `flags`, the folders are searched first, and the macros set last."""
     options = [
         str(option)
         for option in unit.options
         if option != SEPARATE_COMPILATION
-        and (option.name != "-std=" or ("+" in option.value) != is_c)
+        and (option.name != "-std=" or ("+" in option.value) != (unit.dialect == "c"))
     ]
     folders = [flag for flag in flags if flag.startswith("-I")]
-    common = [str(hipcc), "-c", "-O1", *_PLAIN_DIAGNOSTICS, *([] if is_c else ["-std=c++17"])]
-    common += [*unit.shadow, *folders, *options, *(flag for flag in flags if flag not in folders)]
-    source = ["-x", unit.dialect, str(root / unit.path)]
-    host = [*common, f"--offload-arch={targets[0]}", "--cuda-host-only"]
-    if unit.dialect != "hip":
-        headers = hipcc.resolve().parent.parent / "include"
-        plain = ["-D__HIP_PLATFORM_AMD__=1", f"-idirafter{headers}"]
-        return [Job(unit, HOST, [*host, *plain, *source])]
-    device = [*common, "--cuda-device-only"]
-    if SEPARATE_COMPILATION in unit.options:
-        device += _KEEP_DEVICE_FUNCTIONS
+    others = [flag for flag in flags if flag not in folders]
     return [
-        *(Job(unit, name, [*device, f"--offload-arch={name}", *source]) for name in targets),
-        Job(unit, HOST, [*host, *source]),
+        "-c",
+        *unit.shadow,
+        *folders,
+        *options,
+        *others,
+        "-x",
+        unit.dialect,
+        str(root / unit.path),
     ]
 
 
@@ -120,11 +145,42 @@ class Runner:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                env={**os.environ, "HIP_PLATFORM": "amd", "TMPDIR": str(self._scratch)},
+                env={
+                    **os.environ,
+                    "HIP_PLATFORM": "amd",
+                    "LC_ALL": "C",
+                    "TMPDIR": str(self._scratch),
+                },
                 start_new_session=True,
             )
         except OSError as error:
             raise PorterError(f"cannot run {command[0]}: {error.strerror}") from error
+
+
+def run_command(
+    command: str, folder: Path, variables: dict[str, str], timeout: float | None
+) -> tuple[str, str]:
+    """All that a shell command printed, and how it failed, if it did."""
+    process = subprocess.Popen(
+        command,
+        shell=True,
+        executable=shutil.which("bash"),
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env={**os.environ, "HIP_PLATFORM": "amd", **variables},
+        start_new_session=True,
+    )
+    try:
+        output = process.communicate(timeout=timeout)[0]
+        return os.fsdecode(output), _failure(process.returncode, wrote_object=True)
+    except subprocess.TimeoutExpired:
+        _kill(process)
+        return os.fsdecode(process.communicate()[0]), f"took more than {timeout:g} seconds"
+    finally:
+        if process.poll() is None:  # an interruption
+            _kill(process)
 
 
 def _failure(status: int, wrote_object: bool) -> str:

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from porter.buildfiles.programs import runs_host_compiler
 from porter.encoding import read_text, text_of
 from porter.errors import PorterError
-from porter.verify.flags import Option, read_options
+from porter.verify.flags import Built, read_options
 
 NAME = "compile_commands.json"
 
@@ -36,23 +37,24 @@ def find_database(root: Path, given: Path | None) -> Path | None:
 
 def read_database(
     database: Path, root: Path, paths: Collection[str], may_have_moved: bool
-) -> dict[str, list[Option]]:
+) -> dict[str, Built]:
     """The options of each of `paths` that the database lists."""
     entries = list(_entries(database))
     original = _original_root(entries, root, paths) if may_have_moved else root
-    found: dict[str, list[Option]] = {}
+    found: dict[str, Built] = {}
     for entry in entries:
         if not entry.file.is_relative_to(original):
             continue
         path = entry.file.relative_to(original).as_posix()
         if path in paths and path not in found:
             options = read_options(_with_response_files(entry, original, root), entry.folder)
-            found[path] = [
+            moved = [
                 option._replace(value=str(_moved(Path(option.value), original, root)))
                 if option.is_path
                 else option
                 for option in options
             ]
+            found[path] = Built(moved, runs_host_compiler(entry.words))
     return found
 
 

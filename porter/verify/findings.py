@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from porter.engine.file import locate
-from porter.languages import is_support_header
+from porter.languages import C_FAMILY, is_support_header, language_of_path
 from porter.model import Finding, FindingKind, Span
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
 from porter.syntax.source import Source
 from porter.verify.advice import advice_for
-from porter.verify.codes import COMPILE_ERROR, COMPILER_FAILED
+from porter.verify.codes import COMPILE_ERROR, COMPILER_FAILED, LINK_ERROR, OPTION_UNKNOWN
 from porter.verify.compiler import HOST, Result
 from porter.verify.diagnostics import Diagnostic, Location, read_errors
 from porter.verify.flags import SEPARATE_COMPILATION
-from porter.verify.units import CompileUnit
+from porter.verify.unknown_options import unknown_option
 
 _UNDEFINED_SYMBOL = re.compile(r"undefined (?:\w+ )?symbol: ")
-_SYMBOL = re.compile(r"(?:symbol: |in (?:function )?'?)(?:[^(']*[ :])?(\w+)(?:[(<']|$)")
+_SYMBOL = re.compile(r"(?:symbol: |`|in (?:function )?'?)(?:[^('<]*[ :])?(\w+)(?:[(<']|$)")
 _WORD = re.compile(r"\w*")
 _LONGEST_MESSAGE = 600
 
@@ -46,23 +46,34 @@ def problems_in(result: Result, project: Project, root: Path) -> list[Problem]:
         )
         advice = "Run the command that -v prints to see why."
         return [Problem(unit.path, 0, COMPILER_FAILED, f"{message.rstrip('.')}. {advice}")]
-    if SEPARATE_COMPILATION in unit.options:  # Another unit may define the symbol.
-        errors = [error for error in errors if not _UNDEFINED_SYMBOL.match(error.message)]
-    return [_problem(error, unit, project, root) for error in errors]
+    if result.job.side != HOST and SEPARATE_COMPILATION in unit.options:
+        errors = [error for error in errors if not is_undefined_symbol(error)]  # the link will tell
+    if unknown := unknown_option(errors, unit.path, project):
+        error, message = unknown
+        problem = problem_for(error, [unit.path], project, root)
+        return [problem._replace(code=OPTION_UNKNOWN, message=message)]
+    return [problem_for(error, [unit.path], project, root, bool(unit.shadow)) for error in errors]
 
 
-def _problem(error: Diagnostic, unit: CompileUnit, project: Project, root: Path) -> Problem:
-    places = [*filter(None, [error.place]), *error.uses, *error.notes, *error.includes]
-    own = next(_own_places(places, project, root), None)
+def is_undefined_symbol(error: Diagnostic) -> bool:
+    return bool(_UNDEFINED_SYMBOL.match(error.message))
+
+
+def problem_for(
+    error: Diagnostic, units: Sequence[str], project: Project, root: Path, keeps_cuda: bool = False
+) -> Problem:
+    """An error with no line goes where one of the `units` names its symbol, or atop the first."""
+    own = next(_own_places(error.places, project, root), None)
     message = error.message[:_LONGEST_MESSAGE].rstrip(". ")
     if error.place and (not own or own[0] != error.place):
         message += f" (in {Path(error.place.file).name}:{error.place.line})"
-    advice = advice_for(error.message, project.tables, bool(unit.shadow))
+    advice = advice_for(error.message, project.tables, keeps_cuda)
     if advice:
         message += f"{'' if message.endswith('?') else '.'} {advice}"
     if own:
         return Problem(own[1].path, _offset(own[1], own[0]), COMPILE_ERROR, message)
-    return Problem(*_first_mention(error.message, unit.path, project), COMPILE_ERROR, message)
+    code = LINK_ERROR if error.is_link and len(units) > 1 else COMPILE_ERROR
+    return Problem(*_first_mention(error.message, units, project), code, message)
 
 
 def _own_places(
@@ -87,14 +98,16 @@ def _offset(source: Source, place: Location) -> int:
     return start + next((at for at, size in enumerate(lengths) if size >= place.column - 1), 0)
 
 
-def _first_mention(message: str, unit: str, project: Project) -> tuple[str, int]:
+def _first_mention(message: str, units: Sequence[str], project: Project) -> tuple[str, int]:
     """The linker and the code generator name a symbol rather than a line."""
-    symbol, source = _SYMBOL.search(message), project.source(unit)
-    if symbol and source:
-        for visible in VisibleFiles(source, project).visible:
-            if not is_support_header(visible.path) and (places := visible.occurrences(symbol[1])):
-                return visible.path, places[0].start
-    return unit, 0
+    symbol = _SYMBOL.search(message)
+    sources = [s for s in map(project.source, units) if s and language_of_path(s.path) in C_FAMILY]
+    if len(sources) == 1:
+        sources = [*VisibleFiles(sources[0], project).visible]
+    for source in sources if symbol else ():
+        if symbol and not is_support_header(source.path) and (at := source.occurrences(symbol[1])):
+            return source.path, at[0].start
+    return units[0], 0
 
 
 def without_repeats(

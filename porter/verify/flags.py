@@ -48,6 +48,13 @@ class Option(NamedTuple):
 SEPARATE_COMPILATION = Option(relocatable.HIPCC_OPTION)
 
 
+class Built(NamedTuple):
+    """How the build compiles a unit. `by_host` is false where that is not known."""
+
+    options: list[Option]
+    by_host: bool = False
+
+
 def read_options(words: Iterable[str], folder: Path) -> Iterator[Option]:
     """All else is dropped, so build files cannot make the compiler load a plug-in or write."""
     pending = list(words)[::-1]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,9 +20,13 @@ from porter.project.mode import has_device_code
 from porter.settings import Settings
 from porter.syntax.source import Source
 from porter.tables import load_tables
-from porter.verify.compiler import Job, Runner, jobs_for
-from porter.verify.findings import Problem, as_finding, problems_in, without_repeats
+from porter.verify.codes import LINK_ERROR
+from porter.verify.compiler import HOST, Job, Runner, hip_command, host_job, jobs_for
+from porter.verify.device_link import undefined_symbols
+from porter.verify.findings import Problem, as_finding, problem_for, problems_in, without_repeats
 from porter.verify.flags import SEPARATE_COMPILATION, read_options
+from porter.verify.hidden_kernels import hidden_kernels, may_hide_kernels, own_kernel_count
+from porter.verify.mirror import make_mirror
 from porter.verify.nvidia import Comparison, Versions, compare_ptx, find_nvcc
 from porter.verify.units import CompileUnit, find_units
 
@@ -35,6 +40,19 @@ class Compilation(NamedTuple):
     timeout: float | None = 900
 
 
+class Build(NamedTuple):
+    """The run of a project's own build. `failure` says how it ended, and is empty if well.
+
+    It gave `compiled` units to the HIP compiler, and `missed` some files that have kernels.
+    """
+
+    failure: str
+    output: str
+    targets: list[str]
+    compiled: int
+    missed: int
+
+
 class Verdict(NamedTuple):
     """`failed` holds one failing command for each unit that has any.
 
@@ -42,9 +60,10 @@ class Verdict(NamedTuple):
     """
 
     units: list[str]
-    failed: dict[str, Job]
+    failed: dict[str, str]
     findings: list[Finding]
     ptx: Comparison | None = None
+    build: Build | None = None
 
 
 def verify_tree(
@@ -77,7 +96,7 @@ def _units_for_nvcc(original: Tree, settings: Settings, how: Compilation) -> lis
     folders = [option for option in given if option.name == "-I"]
     return [
         unit._replace(options=[*folders, *unit.options, *given])
-        for unit in find_units(original, _project(original, settings), how.database)
+        for unit in find_units(original, project_of(original, settings), how.database)
         if language_of_path(unit.path) != "hip"
         and has_device_code(unit.path, text_of(original.read(unit.path)))
     ]
@@ -89,7 +108,7 @@ def _verify(port: Port, how: Compilation, progress: Progress | None) -> Verdict:
         tree = _as_ported(port, scratch)
         how = how._replace(flags=[*how.flags, *_overlay(tree, scratch)])
         units, failed, problems = _compile(tree, port.settings, how, scratch, progress)
-    original = _project(port.tree, port.settings)
+    original = project_of(port.tree, port.settings)
     edits = {file.path: file.replacements for file in port.files}
     findings = set()
     for problem in problems:
@@ -113,7 +132,7 @@ def original_offset(offset: int, original: str, replacements: Sequence[Replaceme
     return offset - shift
 
 
-def _project(tree: Tree, settings: Settings) -> Project:
+def project_of(tree: Tree, settings: Settings) -> Project:
     paths = [*tree.selected, *tree.others, *tree.neighbours]
     return Project(paths, tree.read, load_tables(settings.maps))
 
@@ -147,25 +166,62 @@ def _overlay(tree: Tree, scratch: Path) -> list[str]:
     return [f"-ivfsoverlay{overlay}"] if files else []
 
 
+def _in_mirror(jobs: list[Job], tree: Tree, top: Path) -> list[Job]:
+    """gcc has no overlay, so it reads a port that is only in memory from a mirror under `top`."""
+    if not (jobs and tree.in_memory) or top.is_relative_to(tree.root):
+        return jobs
+    make_mirror(tree.root, tree.in_memory, top)
+    inside = re.compile(rf"^(-[\w]*)?(?={re.escape(str(tree.root))}(?:/|$))")
+    return [
+        job._replace(command=[inside.sub(lambda m: f"{m[0]}{top}", word) for word in job.command])
+        for job in jobs
+    ]
+
+
 def _compile(
     tree: Tree, settings: Settings, how: Compilation, scratch: Path, progress: Progress | None
-) -> tuple[list[str], dict[str, Job], list[Problem]]:
-    project = _project(tree, settings)
+) -> tuple[list[str], dict[str, str], list[Problem]]:
+    project, root, workers = project_of(tree, settings), tree.root, settings.jobs or cores()
     units = find_units(tree, project, how.database)
     flags = [flag for flag in how.flags if flag != str(SEPARATE_COMPILATION)]
     if len(flags) < len(how.flags):
         units = [unit._replace(options=[*unit.options, SEPARATE_COMPILATION]) for unit in units]
     targets = [target.name for target in settings.targets]
-    jobs = [job for unit in units for job in jobs_for(unit, tree.root, how.hipcc, targets, flags)]
-    failed: dict[str, Job] = {}
+    on_gpu = (unit for unit in units if unit.dialect == "hip")
+    jobs = [job for unit in on_gpu for job in jobs_for(unit, root, how.hipcc, targets, flags)]
+    top = scratch / "mirror"
+    jobs += _in_mirror(
+        [host_job(u, root, how.hipcc, flags) for u in units if u.dialect != "hip"], tree, top
+    )
+    failed: dict[str, str] = {}
     found: list[tuple[str, Problem]] = []
     done = set()
-    for result in Runner(scratch, how.timeout).run_all(jobs, settings.jobs or cores()):
-        job = result.job
-        for problem in problems_in(result, project, tree.root):
-            failed.setdefault(job.unit.path, job)
+    needs_link = False
+    for result in Runner(scratch, how.timeout).run_all(jobs, workers):
+        result = result._replace(output=result.output.replace(str(top), ""))
+        job, problems = result.job, problems_in(result, project, root)
+        for problem in problems:
+            failed.setdefault(job.unit.path, shlex.join(job.command))
             found.append((job.side, problem))
+        needs_link |= bool(result.failure and not problems)
         done.add(job.unit.path)
         if progress:
             progress(len(done), len(units))
-    return [unit.path for unit in units], failed, list(without_repeats(found, targets))
+    problems = list(without_repeats(found, targets))
+
+    expand = [*flags, "-E", "--cuda-host-only", f"--offload-arch={targets[0]}"]
+    guarded = [
+        unit for unit in units if unit.path not in failed and may_hide_kernels(unit, project)
+    ]
+    jobs = [Job(u, HOST, hip_command(u, root, how.hipcc, expand)) for u in guarded]
+    for result in Runner(scratch, how.timeout, own_kernel_count).run_all(jobs, workers):
+        problems += [hidden_kernels(result.job.unit, project)] if result.product == "0" else []
+
+    linked = [u for u in units if u.dialect == "hip" and SEPARATE_COMPILATION in u.options]
+    paths = [unit.path for unit in linked]
+    # The symbol may be in a unit that did not compile, or in one that was not asked for.
+    if needs_link and failed.keys().isdisjoint(paths) and not tree.neighbours:
+        link = (how.hipcc, targets[0], flags, scratch, workers, how.timeout)
+        errors = undefined_symbols(linked, root, *link)
+        problems += [problem_for(e, paths, project, root)._replace(code=LINK_ERROR) for e in errors]
+    return [unit.path for unit in units], failed, problems

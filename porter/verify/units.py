@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from porter.languages import C_FAMILY, is_header, is_support_header, language_of_path
+from porter.model import Span
 from porter.project.discover import Tree
 from porter.project.index import Project
 from porter.project.mode import MARKER, kept_root, shadow_flags
@@ -54,12 +55,26 @@ def find_units(tree: Tree, project: Project, database: Path | None) -> list[Comp
         built = (
             listed[path] if path in listed else options_from_build_files(project, tree.root, path)
         )
-        options = [option for option in built if not is_cuda_toolkit(option, tree.root)]
+        options = [option for option in built.options if not is_cuda_toolkit(option, tree.root)]
+        if built.by_host and language_of_path(path) == "cpp" and not is_header(path):
+            dialect = "c" if path.endswith(".c") else "c++"
         options += dict.fromkeys(_include_folders(files, tree.root))
         kept = tree.root if MARKER in tree.in_memory else kept_root(tree.root / path)
         shadow = shadow_flags(kept, path, files.source.text) if kept else []
         units.append(CompileUnit(path, dialect, options, shadow))
     return units
+
+
+def kernels_in(source: Source) -> list[Span]:
+    """The names of the kernels that the file defines, in any branch."""
+    if "__global__" not in source.names:
+        return []
+    functions = (function for function in source.outline.functions if function.body)
+    return [
+        f.name_span
+        for f in functions
+        if "__global__" in source.code[f.span.start : f.name_span.start]
+    ]
 
 
 def _is_only_included(files: VisibleFiles, tree: Tree) -> bool:
