@@ -15,6 +15,11 @@ FORCED_HEADER = "cuda_runtime.h"
 
 _UNIT = r"c|cc|cp|cpp|cxx|c\+\+"
 _HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|impl|def"
+_NO_SOURCE = (
+    "obj|so|gch|pch|ii|bc|ll|asm|dep|depend|lo|plo|po|tmp|rsp|gcov|gcda|gcno|cubin|fatbin|bin|out|log"
+    "|orig|rej|bak|backup|old|new|save|sw.|patch|diff|expected|ref|txt|md|rst|html?|pdf|tex|json|xml"
+    "|ya?ml|gz|xz|zip|png|svg|dvc|license|meta"
+)
 _MESON = r"meson\.build|meson_options\.txt|meson\.options"
 _AUTOCONF = r"configure\.(?:ac|in)|acinclude\.m4|.*(?:cuda|nvcc|gpu).*\.m4"
 _PATTERNS: dict[Language, str] = {
@@ -32,6 +37,10 @@ _PATTERNS: dict[Language, str] = {
     r"|cmake(?:user)?presets\.json",
     "ptx": r".*\.ptx",
 }
+# A source under one more suffix, as in `solver.cpp.cuda`, which a build copies or links into place.
+_OWN_SUFFIX = re.compile(
+    rf".*\.(?:cuh?|c|cc|cpp|cxx|h|hpp)\.(?!(?:{_NO_SOURCE})$)[a-z][a-z_]+", re.S
+)
 _ANY = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)
 
 _SHELL_LINE = re.compile(r"#![^\n]*[/ ](?:ba|da|k|z)?sh\b")
@@ -44,7 +53,9 @@ def language_of_path(path: str) -> Language | None:
     if name in ("make.inc", "makefile.inc", "makefile.def"):
         return "make"
     match = _ANY.fullmatch(name)
-    return next(language for language in _PATTERNS if match[language]) if match else None
+    if not match:
+        return "cpp" if _OWN_SUFFIX.fullmatch(name) else None
+    return next(language for language in _PATTERNS if match[language])
 
 
 def is_meson(path: str) -> bool:

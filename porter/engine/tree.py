@@ -2,8 +2,12 @@
 
 import gc
 import os
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from hashlib import sha256
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from porter import support
@@ -30,6 +34,8 @@ Progress = Callable[[int, int], None]
 # The views that porting builds of a larger file take too much memory to keep.
 _MOST_CHARACTERS_KEPT = 3_000_000
 _MUST_BE_TEXT = ("cuda", "cpp", "make", "cmake")
+_MOST_FILES_BEHIND_A_LINK = 500
+_SAYS_CUDA = re.compile(rb"\bcuda[A-Z_.]|__global__|__device__")
 _FEWEST_FILES_FOR_WORKERS = 96
 _FEWEST_BYTES_FOR_WORKERS = 300_000
 
@@ -176,7 +182,7 @@ def port_tree(
     for folder, cause in tree.unreadable.items():
         files.append(_not_ported(folder, UNREADABLE_FILE, f"cannot read it: {cause}"))
     for link in tree.links:
-        if language_of_path(link) == "cuda" and _leaves(tree, link):
+        if _leaves(tree, link) and _leads_to_cuda(tree.root / link):
             files.append(_not_ported(link, SKIPPED_FILE, "it is a link that leaves the tree"))
     files += [_of_support(file, wanted) for file in support_files(tree, needs, settings)]
     by_path = {file.path: file for file in files}
@@ -185,6 +191,18 @@ def port_tree(
 
 def _leaves(tree: Tree, link: str) -> bool:
     return not os.path.realpath(tree.root / link).startswith(f"{tree.root}{os.sep}")
+
+
+def _leads_to_cuda(link: Path) -> bool:
+    """Looks only so far, since a link may lead to a whole disk."""
+    below = (Path(folder, name) for folder, _, names in os.walk(link) for name in names)
+    for file in islice(chain([link], below), _MOST_FILES_BEHIND_A_LINK):
+        language = language_of_path(file.name)
+        with suppress(OSError):
+            is_source = language == "cpp" and file.is_file()
+            if language == "cuda" or (is_source and _SAYS_CUDA.search(read_file(file) or b"")):
+                return True
+    return False
 
 
 def _port_files(worker: Worker, paths: list[str]) -> Iterator[FilePort]:

@@ -99,6 +99,7 @@ def discover(
         if path.is_dir():
             ignores = _outer_ignores(path, root if is_part else None)
             _walk(tree, relative, ignores, excluded, skip)
+            tree.selected.extend(_tracked_anyway(tree, excluded))
         else:
             (tree.others if excluded and excluded(relative) else tree.selected).append(relative)
             tree.neighbours.extend(() if is_part else _neighbours(root, path.parent))
@@ -110,6 +111,17 @@ def discover(
         found[:] = sorted(set(found))
     tree.others[:] = sorted(set(tree.others).difference(tree.selected))
     return tree
+
+
+def _tracked_anyway(tree: Tree, excluded: _Matcher | None) -> set[str]:
+    ignored = {p for p in tree.others if language_of_path(p) and not (excluded and excluded(p))}
+    if not ignored:
+        return set()
+    from porter.project.tracked import tracked_files
+
+    environments = (p.removesuffix("pyvenv.cfg") for p in tree.others if p.endswith("/pyvenv.cfg"))
+    foreign = tuple(environments)
+    return {path for path in ignored & tracked_files(tree.root) if not path.startswith(foreign)}
 
 
 def discover_for_port(

@@ -30,14 +30,6 @@ _OWN_ROWS = (
     ("-code-ls --list-gpu-code", "", "--nvcc-step sm_80"),
     ("-G --device-debug", "", "-g --nvcc-debug"),
     ("-x", r"c|c\+\+", "-x {}"),
-    ("-o", ".+", "-o {}"),
-    ("-MF", ".+", "-MF {}"),
-    ("-MT", ".+", "-MT {}"),
-    ("-include", ".+", "-include {}"),
-    ("-I", ".+", "<each -I>"),
-    ("-L", ".+", "<each -L>"),
-    ("-D", ".+", "<each -D>"),
-    ("-U", ".+", "<each -U>"),
     ("-ptx --ptx", "", "--nvcc-step ptx"),
 )
 # The sources may test these under CUDA's name, and HIP's headers test them under HIP's.
@@ -51,7 +43,10 @@ _TWIN_MACROS = (
 @cache
 def _rows() -> list[Flag]:
     macros = [sign + name for name in _TWIN_MACROS for sign in ("-D", "-U")]
-    own = [*_OWN_ROWS, *((word, "", f"{word} {word.replace('CUDA', 'HIP')}") for word in macros)]
+    own = [*_OWN_ROWS]
+    for word in macros:
+        twin = word.replace("CUDA", "HIP")
+        own += [(word, "", f"{word} {twin}"), (word, ".+", f"{word}={{}} {twin}={{}}")]
     flags = (Flag(tuple(nvcc.split()), value, hip, False, "", "") for nvcc, value, hip in own)
     return [*flags, *FLAGS]
 

@@ -30,7 +30,8 @@ _NAMES_CPP_STANDARD = any_word(r"--?std\b.*\+\+|c\+\+")
 _NAMES_ROCTX = any_word(rf".*(?:{nvtx.NAMED.pattern})")
 _ALLOWS_NARROWING = any_word(rf"{flags.ALLOW_NARROWING}\Z")
 _IS_POSITION_INDEPENDENT = any_word(r".*-f(?:PIC|pic|PIE)")
-_DEVICE_LINK = any_word(r"(?:-dlink|--device-link|--emit-static-lib)\Z")
+_WARNINGS_STOP = any_word(r"-Werror\Z")
+DEVICE_LINK = any_word(r"(?:-dlink|--device-link|--emit-static-lib)\Z")
 _HOLDS_OPTIONS = re.compile(r"(?i)(?<!LD)(?<!LD_)(?<!LINK)FLAGS$|OPTS$|OPTIONS$")
 # The warnings are for what gcc accepts in C and clang refuses.
 _AS_C = "-x c -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion"
@@ -117,6 +118,8 @@ class Additions:
         ):
             option = f"-I{self.rocm}/include {flags.PLATFORM_DEFINE}"
             yield option, "Host files need HIP's headers, which ask for the platform."
+        if call.compiles and call.has(_WARNINGS_STOP) and self._includes_gpu_headers(call):
+            yield flags.ALLOW_UNCHECKED, "HIP warns of each status that is not checked."
         if call.links and call.has(_names_rocm_library) and not call.has(_names_toolkit_libraries):
             yield f"-L{self.rocm}/lib", "ROCm's libraries are not on the linker's own path."
 
@@ -185,7 +188,7 @@ class Additions:
 
 @per_project
 def _has_device_link(project: Project, build: Build) -> bool:
-    return any(call.on_gpu and call.has(_DEVICE_LINK) for call in build.calls)
+    return any(call.on_gpu and call.has(DEVICE_LINK) for call in build.calls)
 
 
 @per_project

@@ -3,12 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from porter.analysis.builds import flags
+from porter.analysis.builds import codes, flags
 from porter.buildfiles.build import Build
 from porter.buildfiles.script import Statement
-from porter.buildfiles.words import references
+from porter.buildfiles.words import Word, references
+from porter.model import Remark
+from porter.settings import Settings
+from porter.targets import DEFAULT_ARCH
 
 NVIDIA_ARCHITECTURE = re.compile(r"\"?(?:sm|compute)_\d+[af]?\"?")
+_FOR_CMAKE = re.compile(
+    r"-D ?CMAKE_CUDA_ARCHITECTURES(?::STRING)?="
+    r"(?:(\\?[\"'])(?:[\w;,-]|\$[({][^(){}]*[)}]|\$\w+)+\1|(?:\\?[\w;,-]|\$[({][^(){}]*[)}]|\$\w+)+)"
+)
 _ANY_ARCHITECTURE = re.compile(r"\"?(?:(?:sm_|compute_)?\d{2,3}[af]?|native|gfx[\w,]+)\"?")
 
 
@@ -44,6 +51,27 @@ def architecture_variables(statements: list[Statement], build: Build, path: str)
         for name in candidates
         if name in in_options or NVIDIA_ARCHITECTURE.fullmatch(values[name][0].texts[0])
     }
+
+
+def with_cmake_targets(word: str, targets: str) -> str:
+    """AMD's `targets` in place of the architectures that a script gives CMake, in a string too."""
+    listed = targets.replace(",", ";")
+
+    def replaced(option: re.Match[str]) -> str:
+        before = word[: option.start()]
+        is_in_string = before.count('"') % 2 or before.count("'") % 2
+        return "-DCMAKE_HIP_ARCHITECTURES=" + (listed if is_in_string else f'"{listed}"')
+
+    return _FOR_CMAKE.sub(replaced, word)
+
+
+def earlier_targets(settings: Settings, default: Word) -> Iterator[Remark]:
+    """A default that an earlier port wrote is the user's by now, so another `--arch` leaves it."""
+    written = re.findall(r"\bgfx\w+", default.text)
+    asked = [target.name for target in settings.targets]
+    if written and set(written) != set(asked) and settings.arch != DEFAULT_ARCH:
+        message = f"the build's default stays {','.join(written)}; edit it to get {','.join(asked)}"
+        yield codes.ARCHITECTURE.at(default.span, message)
 
 
 def _readers(statements: list[Statement]) -> dict[str, set[str]]:

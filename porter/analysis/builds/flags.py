@@ -1,7 +1,7 @@
 """Translating a list of nvcc options, in any build language, by `mappings/builds/flags.tsv`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -16,9 +16,21 @@ ARCH = "<arch>"
 PLATFORM_DEFINE = "-D__HIP_PLATFORM_AMD__"
 OPTIMISE_DEVICE = "-Xarch_device -O3"
 ALLOW_NARROWING = "-Wno-narrowing"
+ALLOW_UNCHECKED = "-Wno-unused-result"
 
 _COMMA = re.compile(r"(?<!\\),(?![^(){}]{0,200}[)}])")
 _LIBRARY_FILE = re.compile(r"(.*/|-l:)lib([\w-]+)\.(?:so[.\d]*|a)")
+_JOINED_THREADS = re.compile(r"(?<=^-t)(?=\d+$)")
+_NEXT_MACRO = re.compile(r"[A-Z_][A-Z0-9_]*|[A-Za-z_]\w*=[^\"']*")
+LINE_TABLES = "-gline-tables-only"
+# clang takes the last of two options. With nvcc, the second here wins wherever it stands.
+_GIVES_WAY = {
+    "-fno-hip-fp32-correctly-rounded-divide-sqrt": re.compile(
+        r"-prec-(?:div|sqrt)[= ]+(?:true|1)\b"
+    ),
+    "-fgpu-flush-denormals-to-zero": re.compile(r"-ftz[= ]+(?:false|0)\b"),
+    LINE_TABLES: re.compile(r"(?<![\w-])(?:-g[23]?|-G|--debug|--device-debug)(?![\w-])"),
+}
 _KEEPS_COMMAS = ("-Wl,", "-Wa,", "-Wp,")
 
 
@@ -54,15 +66,37 @@ def advice_for(option: str) -> str:
     return _rows()[option][0].advice
 
 
-def rewrites(words: Sequence[str], for_nvcc: bool) -> Iterator[Rewrite]:
-    """The changes to a list. Unless it is `for_nvcc`, only options that are nvcc's alone change."""
+def overruled_in(text: str) -> frozenset[str]:
+    """The options that a translation must not write, where this text holds other options."""
+    return frozenset(option for option, winner in _GIVES_WAY.items() if winner.search(text))
+
+
+def rewrites(
+    words: Sequence[str], for_nvcc: bool, overruled: Set[str] = frozenset()
+) -> Iterator[Rewrite]:
+    """The changes to a list. Unless it is `for_nvcc`, only options that are nvcc's alone change.
+
+    `overruled` is for the other lists that may reach the same command.
+    """
+    here: Set[str] | None = None
     at = 0
     while at < len(words):
         found = _option(words, at, for_nvcc) if "-" in words[at][:3] else None
         found = found or _library(words[at], at, for_nvcc)
+        if found and not _GIVES_WAY.keys().isdisjoint(found.words):
+            here = overruled_in(" ".join(words)) if here is None else here
+            found = _giving_way(found, here, overruled)
         if found and (found.advice or found.words != tuple(words[at : found.stop])):
             yield found
         at = found.stop if found else at + 1
+
+
+def _giving_way(rewrite: Rewrite, here: Set[str], elsewhere: Set[str]) -> Rewrite:
+    if rewrite.words == (LINE_TABLES,) and LINE_TABLES in elsewhere - here:
+        return rewrite._replace(words=("-Xarch_device", LINE_TABLES))  # -g may be for some builds
+    # An option that says so itself yields only to its own list: elsewhere may be another branch.
+    lost = here if rewrite.value else here | elsewhere
+    return rewrite._replace(words=tuple(word for word in rewrite.words if word not in lost))
 
 
 def translate(words: Sequence[str], for_nvcc: bool = True) -> list[str]:
@@ -88,7 +122,7 @@ def unquoted(word: str) -> str:
 
 
 def _option(words: Sequence[str], at: int, for_nvcc: bool) -> Rewrite | None:
-    name, equals, attached = unquoted(words[at]).partition("=")
+    name, equals, attached = _JOINED_THREADS.sub("=", unquoted(words[at])).partition("=")
     for row in _rows().get(name, ()):
         if not (for_nvcc or row.distinct) or (equals and not row.value):
             continue
@@ -113,9 +147,11 @@ def _apply(row: Flag, words: Sequence[str], at: int, stop: int, written: str) ->
         is_plain = len(old) == 2 and old[0] == "-Xlinker" and not re.search(r"[,\s]", value)
         new = old if is_plain else ("-Wl," + _quoted_as(written, ",".join(value.split())),)
     elif hip.startswith("<each "):
-        new = tuple(translate([hip[6:-1] + item for item in _COMMA.split(value)]))
-        if old[0] == "-l" and new == ("-l" + value,):
-            new = old
+        option = hip[6:-1]
+        listed = _items(option, value)
+        new = tuple(translate([option + item for item in listed]))
+        if new == (option + value,):
+            new = old if old[0] == option else (option + written,)
     else:
         new = tuple(word.replace("{}", written) for word in hip.split())
     if row.finding:
@@ -125,6 +161,13 @@ def _apply(row: Flag, words: Sequence[str], at: int, stop: int, written: str) ->
         message = f"{' '.join(old)} {outcome}: {row.advice}"
         advice = Advice(codes.FLAG, row.finding, message)
     return Rewrite(at, stop, new, value, advice)
+
+
+def _items(option: str, value: str) -> list[str]:
+    """nvcc takes a list. A macro's value may hold commas too, in quotes or behind a backslash."""
+    items = [item for item in _COMMA.split(value) if item]
+    is_list = option != "-D" or all(map(_NEXT_MACRO.fullmatch, items[1:]))
+    return items if is_list else [value]
 
 
 def _quoted_as(written: str, value: str) -> str:
@@ -157,8 +200,13 @@ def host_options(value: str) -> list[str]:
 
 
 def _library(word: str, at: int, for_nvcc: bool) -> Rewrite | None:
-    if for_nvcc and word[:2] in ("-l", "-I", "-L") and len(items := _COMMA.split(word[2:])) > 1:
-        return Rewrite(at, at + 1, tuple(translate([word[:2] + item for item in items if item])))
+    option, value = word[:2], word[2:]
+    if for_nvcc and "," in value and option in ("-l", "-I", "-L", "-D", "-U"):
+        if (items := _items(option, value)) != [value]:
+            return Rewrite(at, at + 1, tuple(translate([option + item for item in items])))
+        unescaped = re.sub(r"\\+,", ",", value)
+        if _items(option, unescaped) == [unescaped]:
+            return Rewrite(at, at + 1, (option + unescaped,))
     file = _LIBRARY_FILE.fullmatch(word) if "lib" in word else None
     name = file[2] if file else word[2:] if word.startswith("-l") else ""
     library = find_library(name) if name not in ("", "toolkit") else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import dropwhile
 
 from porter.analysis.builds import toolkit
 from porter.analysis.builds.dialects import ROCM_PATH
@@ -12,7 +13,12 @@ from porter.buildfiles.script_variables import ScriptVariables, words_of
 from porter.buildfiles.variables import Words, any_word
 from porter.buildfiles.words import sole_reference
 
-_ALTERS_FILES = re.compile(r"[@+-]*(?:rm|rmdir|mv|unlink|ln|chown|chmod|\$\(RM\))")
+_ALTERS_FILES = re.compile(
+    r"[@+-]*(?:(?:/usr)?/bin/)?(?:rm|rmdir|shred|mv|unlink|ln|chown|chmod|\$\(RM\))"
+)
+_RUNS_OTHERS = re.compile(
+    r"[@+-]*(?:.*/)?(?:docker|podman|ssh|(?:ba)?sh|su|env|xargs|chroot|eval|srun)"
+)
 _MAY_NAME_TOOLKIT = any_word(r"(?i).*(?:cuda|rocm_path|hpc_sdk)")
 
 
@@ -101,6 +107,12 @@ def _altered_files(statements: list[Statement]) -> Words:
     files = []
     for command in (statement for statement in statements if statement.kind == "command"):
         texts = [text for text in command.texts if text != "sudo"]
+        # It may be behind another program, as in `docker exec box rm` or `ssh host "rm ..."`.
+        if texts and not command.only_prints and _RUNS_OTHERS.fullmatch(texts[0]):
+            texts = [part for text in texts for part in text.strip("\"'").split()]
+            texts = list(dropwhile(lambda text: not _ALTERS_FILES.fullmatch(text), texts))
         if texts and _ALTERS_FILES.fullmatch(texts[0]):
             files += texts[-1:] if "ln" in texts[0] else texts
+        elif not {"-delete", "rm", "rmtree"}.isdisjoint(texts):  # `find`, or any other wrapper
+            files += texts
     return words_of(files)

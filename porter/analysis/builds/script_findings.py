@@ -108,7 +108,7 @@ def _is_stale_architecture(statement: Statement, architectures: set[str]) -> boo
 
 def _cmake_settings(statement: Statement) -> Iterator[Remark]:
     for word in statement.words:
-        if re.match(r"-DCMAKE_CUDA_(?!ARCHITECTURES=)", word.text):
+        if re.match(r"-DCMAKE_CUDA_(?!ARCHITECTURES[:=])", word.text):
             message = "the ported project reads CMAKE_HIP_ variables, and needs no compiler path"
             yield codes.UNTRANSLATED.at(word.span, message)
 

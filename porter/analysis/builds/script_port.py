@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 from porter.analysis.builds import codes, flags
 from porter.analysis.builds.additions import Additions
-from porter.analysis.builds.architectures import NVIDIA_ARCHITECTURE, architecture_variables
+from porter.analysis.builds.architectures import (
+    NVIDIA_ARCHITECTURE,
+    architecture_variables,
+    earlier_targets,
+    with_cmake_targets,
+)
 from porter.analysis.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.analysis.builds.heading import after_heading
 from porter.analysis.builds.nested_edits import outermost
@@ -52,6 +57,7 @@ def port_script(unit: Unit, dialect: Dialect) -> Iterator[Outcome]:
         outcomes += porter.outcomes()
         if porter.runs_nvcc():
             outcomes += Additions(unit, script.statements, build, dialect).outcomes()
+    outcomes += _other_default(unit, script.statements)
     outcomes = [o for o in outermost(outcomes) if not unit.is_frozen(o.at.start)]
     yield from _definitions(unit, script.statements, dialect, outcomes)
     yield from outcomes
@@ -70,6 +76,12 @@ def _definitions(
         at = after_heading(unit.source.text)
         reason = "ROCm's place and the GPU targets, which the environment can override."
         yield Change(Span(at, at), reason, [insertion(at, text)])
+
+
+def _other_default(unit: Unit, statements: list[Statement]) -> Iterator[Outcome]:
+    for statement in statements:
+        if statement.kind == "assignment" and statement.words and "ARCH" in statement.name.upper():
+            yield from earlier_targets(unit.settings, statement.words[0])
 
 
 class _Lacks(NamedTuple):
@@ -186,7 +198,7 @@ class _ScriptPorter:
             device_level=for_nvcc and not for_host and not debugs,
             platform=for_host and not any(t.startswith(flags.PLATFORM_DEFINE) for t in texts),
         )
-        for rewrite in flags.rewrites(texts, for_nvcc) if is_options else ():
+        for rewrite in flags.rewrites(texts, for_nvcc, self._overruled) if is_options else ():
             if rewrite.advice:
                 yield rewrite.advice.at(words[rewrite.first].span)
             if rewrite.words != tuple(texts[rewrite.first : rewrite.stop]):
@@ -250,8 +262,8 @@ class _ScriptPorter:
             text, lost = self.roots.in_rocm(text)
         if self._names_nvcc(statement, word):
             text = _NVCC.sub(lambda match: match[0].replace("nvcc", "hipcc"), text)
-        elif text.startswith("-DCMAKE_CUDA_ARCHITECTURES="):
-            text = f'-DCMAKE_HIP_ARCHITECTURES="{self.targets.replace(",", ";")}"'
+        elif "CMAKE_CUDA_ARCHITECTURES" in text:
+            text = with_cmake_targets(text, self.targets)
         elif text == "-O0" and lacks.device_level:
             text = f"-O0 {flags.OPTIMISE_DEVICE}"
         elif "," in text and statement.name in self._host_lists and statement.kind == "assignment":
@@ -270,6 +282,11 @@ class _ScriptPorter:
             any(self.build.variables.summaries(_sets_nvcc_variable))
             or any(any(flags.rewrites(s.texts, for_nvcc=False)) for s in self.statements)
         )
+
+    @cached_property
+    def _overruled(self) -> frozenset[str]:
+        running = (s for s in self.statements if not s.only_prints)
+        return flags.overruled_in(" ".join(text for s in running for text in s.texts))
 
     @cached_property
     def _host_lists(self) -> set[str]:

@@ -12,7 +12,7 @@ from porter.unit import Unit
 _CUDA_WORD = (
     r"nvcc|NVCC|cuda|CUDA|nvidia|\.cu\b|x[ =]cu\b|sm_|gencode|-Xcompiler|fast.math"
     r"|-l(?:cu|nv|npp|nccl|ineinfo)|-Xptxas|rregcount|--expt|-lambda|-arch[ =]"
-    r"|nvc\+\+|nvfortran|nvprof|ncu|nsys|cuobjdump|compute-sanitizer"
+    r"|gfx\d|nvc\+\+|nvfortran|nvprof|ncu|nsys|cuobjdump|compute-sanitizer"
 )
 
 
@@ -30,7 +30,15 @@ def _is_left_to_configure(unit: Unit) -> bool:
 
 @rule(languages=("make",), mode="plain")
 def makefile(unit: Unit) -> Iterable[Outcome]:
-    if not _may_concern_cuda(unit.source.text) or _is_left_to_configure(unit):
+    from porter.analysis.builds.stand_in import make_needs_stand_in
+
+    if _is_left_to_configure(unit):
+        return ()
+    if make_needs_stand_in(unit.project, unit.path):
+        from porter.analysis.builds.switch.scripts import switch_script
+
+        return switch_script(unit, "make")
+    if not _may_concern_cuda(unit.source.text):
         return ()
     from porter.analysis.builds.dialects import MAKE
     from porter.analysis.builds.script_port import port_script

@@ -4,9 +4,11 @@ import re
 
 from porter.analysis.builds import codes, flags
 from porter.analysis.builds.cmake.draft import Done, Draft
-from porter.analysis.builds.cmake.scope import DEFAULT_OPTIONS
+from porter.analysis.builds.cmake.scope import DEFAULT_OPTIONS, lacks_standard, stops_at_warnings
 from porter.analysis.builds.libraries import find_library
+from porter.project.index import Project
 from porter.settings import Settings
+from porter.unit import Unit
 
 ROCM_ROOT = "${CMAKE_HIP_COMPILER_ROCM_ROOT}"
 PLATFORM = f"add_compile_definitions({flags.PLATFORM_DEFINE.removeprefix('-D')})"
@@ -27,7 +29,16 @@ def default_targets(settings: Settings) -> str:
     return f'set(CMAKE_HIP_ARCHITECTURES "{targets}" CACHE STRING "AMD GPUs to build for")'
 
 
-def port_language(draft: Draft, settings: Settings) -> None:
+def _defaults(project: Project) -> list[str]:
+    lines = [_DEFAULTS]
+    if lacks_standard(project):
+        lines.append("set(CMAKE_HIP_STANDARD 17)  # ROCm's libraries need it")
+    if stops_at_warnings(project):
+        lines.append(f"add_compile_options({flags.ALLOW_UNCHECKED})  # HIP's status is nodiscard")
+    return lines
+
+
+def port_language(draft: Draft, unit: Unit) -> None:
     values = draft.values
     first = 1 if draft.name == "project" else 0
     if "CUDA" not in values[first:]:
@@ -35,13 +46,13 @@ def port_language(draft: Draft, settings: Settings) -> None:
     alone = draft.name == "project" and {"C", "CXX"}.isdisjoint(values[first:])
     # ROCm's packages test the C++ compiler.
     draft.texts[values.index("CUDA", first)] = "CXX HIP" if alone else "HIP"
-    draft.needs.append(default_targets(settings))
+    draft.needs.append(default_targets(unit.settings))
     if draft.name != "check_language":
-        draft.after.append(_DEFAULTS)
+        draft.after += _defaults(unit.project)
         draft.gives.append(_ENABLED)
 
 
-def port_find_package(draft: Draft, settings: Settings, done: Done) -> None:
+def port_find_package(draft: Draft, unit: Unit, done: Done) -> None:
     name, *options = draft.values or [""]
     if name not in ("CUDA", "CUDAToolkit"):
         _other_package(draft, name)
@@ -55,7 +66,7 @@ def port_find_package(draft: Draft, settings: Settings, done: Done) -> None:
     draft.needs.append(_SEARCH_ROCM)
     draft.gives += package("hip")
     if name == "CUDA" and not done.has_always_run(_ENABLED, draft.command):
-        enabling = [default_targets(settings), _ENABLED, _DEFAULTS]
+        enabling = [default_targets(unit.settings), _ENABLED, *_defaults(unit.project)]
         if "REQUIRED" in options:
             draft.needs[:0] = enabling
         else:

@@ -116,6 +116,11 @@ def _reads_capability(draft: Draft) -> bool:
     return draft.name in ("math", "list", "string") or "definitions" in draft.name
 
 
+def _is_root_name(name: str) -> bool:
+    row = find_name(name)
+    return f"${{{row.hip if row else name}}}" == language.ROCM_ROOT
+
+
 def _paths(draft: Draft, index: int, scope: CMakeScope) -> None:
     def root(reference: str) -> str | None:
         name = re.sub(r"^\$(?:ENV)?\{|\}$", "", reference)
@@ -125,9 +130,7 @@ def _paths(draft: Draft, index: int, scope: CMakeScope) -> None:
         ):
             return language.ROCM_ROOT
         values = scope.values(name)
-        is_root = values and (
-            language.ROCM_ROOT[2:-1] in values.references or values.passes(_IS_ROOT)
-        )
+        is_root = values and (any(map(_is_root_name, values.references)) or values.passes(_IS_ROOT))
         return reference if is_root else None
 
     text = draft.texts[index]

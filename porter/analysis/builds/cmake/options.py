@@ -47,6 +47,12 @@ class Options:
     def _string_variables(self) -> set[str]:
         return self.scope.feeding(lambda c: any(map(_STRING_OF_OPTIONS.match, c.values[:2])))
 
+    @cached_property
+    def _overruled(self) -> frozenset[str]:
+        """Not line tables: CMake would drop the second `-Xarch_device` that they need."""
+        text = " ".join(value for command in self.scope.commands for value in command.values)
+        return flags.overruled_in(text) - {flags.LINE_TABLES}
+
     def port(self, draft: Draft) -> None:
         command = draft.command
         if not _TAKES_OPTIONS.fullmatch(command.name) or "-" not in self.text_of(command.span):
@@ -74,7 +80,7 @@ class Options:
         found = [(index, item) for index in indices for item in items(draft.texts[index])]
         texts = [item.text for _, item in found]
         new: dict[int, dict[Word, list[str]]] = {}
-        for rewrite in flags.rewrites(texts, for_nvcc):
+        for rewrite in flags.rewrites(texts, for_nvcc, self._overruled):
             index, item = found[rewrite.stop - 1]
             if draft.name in _HOLDS_LIBRARIES and find_library(texts[rewrite.first][2:]):
                 continue  # libraries become targets, which know where they are

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from porter.analysis.builds import codes, nvtx
+from porter.analysis.builds.architectures import earlier_targets
 from porter.analysis.builds.cmake import language, targets
 from porter.analysis.builds.cmake.copies import drop_header_copies
 from porter.analysis.builds.cmake.draft import Done, Draft, outcomes
 from porter.analysis.builds.cmake.names import drop_setting, port_names
 from porter.analysis.builds.cmake.options import Options
-from porter.analysis.builds.cmake.scope import CMakeScope, enables_cuda
+from porter.analysis.builds.cmake.scope import CMakeScope, enables_cuda, is_rewritten
 from porter.analysis.builds.script_findings import tool_advice
 from porter.buildfiles.cmake_syntax import Command, first_syntax_error
 from porter.model import Outcome, Span
@@ -31,9 +32,10 @@ def port_cmake(unit: Unit) -> Iterator[Outcome]:
     if (offset := first_syntax_error(source)) is not None and "cuda" in source.text.lower():
         message = "CMake's grammar does not allow this, so check the port of what follows"
         yield codes.UNTRANSLATED.at(Span(offset, offset), message)
-    marks_sources = "LANGUAGE HIP" not in source.text and (
+    marks_sources = ("LANGUAGE HIP" not in source.text or is_rewritten(unit.project)) and (
         bool(cuda or _SAYS_CUDA.search(source.text)) or enables_cuda(unit.project)
     )
+    marked = targets.marked_sources(scope)
     options = Options(scope)
     own_functions = {c.values[0].lower() for c in scope.commands if _defines_function(c)}
     drafts: list[Draft] = []
@@ -46,7 +48,7 @@ def port_cmake(unit: Unit) -> Iterator[Outcome]:
         if command.name not in own_functions:
             _port_command(draft, scope, options, done)
         if marks_sources and draft.texts and targets.ADDS_SOURCES.fullmatch(draft.name):
-            targets.mark_sources(draft, scope)
+            targets.mark_sources(draft, scope, marked)
         drafts.append(draft)
         for line in draft.gives:
             done.add(line, command)
@@ -76,18 +78,20 @@ def _defines_function(command: Command) -> bool:
 
 
 def _port_command(draft: Draft, scope: CMakeScope, options: Options, done: Done) -> None:
-    name, settings = draft.name, scope.unit.settings
+    name, unit = draft.name, scope.unit
     if name in _ENABLES:
-        language.port_language(draft, settings)
+        language.port_language(draft, unit)
         return
     if name in _FINDS:
-        language.port_find_package(draft, settings, done)
+        language.port_find_package(draft, unit, done)
         return
     if name == "include" and re.search(r"^FindCUDA|select_compute_arch", "".join(draft.values)):
         message = "this loads FindCUDA by hand; use find_package(CUDA), and port again"
         draft.remark(codes.UNTRANSLATED, 0, message)
     if name == "set":
         targets.port_setting(draft)
+        if draft.value(0) == "CMAKE_HIP_ARCHITECTURES" and draft.value(1):
+            draft.remarks += earlier_targets(unit.settings, draft.command.arguments[1])
     drop_setting(draft)
     if draft.is_dropped:
         return
@@ -95,7 +99,7 @@ def _port_command(draft: Draft, scope: CMakeScope, options: Options, done: Done)
     if name in ("target_compile_options", "add_compile_options"):
         targets.link_like_compile(draft)
     elif name in _SETS_PROPERTIES:
-        targets.port_properties(draft)
+        targets.port_properties(draft, scope)
     elif name in ("add_custom_command", "add_custom_target"):
         drop_header_copies(draft, scope)
     elif name.startswith("cuda_"):

@@ -38,6 +38,40 @@ def own_libraries(project: Project) -> set[str]:
     return {name for c in commands if c.name.endswith("add_library") for name in c.values[:1]}
 
 
+@per_project
+def interface_libraries(project: Project) -> set[str]:
+    """Those that compile nothing, so that CUDA's properties on them do nothing."""
+    commands = _commands_in_files_with(project, "interface")
+    return {
+        c.values[0] for c in commands if c.name == "add_library" and "INTERFACE" in c.values[1:2]
+    }
+
+
+@per_project
+def is_rewritten(project: Project) -> bool:
+    return any(_commands_in_files_with(project, DEFAULT_OPTIONS.lower()))
+
+
+@per_project
+def lacks_standard(project: Project) -> bool:
+    """Whether kernels would get an old standard from C++'s, which CMake takes in their place."""
+    said = [" ".join(c.values) for c in _commands_in_files_with(project, "_standard")]
+    is_old = any(re.search(r"CXX_STANDARD (?:98|11|14)\b", text) for text in said)
+    return is_old and not any(re.search(r"(?:CUDA|HIP)_STANDARD ", text) for text in said)
+
+
+@per_project
+def stops_at_warnings(project: Project) -> bool:
+    """Whether the host compiler may be given `-Werror`."""
+    commands = _commands_in_files_with(project, "-werror", "warning_as_error")
+    words = (value for command in commands for value in command.values)
+    return any(
+        re.search(r"-Werror(?![= ]*[a-z])|WARNING_AS_ERROR", word)
+        and not re.search(r"CUDA>|Xcompiler", word)
+        for word in words
+    )
+
+
 def _commands_in_files_with(project: Project, *words: str) -> Iterator[Command]:
     """`words` are in lower case. They spare the other files the parser."""
     for source in filter(None, map(project.source, files_in(project, "cmake"))):

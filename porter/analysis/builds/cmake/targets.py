@@ -2,16 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from porter.analysis.builds import codes
 from porter.analysis.builds.cmake import language
 from porter.analysis.builds.cmake.draft import Draft
 from porter.analysis.builds.cmake.names import find_name
-from porter.analysis.builds.cmake.scope import CMakeScope
+from porter.analysis.builds.cmake.scope import CMakeScope, interface_libraries
 from porter.analysis.builds.libraries import find_library
 from porter.buildfiles import relocatable
-from porter.buildfiles.cmake_syntax import items
+from porter.buildfiles.cmake_syntax import items, plain
 from porter.buildfiles.paths import any_starts_with
 from porter.buildfiles.variables import any_word
 from porter.caches import per_project
@@ -27,7 +27,7 @@ _NOT_A_SOURCE = re.compile(r"[A-Z0-9_]+|.*\.(?!cu$)\w+|\$<TARGET_OBJECTS:.*")
 ADDS_SOURCES = re.compile(r"target_sources|\w*add_(?:executable|library|module)")
 
 
-def port_properties(draft: Draft) -> None:
+def port_properties(draft: Draft, scope: CMakeScope) -> None:
     """For `set_target_properties`, `set_source_files_properties` and `set_property`."""
     values = draft.values
     is_single = draft.name == "set_property"
@@ -36,11 +36,14 @@ def port_properties(draft: Draft) -> None:
         return
     start = values.index(keyword)
     targets = [t for t in draft.texts[is_single:start] if t not in ("APPEND", "APPEND_STRING")]
+    targets = [t for t in targets if t not in interface_libraries(scope.unit.project)]
     for index in range(start + 1, start + 2 if is_single else len(values), 2):
         if index + 1 >= len(values):
             break
         stop = len(values) if is_single else index + 2
-        if not _property(draft, index, targets):
+        # What follows the first architecture was read by CMake as properties of those names.
+        is_stray = values[index].isdigit() and not draft.texts[index - 1]
+        if is_stray or not _property(draft, index, targets):
             draft.texts[index:stop] = [""] * (stop - index)
     if not any(draft.texts[start + 1 :]) and len(values) > start + 1:
         draft.drop()
@@ -55,7 +58,7 @@ def _property(draft: Draft, index: int, targets: list[str]) -> bool:
         draft.texts[index : index + 2] = ["LANGUAGE", "HIP"]
     elif relocatable.is_cmake_setting(name):
         lines = [line for target in targets for line in _separable(target)]
-        draft.after += _when(value, lines)
+        draft.after += _when(value, lines) if lines else []
         return False
     elif re.fullmatch(r"CUDA_(?:PTX|CUBIN|FATBIN|OPTIX)_COMPILATION", name):
         message = (
@@ -147,18 +150,20 @@ def port_old_command(draft: Draft, scope: CMakeScope) -> None:
         draft.remark(codes.UNTRANSLATED, None, message, "error")
 
 
-def mark_sources(draft: Draft, scope: CMakeScope) -> None:
+def mark_sources(draft: Draft, scope: CMakeScope, marked: Set[str]) -> None:
     """CMake skips a `.cu` file in silence unless it is told the file's language."""
     if not {"IMPORTED", "ALIAS", "INTERFACE"}.isdisjoint(draft.values[1:2]):
         return
     sure, mixed = [], []
     arguments = set(draft.texts)
-    for text in filter(None, _items(draft.texts[1:])):
+    for text in filter(None, _files(draft.texts[1:])):
+        if text in marked:
+            continue
         has_cuda = scope.has([text], _names_cuda_file)
         if has_cuda and not scope.has([text], _names_other_file):
             sure.append(f'"{text}"' if f'"{text}"' in arguments and text[-1] != "}" else text)
         elif has_cuda or (scope.has([text], _is_open_ended) and _has_cuda_files(draft, scope)):
-            mixed.append(text)
+            mixed.append(f'"{text}"' if " " in text else text)
     if mixed:
         draft.after += [
             f"set(hip_sources {' '.join(sure + mixed)})",
@@ -169,6 +174,25 @@ def mark_sources(draft: Draft, scope: CMakeScope) -> None:
         if draft.values[0] not in scope.targets:
             sure.append(f"TARGET_DIRECTORY {draft.texts[0]}")
         draft.after.append(f"set_source_files_properties({_wrapped(sure)} PROPERTIES LANGUAGE HIP)")
+
+
+def marked_sources(scope: CMakeScope) -> set[str]:
+    """The files and variables that this file marks as HIP already, as they are written."""
+    marking = (
+        command
+        for command in scope.commands
+        if command.values[:1] == ["hip_sources"] or {"LANGUAGE", "HIP"} <= {*command.values}
+    )
+    return {text for command in marking for text in _files([a.text for a in command.arguments])}
+
+
+def _files(arguments: list[str]) -> list[str]:
+    """As `_items`, but a space in quotes is part of a name."""
+    return [
+        text
+        for argument in arguments
+        for text in (plain(argument).split(";") if "$<" not in argument else _items([argument]))
+    ]
 
 
 def _items(arguments: list[str]) -> list[str]:
@@ -191,7 +215,8 @@ def _is_open_ended(texts: Sequence[str]) -> bool:
 
 
 def _has_cuda_files(draft: Draft, scope: CMakeScope) -> bool:
-    folder = "" if draft.command.in_function else posixpath.dirname(scope.unit.path)
+    is_shared = draft.command.in_function or not scope.unit.path.endswith("CMakeLists.txt")
+    folder = "" if is_shared else posixpath.dirname(scope.unit.path)
     return any_starts_with(_cuda_files(scope.unit.project), folder)
 
 

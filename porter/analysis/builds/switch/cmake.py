@@ -46,8 +46,10 @@ def switch_cmake(unit: Unit) -> Iterator[Outcome]:
             f'  include("${{CMAKE_CURRENT_LIST_DIR}}/{lines.support_from(unit.path)}/hip.cmake")',
             "endif()",
         ]
+        if not unit.settings.keep_cuda:
+            paragraph = [lines.ALWAYS_ON, paragraph[2].lstrip()]
         yield lines.switch(text, _place(text, commands), paragraph, [lines.need("cmake")])
-    if "cuda" in text and not is_left_alone:
+    if "cuda" in text and unit.settings.keep_cuda and not is_left_alone:
         sought = list(lines.sought_headers(text))
         if sought and any(_uses_cuda(project, top) for top in _lists_above(project, unit.path)):
             yield from sought

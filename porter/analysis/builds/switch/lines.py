@@ -19,6 +19,7 @@ TOOLKIT = "HIP_TOOLKIT"
 OWN_HIP_BUILD = re.compile(r"(?i)\bUSE_HIP\b|\bhipcc\b")
 CUDA_WORD = re.compile(r"(?i)(?<![a-z])(?:nvcc|cuda|cudart)(?![a-z])")
 REASON = "The AMD build finds its compiler, headers and libraries through porter_support/."
+ALWAYS_ON = "# Builds for AMD GPUs: this stands in for the CUDA toolkit, and runs hipcc."
 FOLLOWS_SWITCH = "The AMD build must not use NVIDIA's toolkit."
 
 _MARK = re.compile(rf"(?m)^[^#\n]*{SUPPORT_FOLDER}/(?:hip\.(?:mk|sh|cmake)|bin/nvcc')")

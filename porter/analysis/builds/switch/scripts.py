@@ -253,6 +253,8 @@ def _switch(unit: Unit, script: Script, build: Build, language: ScriptLanguage) 
         f"  include $(dir $(lastword $(MAKEFILE_LIST))){support}/hip.mk",
         "endif",
     ]
+    if not unit.settings.keep_cuda:
+        paragraph = [lines.ALWAYS_ON, paragraph[2].lstrip()]
     return lines.switch(text, _place_in_makefile(text, script), paragraph, needs)
 
 

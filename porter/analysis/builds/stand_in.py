@@ -1,0 +1,112 @@
+"""The builds that the plain port cannot rewrite rightly, and hands to `porter_support/` instead.
+
+They get the switch of `--keep-cuda`, always on. Files that share variables all go the same way.
+"""
+
+import posixpath
+import re
+
+from porter.analysis.builds.additions import DEVICE_LINK
+from porter.analysis.builds.switch import lines
+from porter.buildfiles.build import Build
+from porter.buildfiles.cmake_syntax import Command, commands_of
+from porter.buildfiles.graphs import reachable
+from porter.buildfiles.groups import build_of, includers_of
+from porter.buildfiles.includes import MAKEFILE_NAMES, files_in, included_files
+from porter.buildfiles.paths import folders_above
+from porter.buildfiles.script import Statement
+from porter.buildfiles.script_variables import words_of
+from porter.buildfiles.variables import any_word
+from porter.caches import per_project
+from porter.project.index import Project
+
+_NAMES_OPENMP = any_word(r".*-fopenmp")
+_NAMES_TOOLKIT = any_word(r".*(?:nvcc|/cuda|-lcu|-gencode|-arch=)")
+_RUNS_MAKE = re.compile(r"(?m)^\t.*(?:\$[({]MAKE[)}]|\bmake\s)")
+_EXPORT = re.compile(r"(?m)^ *export\b[ \t]*([\w \t]*)|^\.EXPORT_ALL_VARIABLES")
+_FINDCUDA_OBJECTS = re.compile(r"cuda_(?:compile|wrap_srcs|\w+_separable_compilation_\w+)")
+
+
+def make_needs_stand_in(project: Project, path: str) -> bool:
+    known = _verdicts(project)
+    if path not in known:
+
+        def neighbours(other: str) -> list[str]:
+            return [*included_files(project, other, "make"), *includers_of(project, other, "make")]
+
+        family = reachable([path], neighbours)
+        known.update(dict.fromkeys(family, _family_needs_it(project, family)))
+    return known[path]
+
+
+@per_project
+def _verdicts(project: Project) -> dict[str, bool]:
+    return {}
+
+
+def _family_needs_it(project: Project, family: set[str]) -> bool:
+    texts = [_text(project, path) for path in family]
+    if any(map(lines.has_switch, texts)):
+        return True
+    if any("hipcc" in text or "ROCM_PATH" in text for text in texts):  # rewritten already
+        return False
+    folders = {folder for path in family for folder in folders_above(path)}
+    if any(_hands_down_toolkit(project, folder) for folder in folders):
+        return True
+    return any("nvcc" in text.lower() for text in texts) and any(
+        map(_defies_rewriting, {build_of(project, path, "make") for path in family})
+    )
+
+
+def _defies_rewriting(build: Build) -> bool:
+    on_gpu = [call for call in build.calls if call.on_gpu]
+    if any("host" in call.compilers for call in on_gpu):
+        return True  # hipcc's options would reach the other compiler.
+    # hipcc writes linked device code only into an archive, and has an OpenMP of its own.
+    if any(call.has(DEVICE_LINK) for call in on_gpu) and any(build.variables.summaries(_archives)):
+        return True
+    host_links = any(call.links and call.has_objects for call in build.calls if not call.on_gpu)
+    return host_links and any(call.has(_NAMES_OPENMP) for call in on_gpu if call.compiles)
+
+
+def _archives(statements: list[Statement]) -> bool:
+    commands = (s for s in statements if s.kind == "command")
+    return any(re.fullmatch(r"[@+-]*(?:ar|\$[({]AR[)}])", s.texts[0]) for s in commands)
+
+
+@per_project
+def _hands_down_toolkit(project: Project, folder: str) -> bool:
+    """Whether the folder's Makefile exports it to others, which cannot tell what they are given."""
+    paths = (posixpath.join(folder, name) for name in MAKEFILE_NAMES)
+    path = next((path for path in paths if path in project.paths), None)
+    text = _text(project, path) if path else ""
+    exports = _EXPORT.findall(text)
+    if not path or not exports or not _RUNS_MAKE.search(text) or "ROCM_PATH" in text:
+        return False
+    names = " ".join(exports).split() if all(exports) else re.findall(r"\w+", text)
+    variables = build_of(project, path, "make").variables
+    return variables.graph.has(words_of(f"$({name})" for name in names), _NAMES_TOOLKIT)
+
+
+@per_project
+def cmake_needs_stand_in(project: Project) -> bool:
+    """For the whole tree, since any CMake file may set what another one reads."""
+    texts = {path: _text(project, path) for path in files_in(project, "cmake")}
+    if any(map(lines.has_switch, texts.values())):
+        return True
+    if any("CMAKE_HIP_ARCHITECTURES" in text for text in texts.values()):  # rewritten already
+        return False
+    likely = (
+        path for path, text in texts.items() if "cuda_" in text.lower() and "FindCUDA" not in path
+    )
+    sources = filter(None, map(project.source, likely))
+    return any(_has_no_hip_form(command) for source in sources for command in commands_of(source))
+
+
+def _has_no_hip_form(command: Command) -> bool:
+    return bool(_FINDCUDA_OBJECTS.fullmatch(command.name))
+
+
+def _text(project: Project, path: str) -> str:
+    source = project.source(path)
+    return source.text if source else ""
