@@ -1,18 +1,27 @@
 """Adding the includes that a file's changes need, at a place where they are safe."""
 
 import posixpath
+import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
 from porter import support
+from porter.analysis.host_compilers import reaches_host_compiler
 from porter.analysis.pytorch import is_compiled_elsewhere
 from porter.caches import per_project
 from porter.languages import is_header, is_support_header, language_of_path
 from porter.model import Change, Span, insertion
 from porter.project.index import Project, is_standard_header
+from porter.semantic.detection import DEVICE_WORDS
 from porter.syntax.directives import Directive, Include
 from porter.syntax.source import Source
 from porter.unit import Unit
+
+_ON_AMD = "defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)"
+_SCOPE_MACRO = re.compile(r"(?m)^[ \t]*([A-Z_][A-Z0-9_]+)[ \t]*(?:\([\w:, ]*\))?[ \t;]*\r?$")
+_OPENS = re.compile(r"NAMESPACE_(?:BEGIN|OPEN|START)|(?:BEGIN|OPEN|START)_NAMESPACE")
+_CLOSES = re.compile(r"NAMESPACE_(?:END|CLOSE)|(?:END|CLOSE)_NAMESPACE")
 
 
 def include_changes(unit: Unit, changes: list[Change]) -> Iterator[Change]:
@@ -37,11 +46,28 @@ def include_changes(unit: Unit, changes: list[Change]) -> Iterator[Change]:
             at = _after_system_includes(unit, at)
         if name:
             text = f"#include {name}\n"
+            if _would_burden_host(unit, name, at, changes):
+                text = f"#if {_ON_AMD}\n{text}#endif\n"
         elif not (text := support.render_inline(pieces, unit.runtime_compiled, unit.source.names)):
             continue
         if at and unit.source.text[at - 1] != "\n":
             text = "\n" + text
         yield Change(Span(at, at), _reason(name), [insertion(at, text)])
+
+
+def _would_burden_host(unit: Unit, name: str, at: int, changes: list[Change]) -> bool:
+    """Whether the header may serve a build with no GPU toolkit, which the include would need."""
+    source = unit.source
+    if not is_header(unit.path) or is_standard_header(name[1:-1]) or any(source.branches_at(at)):
+        return False
+    if not reaches_host_compiler(unit):
+        return False
+    places = [
+        change.at for change in changes if change.edits and not source.directive_at(change.at.start)
+    ]
+    places += (use for word in DEVICE_WORDS & source.names for use in source.occurrences(word))
+    places += (each.span for each in source.includes if unit.tables.header(each.header))
+    return all(any(source.branches_at(place.start)) for place in places)
 
 
 def _reason(name: str) -> str:
@@ -70,7 +96,7 @@ def _is_included(unit: Unit, name: str, uses: list[Span]) -> bool:
             break
         if name[1:-1] in (include.header, unit.project.ported_header(unit.path, include)):
             around = source.branches_at(include.span.start)
-            if all(branch.body.holds(all_uses) for _, branch in around):
+            if all(b.body.holds(all_uses) or b.condition == _ON_AMD for _, b in around):
                 return True
     return False
 
@@ -93,14 +119,26 @@ def _region_start(unit: Unit, uses: list[Span]) -> int:
         return start
     all_uses = _hull(uses)
     for _, branch in source.branches_at(first):
-        if branch.body.holds(all_uses) and _is_at_file_scope(source, branch.body.start):
+        if branch.body.holds(all_uses) and _is_at_file_scope(unit, branch.body.start):
             start = branch.body.start
     return start
 
 
-def _is_at_file_scope(source: Source, offset: int) -> bool:
-    before = source.code_without_directives[:offset].rstrip()
-    return before.count("{") == before.count("}") and before[-1:] in ("", ";", "}")
+def _is_at_file_scope(unit: Unit, offset: int) -> bool:
+    before = unit.source.code_without_directives[:offset].rstrip()
+    depth = _depth(before)
+    for name, count in Counter(_SCOPE_MACRO.findall(before)).items():
+        macros = unit.files.macros(name)
+        # Of a macro from outside the tree, only the name tells.
+        guess = bool(_OPENS.search(name)) - bool(_CLOSES.search(name))
+        depth += count * (
+            max((_depth(macro.text) for macro in macros), key=abs, default=0) or guess
+        )
+    return not depth and before[-1:] in ("", ";", "}")
+
+
+def _depth(code: str) -> int:
+    return code.count("{") - code.count("}")
 
 
 def top_of(source: Source) -> int:

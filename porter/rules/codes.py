@@ -69,3 +69,23 @@ WARP_SIZE_UNPORTED = FindingKind(
     "Use 32 wherever the value must agree with the kernels. Write a pasted name out in full.",
     "int lanes = query_attribute(cudaDevAttrWarpSize);",
 )
+WARP_SIZE_CONFLICT = FindingKind(
+    "warp-size-conflict",
+    "warning",
+    "The project already follows the wavefront on AMD, so porter did not impose 32-thread warps.",
+    "A branch for AMD alone, or PyTorch's `C10_WARP_SIZE` or block reductions, set 64 lanes."
+    " Shuffles of 32 lanes beside that would give wrong answers, so the shared code spans the"
+    " wavefront too.",
+    "Check that the code holds no other 32 and keeps lane masks in 64 bits. Or make the AMD value"
+    " 32 and port again.",
+    "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
+)
+PTX_UNTRANSLATED = FindingKind(
+    "ptx-untranslated",
+    "error",
+    "Inline PTX has no translation.",
+    "AMD's compiler does not read PTX, so the port will not compile where this statement is used.",
+    "Follow the message's advice, and keep the PTX under `#ifdef __HIP_PLATFORM_NVIDIA__` if the"
+    " code must still build for NVIDIA.",
+    'asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(tile) : "r"(address));',
+)

@@ -43,6 +43,11 @@ def detect(semantic: Semantic) -> Language | None:
     return "hip" if is_only_hips else "cuda"
 
 
+def is_cuda_only(name: str) -> bool:
+    """For the macros and intrinsics that no port leaves."""
+    return bool(_CUDA_ONLY.fullmatch(name))
+
+
 def _has_hip_suffix(path: str) -> bool:
     return language_of_path(path) == "hip"
 

@@ -4,14 +4,20 @@ import re
 from functools import cached_property
 
 from porter.buildfiles.facts import mentions_macro
+from porter.model import Span
 from porter.project.visible import MOST_INCLUDERS, VisibleFiles
 from porter.syntax.conditions import Assumptions
+from porter.syntax.directives import Macro
+from porter.syntax.expressions import MaybeInt
 
 _OTHER_SYSTEMS = re.compile(r"_*(?:WIN32|WIN64|WINDOWS|MSC_VER|APPLE|QNX\w*|ANDROID|CYGWIN)_*")
 # The compiler, the system or a toolkit may define these.
 _PREDEFINED = re.compile(
-    r"_\w*|(?:CU|NV|HIP|THRUST|NCCL)\w*_(?:VERSION|VER_\w+|MAJOR|H_*)|linux|unix"
+    r"_\w*|(?:CU|NV|HIP|THRUST|NCCL)\w*_(?:VERSION|VER_\w+|MAJOR|H_*|MINOR|VERSION_CODE)|linux|unix"
 )
+# RCCL defines NCCL's version macros itself. These are ROCm 6.4's.
+_ROCM_VERSIONS = {"NCCL_VERSION_CODE": 22203, "NCCL_MAJOR": 2, "NCCL_MINOR": 22}
+_NCCL_VERSION = Macro("NCCL_VERSION", ("X", "Y", "Z"), "(X * 10000 + Y * 100 + Z)", Span(0, 0), 0)
 
 
 class OrdinaryBuild(Assumptions):
@@ -30,6 +36,13 @@ class OrdinaryBuild(Assumptions):
         if _PREDEFINED.fullmatch(name) or files.project.tables.name(name):
             return None
         return None if mentions_macro(files.project, files.source.path, name) else False
+
+    def number(self, name: str) -> MaybeInt:
+        own = self.files.macros(name)
+        return _ROCM_VERSIONS[name] if name in _ROCM_VERSIONS and not own else super().number(name)
+
+    def macro(self, name: str) -> Macro | None:
+        return _NCCL_VERSION if name == _NCCL_VERSION.name else super().macro(name)
 
     def condition_at(self, offset: int) -> str | None:
         """The directive that keeps the code at `offset` out of the build, if one does."""

@@ -8,7 +8,7 @@ import re
 
 from porter.analysis.builds.additions import DEVICE_LINK
 from porter.analysis.builds.switch import lines
-from porter.buildfiles.build import Build
+from porter.buildfiles.build import Build, CompilerRun
 from porter.buildfiles.cmake_syntax import Command, commands_of
 from porter.buildfiles.graphs import reachable
 from porter.buildfiles.groups import build_of, includers_of
@@ -17,9 +17,11 @@ from porter.buildfiles.paths import folders_above
 from porter.buildfiles.script import Statement
 from porter.buildfiles.script_variables import words_of
 from porter.buildfiles.variables import any_word
+from porter.buildfiles.words import sole_reference
 from porter.caches import per_project
 from porter.project.index import Project
 
+_NAMES_ANY = any_word(r".")
 _NAMES_OPENMP = any_word(r".*-fopenmp")
 _NAMES_TOOLKIT = any_word(r".*(?:nvcc|/cuda|-lcu|-gencode|-arch=)")
 _RUNS_MAKE = re.compile(r"(?m)^\t.*(?:\$[({]MAKE[)}]|\bmake\s)")
@@ -60,13 +62,19 @@ def _family_needs_it(project: Project, family: set[str]) -> bool:
 
 def _defies_rewriting(build: Build) -> bool:
     on_gpu = [call for call in build.calls if call.on_gpu]
-    if any("host" in call.compilers for call in on_gpu):
+    if any("host" in call.compilers or _may_be_makes_own(call, build) for call in on_gpu):
         return True  # hipcc's options would reach the other compiler.
     # hipcc writes linked device code only into an archive, and has an OpenMP of its own.
     if any(call.has(DEVICE_LINK) for call in on_gpu) and any(build.variables.summaries(_archives)):
         return True
     host_links = any(call.links and call.has_objects for call in build.calls if not call.on_gpu)
     return host_links and any(call.has(_NAMES_OPENMP) for call in on_gpu if call.compiles)
+
+
+def _may_be_makes_own(call: CompilerRun, build: Build) -> bool:
+    """`$(CXX)`, where only some branch makes that nvcc."""
+    name = sole_reference(call.command.texts[call.head].lstrip("@+-"))
+    return name in ("CC", "CXX") and not build.variables.always_has([f"$({name})"], _NAMES_ANY)
 
 
 def _archives(statements: list[Statement]) -> bool:

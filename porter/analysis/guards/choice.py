@@ -12,7 +12,8 @@ from porter.analysis.guards.conditions import conditions_of
 from porter.analysis.guards.profiles import AXES, Profile, preferred
 from porter.caches import per_source, per_unit
 from porter.model import Span
-from porter.syntax.directives import Branch
+from porter.syntax.directives import Branch, Macro
+from porter.syntax.expressions import integer
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -67,6 +68,7 @@ class Plan:
         self._without_gaps = _Round(self._close_gap)
         self._final = _Round(lambda chain: self._settle_host_pass(chain, self._keep_names(chain)))
         self.answer, self.live = self._final.answer, self._final.live
+        self._borrowed: dict[Chain, list[Macro]] = {}
         self._places: dict[tuple[object, str], list[_Place]] = {}
 
     def _alternatives(self) -> list[Profile]:
@@ -104,7 +106,15 @@ class Plan:
         }
         fitting = (p for p in self._alternatives() if wanted <= chain.defined(p))
         best = min(fitting, key=chain.cost, default=None) if wanted else None
+        if best and (constants := _constants_of_polyfill(chain, best, wanted)):
+            self._borrowed[chain] = constants
+            return answer
         return Answer.of(best) if best else answer
+
+    def borrowed(self, chain: Chain) -> list[Macro]:
+        """The constants that live code needs from a branch that AMD must not take as a whole."""
+        self.answer(chain)
+        return self._borrowed.get(chain, [])
 
     def _is_defined_elsewhere(self, name: str, chain: Chain) -> bool:
         return any(
@@ -145,6 +155,19 @@ class Plan:
                 for at in find(source, name)
             ]
         return self._places[find, name]
+
+
+def _constants_of_polyfill(chain: Chain, profile: Profile, wanted: set[str]) -> list[Macro]:
+    """The wanted names' macros, if all are numbers in a branch that also defines what HIP has."""
+    polyfills = [b for b in chain.taken(profile) if b and chain.obstacles.is_polyfill(b)]
+    macros = [
+        macro
+        for name in sorted(wanted)
+        for macro in chain.source.macros.get(name, ())
+        if any(b.body.holds(macro.body) for b in polyfills)
+        and integer(macro.text.strip()) is not None
+    ]
+    return macros if len(macros) == len(wanted) else []
 
 
 @per_unit

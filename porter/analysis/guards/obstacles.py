@@ -64,9 +64,16 @@ def _work(code: str, body: Span, without: list[Span]) -> _Work:
 @per_source
 def _definitions_in_order(source: Source) -> list[tuple[int, str]]:
     """Where each macro, and each function with a plain name, is defined."""
-    found = [(f.name_span.start, f.name) for f in source.outline.functions if f.body]
+    functions = (f for f in source.outline.functions if f.body and not _has_two_heads(source, f))
+    found = [(f.name_span.start, f.name) for f in functions]
     found += [(macro.name_at, name) for name, macros in source.macros.items() for macro in macros]
     return sorted((at, name) for at, name in found if name in source.names)
+
+
+def _has_two_heads(source: Source, function: Function) -> bool:
+    """Whether a conditional chooses only how the function starts, so that each branch has it."""
+    around = source.branches_at(function.name_span.start)
+    return any(branch.body.end < function.span.end for _, branch in around)
 
 
 class Obstacles:

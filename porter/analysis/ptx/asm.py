@@ -55,7 +55,7 @@ class Asm(NamedTuple):
     def is_ptx(self) -> bool:
         """Whether the text alone shows that this is PTX and not a CPU's assembly."""
         has_end = ";" in self.text or UNKNOWN_TEXT in self.text or bool(self.problem)
-        if has_end and self.has_ptx_constraints and not self.is_amd:
+        if has_end and self.has_ptx_constraints and not self.is_foreign:
             return any(map(_is_ptx, self.statements))
         return False
 
@@ -64,8 +64,11 @@ class Asm(NamedTuple):
         return all(re.fullmatch(r"[chrlqfdnC]|\d+", each.constraint) for each in self.operands)
 
     @property
-    def is_amd(self) -> bool:
-        return any(_AMD_INSTRUCTION.match(statement.text) for statement in self.statements)
+    def is_foreign(self) -> bool:
+        """Whether it is AMD's, or has operands by name, which nvcc lacks."""
+        return "%[" in self.text or any(
+            _AMD_INSTRUCTION.match(statement.text) for statement in self.statements
+        )
 
 
 def _is_ptx(statement: Statement) -> bool:

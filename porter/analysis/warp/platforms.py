@@ -50,7 +50,7 @@ def _setting_in(source: Source) -> str | None:
 
 def _pytorch_setting(source: Source) -> str | None:
     """What PyTorch makes 64 lanes wide on gfx9, and gives no way to narrow."""
-    if "C10_WARP_SIZE" in source.names:
+    if "C10_WARP_SIZE" in source.names and "C10_WARP_SIZE" not in source.macros:
         return "C10_WARP_SIZE"
     if any(source.follows(at.start, "at::cuda::") for at in source.occurrences("warp_size")):
         return "at::cuda::warp_size"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from porter.caches import per_source
-from porter.model import Change, FindingKind, Outcome, Span, insertion
+from porter.model import Change, Claim, FindingKind, Outcome, Span, insertion
 from porter.rules import Stage, rule
 from porter.syntax.platforms import HIP_SWITCH, one_platform_branches
 from porter.syntax.source import Source
@@ -21,6 +21,8 @@ PLATFORM_SWITCH = FindingKind(
     "Make sure that the HIP branches are up to date.",
     "#ifdef USE_ROCM\n#include <hip/hip_runtime.h>\n#else\n#include <cuda_runtime.h>\n#endif",
 )
+
+_SOLE_SWITCH = re.compile(rf"\s*(?:defined[\s(]*)?{HIP_SWITCH}[\s)]*")
 
 
 @rule(languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)
@@ -52,6 +54,25 @@ def platform_switch(unit: Unit) -> Iterator[Outcome]:
             f"porter left the branches under `{switch}` as they are, and defined it for AMD; check"
             " that the project's HIP branches are up to date",
         )
+
+
+@rule(stage=Stage.BRANCHES)
+def own_cuda_backend(unit: Unit) -> Iterator[Outcome]:
+    """`#ifdef APP_USE_CUDA`, apart from an `#ifdef APP_USE_HIP` that includes HIP's headers."""
+    source = unit.source
+    for_hip = (each for each in source.includes if each.header.startswith("hip/"))
+    tests = {b.condition for i in for_hip for _, b in source.branches_at(i.span.start)}
+    twins = {re.sub("HIP|ROCM", "CUDA", test) for test in tests if _SOLE_SWITCH.fullmatch(test)}
+    branches = (
+        [b for chain in source.conditionals for b in chain if b.condition in twins] if twins else []
+    )
+    if branches:
+        message = (
+            "the project has back ends of its own for CUDA and HIP, and porter left both as they"
+            " are; build with its switch for HIP"
+        )
+        yield PLATFORM_SWITCH.at(branches[0].directive.span, message)
+    yield from (Claim(branch.body, frozen=True) for branch in branches)
 
 
 def _hides_cuda_behind(source: Source, switch: str) -> bool:

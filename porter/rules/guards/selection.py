@@ -111,6 +111,11 @@ def _port_chain(chain: Chain, plan: Plan, is_hip: bool) -> Iterator[Outcome]:
     if edits or marks:
         versions = _versions(chain.roots, *plan.answer(chain)) if edits else []
         yield Change(first.span, _REASON, [*edits, *marks]).unless(*versions)
+    if constants := plan.borrowed(chain):
+        at = source.line_at(source.skip_space(chain.span.end)).end
+        lines = "".join(f"#define {macro.name} {macro.text.strip()}\n" for macro in constants)
+        text = "\n" * (source.text[at - 1] != "\n") + lines
+        yield Change(first.span, "HIP lacks these, as old toolkits did.", [insertion(at, text)])
     for axis in AXES:
         if chain.varies(axis, plan.base):
             yield _choice(chain, axis, plan)

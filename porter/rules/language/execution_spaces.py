@@ -19,6 +19,7 @@ from porter.syntax.source import Source
 from porter.unit import Unit
 
 _WRITTEN = {"device": "__device__ ", "host-device": "__host__ __device__ "}
+_ADDED = {"host": "__device__ ", "device": "__host__ ", "host-device": ""}
 # The class or namespace that a function is in, and whether this is its definition.
 _Group = tuple[str, bool]
 
@@ -96,20 +97,53 @@ def _names_host(unit: Unit, function: Function) -> bool:
 
 @rule("template")
 def specialisations(unit: Unit) -> Iterator[Outcome]:
-    """For nvcc, a specialisation or an instantiation that names no targets has its template's."""
+    """For nvcc, a specialisation or an instantiation that names no targets has its template's.
+
+    One that names others is still a specialisation. For clang, all then get both targets.
+    """
     source, semantic = unit.source, unit.semantic
     for function in source.outline.functions:
         if not source.code.startswith(("template", "extern"), function.span.start):
             continue
-        signature = semantic.signature(function)
-        if not signature.is_instance or _names_host(unit, function):
+        if not unit.files.around.under(_instances, function.name, True):
             continue
-        if semantic.space(function) != "host" or _may_name_targets(source.code_of(signature.head)):
+        signature, own = semantic.signature(function), semantic.space(function)
+        space = _sole_space(unit, function.name)
+        if space in _ADDED and _named_spaces(unit, function.name) - {space}:
+            added = _ADDED.get(own, "")
+            if own == "host" and not _names_host(unit, function):
+                added = _WRITTEN["host-device"]
+        elif signature.is_instance and not _names_targets(unit, source, function):
+            added = _WRITTEN.get(space, "")
+        else:
             continue
-        if (space := _sole_space(unit, function.name)) in _WRITTEN:
+        if added:
             reason = "clang needs a specialisation to name its template's targets."
-            edit = insertion(signature.head.start, _WRITTEN[space])
-            yield Change(function.name_span, reason, [edit]).for_both(_knows_specifiers(unit))
+            change = Change(function.name_span, reason, [insertion(signature.head.start, added)])
+            is_same = added == _WRITTEN.get(space) and signature.is_instance
+            yield change.for_both(is_same and _knows_specifiers(unit))
+
+
+def _names_targets(unit: Unit, source: Source, function: Function) -> bool:
+    head = source.code_of(signature_of(source, function).head)
+    return unit.semantic.space(function, source) != "host" or _may_name_targets(head)
+
+
+@per_unit
+def _named_spaces(unit: Unit, name: str) -> set[str]:
+    """Those that the specialisations of that name ask for."""
+    found = unit.files.around.gather_under(_instances, name, True)
+    spaces: set[str] = {unit.semantic.space(function, home) for home, function in found}
+    return spaces & {"device", "host-device"}
+
+
+@per_source
+def _instances(source: Source, name: str) -> Mapping[bool, list[tuple[Source, Function]]]:
+    """The functions of that name, by whether they are instances of a template."""
+    found: dict[bool, list[tuple[Source, Function]]] = {}
+    for function in source.functions_by_name.get(name, ()):
+        found.setdefault(signature_of(source, function).is_instance, []).append((source, function))
+    return found
 
 
 def _may_name_targets(head: str) -> bool:

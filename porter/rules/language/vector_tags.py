@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from porter.analysis.host_compilers import host_units
 from porter.model import Change, Edit, Outcome, Span
 from porter.rules import rule
 from porter.semantic.types import VECTORS
 from porter.unit import Unit
 
 _TAG = "struct "
+_TEMPLATE = "template <typename, unsigned> struct HIP_vector_type;"
 
 
 @rule(*VECTORS, languages=("cuda", "cpp"))
@@ -25,5 +27,15 @@ def vector_tags(unit: Unit) -> Iterator[Outcome]:
                 yield Change(at, reason, [Edit(keyword, "")]).for_both()
             elif not source.word_before(keyword.start):
                 reason = f"{name} is an alias in HIP, and cannot be declared ahead."
-                removal = Edit(Span(keyword.start, at.end + 1), "")
-                yield Change(at, reason, [removal], ["<hip/hip_vector_types.h>"])
+                whole = Span(keyword.start, at.end + 1)
+                if _serves_code_with_no_toolkit(unit) and not name.startswith("cu"):
+                    element, rank = VECTORS[name]
+                    text = f"{_TEMPLATE} typedef HIP_vector_type<{element}, {rank}> {name};"
+                    yield Change(at, reason, [Edit(whole, text)])
+                else:
+                    yield Change(at, reason, [Edit(whole, "")], ["<hip/hip_vector_types.h>"])
+
+
+def _serves_code_with_no_toolkit(unit: Unit) -> bool:
+    """A declaration ahead is how a header spares such code the toolkit."""
+    return bool(host_units(unit, "c++")) and not host_units(unit, "c")

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 from porter.analysis.ptx import ASM_WORDS
 from porter.model import Change, Edit, FindingKind, Outcome, Span
 from porter.rules import rule
+from porter.rules.codes import PTX_UNTRANSLATED
 from porter.semantic.branches import is_excluded
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 if TYPE_CHECKING:
@@ -20,15 +22,6 @@ PTX_TRANSLATED = FindingKind(
     "AMD's compiler does not read PTX. The instructions stay beside the C++ as comments.",
     "Nothing is needed. Cache hints are dropped, so time the code if it was tuned with them.",
     'asm("bfe.u32 %0, %1, 8, 4;" : "=r"(field) : "r"(word));',
-)
-PTX_UNTRANSLATED = FindingKind(
-    "ptx-untranslated",
-    "error",
-    "Inline PTX has no translation.",
-    "AMD's compiler does not read PTX, so the port will not compile where this statement is used.",
-    "Follow the message's advice, and keep the PTX under `#ifdef __HIP_PLATFORM_NVIDIA__` if the"
-    " code must still build for NVIDIA.",
-    'asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(tile) : "r"(address));',
 )
 PTX_DIFFERS = FindingKind(
     "ptx-differs",
@@ -61,11 +54,12 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
     source, files = unit.source, unit.files
 
     def is_ptx(asm: "Asm") -> bool:
-        foreign = asm.is_amd or not asm.has_ptx_constraints or not asm.statements
+        foreign = asm.is_foreign or not asm.has_ptx_constraints or not asm.statements
         return asm.is_ptx or (not foreign and _space(unit, asm.span.start) in ("kernel", "device"))
 
     found = find_asms(source, lambda name: files.gather(definitions_in, name))
     live = [asm for asm in found if unit.is_free(asm.span.start) and not _is_dead(unit, asm.span)]
+    live = [asm for asm in live if not _is_built(source, asm)]
     for asm in live:
         if not asm.statements and _space(unit, asm.span.start) in ("kernel", "device"):
             yield from _optimisation_barrier(asm)
@@ -77,6 +71,14 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
         lambda variable: unit.semantic.has_type(variable, *_LONG_TYPES),
     ):
         yield from _outcomes(unit, site)
+
+
+def _is_built(source: Source, asm: "Asm") -> bool:
+    """Whether each use of its macro is ported in its place."""
+    from porter.analysis.ptx.builders import builders_in
+
+    macro = source.macro_at(asm.span.start) if asm.problem else None
+    return bool(macro and macro.name in builders_in(source))
 
 
 def _space(unit: Unit, offset: int) -> str | None:

@@ -3,13 +3,20 @@
 from collections.abc import Iterator
 
 from porter.analysis.host_compilers import host_units
-from porter.model import Outcome
+from porter.model import Outcome, requirement
 from porter.project.visible import nearest_includers
 from porter.rules import Stage, rule
 from porter.rules.codes import NEEDS_HIPCC
 from porter.support import is_piece
 from porter.tables.api import HOST_COMPILERS
 from porter.unit import Unit
+
+_QUALIFIERS = {
+    "__align__": "align",
+    "__builtin_align__": "align",
+    "__launch_bounds__": "launch_bounds",
+    "__managed__": "managed",
+}
 
 
 @rule("include")
@@ -39,3 +46,18 @@ def support_code_in_c(unit: Unit) -> Iterator[Outcome]:
             for at in unit.uses(name)[:1]:
                 message = f"what stands for `{name}` is C++; compile this file with `hipcc -x hip`"
                 yield NEEDS_HIPCC.at(at, message)
+
+
+@rule(*_QUALIFIERS, languages=("cuda", "cpp"), stage=Stage.SURVEY)
+def qualifiers_for_host(unit: Unit) -> Iterator[Outcome]:
+    """Only where CUDA's headers gave them, so that code with no toolkit still needs none."""
+    source = unit.source
+    if not (host_units(unit, "c++") or host_units(unit, "c")):
+        return
+    if not unit.files.around.including("cuda_runtime.h", "cuda_runtime_api.h", "vector_types.h"):
+        return
+    for name in sorted(source.names.intersection(_QUALIFIERS)):
+        for at in () if unit.files.macros(name) else source.occurrences(name):
+            tests = (branch.condition for _, branch in source.branches_at(at.start))
+            if not any("__CUDA" in test or "__NVCC" in test for test in tests):
+                yield requirement(at, f"qualifiers:{_QUALIFIERS[name]}")

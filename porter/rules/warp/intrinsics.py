@@ -11,24 +11,12 @@ from porter.analysis.warp.builtins import (
     warp_names,
 )
 from porter.analysis.warp.platforms import wavefront_setting
-from porter.model import Change, Claim, Edit, FindingKind, Outcome, Span, insertion
+from porter.model import Change, Claim, Edit, Outcome, Span, insertion
 from porter.rules import Stage, rule
-from porter.rules.codes import WARP_SIZE_UNPORTED
+from porter.rules.codes import WARP_SIZE_CONFLICT, WARP_SIZE_UNPORTED
 from porter.rules.rows import apply_row
 from porter.syntax.outline import Function
 from porter.unit import Unit
-
-WARP_SIZE_CONFLICT = FindingKind(
-    "warp-size-conflict",
-    "warning",
-    "The project already follows the wavefront on AMD, so porter did not impose 32-thread warps.",
-    "A branch for AMD alone, or PyTorch's `C10_WARP_SIZE` or block reductions, set 64 lanes."
-    " Shuffles of 32 lanes beside that would give wrong answers, so the shared code spans the"
-    " wavefront too.",
-    "Check that the code holds no other 32 and keeps lane masks in 64 bits. Or make the AMD value"
-    " 32 and port again.",
-    "#ifdef __HIP_PLATFORM_AMD__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif",
-)
 
 _PASTED = re.compile(r"(__(?:shfl|ballot|any|all|match|reduce)(?:_\w*)?)\s*##")
 _UNMASKED = ("__any_sync", "__all_sync", "__ballot_sync")

@@ -6,9 +6,12 @@ The names themselves are table rows.
 import re
 from collections.abc import Iterator
 
-from porter.model import Claim, Outcome, replace
+from porter.caches import per_source
+from porter.model import Claim, Outcome, Span, replace
 from porter.rules import Stage, rule
+from porter.rules.codes import NO_EQUIVALENT
 from porter.semantic.bindings import Binding
+from porter.syntax.directives import Macro
 from porter.syntax.source import Source
 from porter.tables import Tables
 from porter.unit import Unit
@@ -50,3 +53,44 @@ def _included_pieces(unit: Unit) -> set[str]:
 def _pieces_of_includes(source: Source, tables: Tables) -> frozenset[str]:
     rows = filter(None, (tables.header(include.header) for include in source.includes))
     return frozenset(need for row in rows if row.library == "libcudacxx" for need in row.needs)
+
+
+@rule(stage=Stage.CONTEXT, languages=("cuda", "cpp"))
+def namespace_in_macro(unit: Unit) -> Iterator[Outcome]:
+    """`#define STD cuda::std`. Most members are the standard's, and the rest change where used."""
+    source = unit.source
+    for macro in _standing_for_std(source):
+        yield replace(source.brackets.trim(macro.body), "::std", "HIP has no libcu++.")
+    if not unit.files.visible.holding("cuda"):
+        return
+    for name in sorted(unit.files.visible.listed(source.names, _names_for_std)):
+        for at in source.occurrences(name):
+            member = _MEMBER.match(source.code, at.end)
+            row = member and unit.tables.name(f"cuda::std::{member[1]}")
+            if not member or not row:
+                continue
+            whole = Span(at.start, member.end())
+            if row.status == "none":
+                yield NO_EQUIVALENT.at(
+                    whole, f"`{row.cuda}` has no HIP equivalent. {row.advice}".strip()
+                )
+            elif not row.hip.startswith("std::"):
+                yield replace(whole, row.hip, "HIP has no libcu++.", row.needs)
+
+
+@per_source
+def _standing_for_std(source: Source) -> list[Macro]:
+    macros = (
+        (macro for group in source.macros.values() for macro in group)
+        if "cuda" in source.names
+        else ()
+    )
+    return [
+        m
+        for m in macros
+        if m.parameters is None and "".join(m.text.split()).lstrip(":") == "cuda::std"
+    ]
+
+
+def _names_for_std(source: Source) -> set[str]:
+    return {macro.name for macro in _standing_for_std(source)}

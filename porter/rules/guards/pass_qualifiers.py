@@ -1,0 +1,48 @@
+"""Qualifiers that only the device pass has. clang, unlike nvcc, checks calls in both passes."""
+
+from collections.abc import Iterator
+
+from porter.model import Change, Outcome, insertion
+from porter.rules import Stage, rule
+from porter.syntax.directives import Conditional, Macro
+from porter.syntax.masking import words
+from porter.syntax.source import Source
+from porter.unit import Unit
+
+_QUALIFIERS = {"__host__", "__device__", "__forceinline__", "__inline__", "inline", "static"}
+_REASON = "For clang, a function must be for the device in the host's pass too."
+
+
+@rule("__CUDA_ARCH__", stage=Stage.SURVEY)
+def pass_qualifiers(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for chain in source.conditionals if "__device__" in source.names else ():
+        tested = set(words(chain[0].condition)) - {"defined", "0"}
+        if tested != {"__CUDA_ARCH__"} or [b.condition for b in chain[1:]] not in ([], ["1"]):
+            continue
+        if lines := _for_both_passes(source, chain):
+            at = source.line_at(source.skip_space(chain[-1].body.end)).end
+            opening = "\n" * (source.text[at - 1] != "\n")
+            text = opening + "".join(f"{line}\n" for line in ("#ifdef __HIPCC__", *lines, "#endif"))
+            if not source.code.startswith("#ifdef __HIPCC__", source.skip_space(at)):
+                yield Change(chain[0].directive.span, _REASON, [insertion(at, text)])
+
+
+def _for_both_passes(source: Source, chain: Conditional) -> list[str]:
+    sides = [set(words(source.code_of(branch.body))) for branch in chain]
+    if sum("__device__" in side for side in sides) == 1 and set().union(*sides) <= _QUALIFIERS:
+        return ["__host__ __device__"]
+    lines = []
+    for name in sorted(sides[0] & sides[-1] & source.macros.keys()) if len(chain) == 2 else ():
+        pair = [m for m in source.macros[name] if any(b.body.holds(m.body) for b in chain)]
+        on_device = [macro for macro in pair if "__device__" in words(macro.text)]
+        if len(pair) == 2 and len(on_device) == 1 and all(map(_is_only_qualifiers, pair)):
+            rest = [
+                word for word in words(on_device[0].text) if word not in ("__host__", "__device__")
+            ]
+            lines += [f"#undef {name}", " ".join([f"#define {name} __host__ __device__", *rest])]
+    return lines
+
+
+def _is_only_qualifiers(macro: Macro) -> bool:
+    return macro.parameters is None and set(macro.text.split()) <= {*_QUALIFIERS, "constexpr"}

@@ -1,0 +1,42 @@
+"""Texture and surface handles: one integer type in CUDA, and two kinds of pointer in HIP."""
+
+import re
+from collections.abc import Iterator
+
+from porter.model import Change, Outcome, insertion
+from porter.rules import rule
+from porter.unit import Unit
+
+_KINDS = {"Texture": "tex", "Surface": "surf"}
+_FETCH = re.compile(r"(?:tex|surf)(?:[123]D|Cubemap)\w*")
+_INTEGERS = ("unsigned long long", "unsigned long")
+
+
+@rule(
+    "cudaSurfaceObject_t",
+    "cudaTextureObject_t",
+    "cudaCreateTextureObject",
+    "cudaCreateSurfaceObject",
+    "cudaDestroyTextureObject",
+    "cudaDestroySurfaceObject",
+)
+def handles(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for kind, prefix in _KINDS.items():
+        others = [*_INTEGERS, *(f"cuda{other}Object_t" for other in _KINDS if other != kind)]
+        fetches = [name for name in source.names_starting(prefix) if _FETCH.fullmatch(name)]
+        for call in unit.calls([f"cudaCreate{kind}Object", f"cudaDestroy{kind}Object", *fetches]):
+            name = source.code_of(call.name)
+            index = int(
+                "write" in name or (source.precedes(call.inside.start, "&") and "read" in name)
+            )
+            if len(call.arguments) <= index:
+                continue
+            handle, stars = call.arguments[index], int("Create" in name)
+            types = unit.semantic.types_of(handle)
+            if all(each.name in others and each.depth == stars for each in types):
+                cast = f"(hip{kind}Object_t{'*' * stars})"
+                is_plain = source.code_of(handle).lstrip("&").isidentifier()
+                edits = [insertion(handle.start, cast if is_plain else f"{cast}(")]
+                edits += [] if is_plain else [insertion(handle.end, ")")]
+                yield Change(handle, "In HIP, each kind of handle has a type of its own.", edits)
