@@ -159,7 +159,9 @@ def _soften_optional(unit: Unit, remarks: list[Remark]) -> Iterator[Remark]:
         is_judged = remark.severity == "error" and unit.language in C_FAMILY
         if is_judged and (condition := optional.condition_at(remark.at.start)):
             message = f"{remark.message} (an error only when {condition} is compiled)"
-            remark = remark._replace(severity="warning", message=message)
+            # A release of RCCL that passes the test has what the test is for.
+            is_settled = "NCCL_" in condition and "nccl" in unit.source.code_of(remark.at).lower()
+            remark = remark._replace(severity="note" if is_settled else "warning", message=message)
         yield remark
 
 

@@ -157,13 +157,15 @@ class Lists:
         self, types: Types, pending: _Items, depth: int, is_last: bool, in_array: bool
     ) -> Iterator[Filled]:
         item = pending[-1]
+        is_text = self.source.code[item.start] == '"'
         if self.source.code[item.start] == "{":
             yield from self.filled(pending.pop(), types)
         elif all(each.is_arithmetic or (each.pointers and not each.arrays) for each in types):
             yield Filled(types, [pending.pop()], None)
         elif self._is_opaque(types):
-            pending.pop()
-        elif types[0].arrays and is_last and self.source.code[item.start] != '"':
+            if not any(each.rank for each in self._types_of(item)):  # else it may be the first part
+                pending.pop()
+        elif self._starts_part(item, types) or (types[0].arrays and is_last and not is_text):
             yield from self._spread(types, pending, depth + 1)
         elif not self._is_number(item, pending):
             # An item of unknown type may be a whole part, or its first number.
@@ -174,6 +176,14 @@ class Lists:
             yield Filled(types, items, None, depth, in_array)
         elif depth < _MOST_DEPTH and (is_last or not types[0].is_sequence):
             yield from self._spread(types, pending, depth + 1)
+
+    def _starts_part(self, item: Span, types: Types) -> bool:
+        """Whether a vector or an object is given where an aggregate of another type is due."""
+        given = self._types_of(item)
+        if any(each.rank for each in types) or not all(each.rank or each.record for each in given):
+            return False
+        first = self._slots(types)[0].types()
+        return {each.name for each in given} == {each.name for each in first} != {types[0].name}
 
     def _is_number(self, item: Span, items: _Items) -> bool:
         """With an item for each number of the whole, no item can be a larger part."""

@@ -17,7 +17,7 @@ from porter.semantic.bindings import (
 )
 from porter.semantic.carriers import Carriers, carriers_of
 from porter.semantic.construction import runs_constructor
-from porter.semantic.declarations import Declaration
+from porter.semantic.declarations import Declaration, base_classes
 from porter.semantic.dependence import Dependence
 from porter.semantic.destinations import Destinations
 from porter.semantic.expression_types import ExpressionTypes, literal_type
@@ -256,6 +256,26 @@ class Semantic:
     def is_dependent(self, code: Span) -> bool:
         """Whether a type or an expression rests on a template's parameter."""
         return self._dependence.holds(self.source.code_of(code), self.source, code.start)
+
+    def is_inherited_from_dependent_base(self, name: Span) -> bool:
+        """Whether a plain name in a class template's method is a method of such a base alone."""
+        source, function = self.source, self.source.function_at(name.start)
+        found = self.declarations(source.code_of(name))
+        if not function or not found or not all(each.is_member or each.function for each in found):
+            return False
+        owner = "".join((self.signature(function).owners or function.scope)[-1:])
+        meant = self.resolve(name)
+        if not meant or any(each.home[-1:] == (owner,) or not each.is_member for each in meant):
+            return False
+        if any("static" in each.declaration.specifiers for each in meant):
+            return False
+        classes = (each for each in self.declarations(owner) if each.declaration.record)
+        return any(
+            self._dependence.holds(base, each.source, record.body.start + 1)
+            for each in classes
+            if (record := each.declaration.record)
+            for base in base_classes(record)
+        )
 
     def runs_constructor(self, types: Types, is_known_to: Callable[[Type], object]) -> bool:
         """Whether default construction does anything. `is_known_to` judges the libraries' types."""

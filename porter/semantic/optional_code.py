@@ -15,8 +15,8 @@ _OTHER_SYSTEMS = re.compile(r"_*(?:WIN32|WIN64|WINDOWS|MSC_VER|APPLE|QNX\w*|ANDR
 _PREDEFINED = re.compile(
     r"_\w*|(?:CU|NV|HIP|THRUST|NCCL)\w*_(?:VERSION|VER_\w+|MAJOR|H_*|MINOR|VERSION_CODE)|linux|unix"
 )
-# RCCL defines NCCL's version macros itself. These are ROCm 6.4's.
-_ROCM_VERSIONS = {"NCCL_VERSION_CODE": 22203, "NCCL_MAJOR": 2, "NCCL_MINOR": 22}
+# RCCL defines NCCL's version macros itself. These are of the header that the tables come from.
+_ROCM_VERSIONS = {"NCCL_VERSION_CODE": 21304, "NCCL_MAJOR": 2, "NCCL_MINOR": 13}
 _NCCL_VERSION = Macro("NCCL_VERSION", ("X", "Y", "Z"), "(X * 10000 + Y * 100 + Z)", Span(0, 0), 0)
 
 

@@ -63,6 +63,8 @@ def read_errors(output: str) -> list[Diagnostic]:
         elif located := _LOCATED.fullmatch(line):
             file, number, column, kind, message = located.groups()
             place = Location(file, int(number), int(column or 0))
+            pending += stacks.get(pending[-1].file, []) if pending else []  # gcc omits what it said
+            stacks.update((outer.file, pending[at + 1 :]) for at, outer in enumerate(pending))
             stacks[file], pending = pending or stacks.get(file, []), []
             if kind == "note":
                 (uses if _INSTANTIATION.search(message) else notes).append(place)

@@ -24,7 +24,7 @@ from porter.verify.units import kernels_in
 _TOP_FILES = (*MAKEFILE_NAMES, "CMakeLists.txt", "meson.build", "configure.ac", "setup.py")
 _ENTERED = re.compile(r"(?m)^\S+: Entering directory [`'](.*)'$")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
-_TELLING = re.compile(r"(?i)error|not found|no such file|no rule|\*\*\*")
+_TELLING = re.compile(r"(?i)error|not found|no such file|no rule|: \*\*\* ")
 _LONGEST_EXCERPT = 400
 
 

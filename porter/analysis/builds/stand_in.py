@@ -21,12 +21,16 @@ from porter.buildfiles.words import sole_reference
 from porter.caches import per_project
 from porter.project.index import Project
 
-_NAMES_ANY = any_word(r".")
+_NAMES_NVCC = any_word(r"(?i).*nvcc")
 _NAMES_OPENMP = any_word(r".*-fopenmp")
 _NAMES_TOOLKIT = any_word(r".*(?:nvcc|/cuda|-lcu|-gencode|-arch=)")
+_LISTS_SOURCES = any_word(r"(?:\$+\(shell |`).*\.(?:c|cc|cpp|cxx)\b")
 _RUNS_MAKE = re.compile(r"(?m)^\t.*(?:\$[({]MAKE[)}]|\bmake\s)")
 _EXPORT = re.compile(r"(?m)^ *export\b[ \t]*([\w \t]*)|^\.EXPORT_ALL_VARIABLES")
-_FINDCUDA_OBJECTS = re.compile(r"cuda_(?:compile|wrap_srcs|\w+_separable_compilation_\w+)")
+_ONLY_IN_FINDCUDA = re.compile(
+    r"cuda_(?:compile|wrap_srcs|\w+_separable_compilation_\w+|find_(?:library_local|helper|host)_\w+"
+    r"|get_sources_and_options|parse_nvcc_options|compute_build_path)|find_cuda_helper_libs"
+)
 
 
 def make_needs_stand_in(project: Project, path: str) -> bool:
@@ -67,6 +71,12 @@ def _defies_rewriting(build: Build) -> bool:
     # hipcc writes linked device code only into an archive, and has an OpenMP of its own.
     if any(call.has(DEVICE_LINK) for call in on_gpu) and any(build.variables.summaries(_archives)):
         return True
+    if any(
+        _LISTS_SOURCES(call.command.texts) and call.has(_NAMES_TOOLKIT)
+        for call in build.calls
+        if not call.on_gpu
+    ):
+        return True  # Which of them read the toolkit's headers?
     host_links = any(call.links and call.has_objects for call in build.calls if not call.on_gpu)
     return host_links and any(call.has(_NAMES_OPENMP) for call in on_gpu if call.compiles)
 
@@ -74,7 +84,7 @@ def _defies_rewriting(build: Build) -> bool:
 def _may_be_makes_own(call: CompilerRun, build: Build) -> bool:
     """`$(CXX)`, where only some branch makes that nvcc."""
     name = sole_reference(call.command.texts[call.head].lstrip("@+-"))
-    return name in ("CC", "CXX") and not build.variables.always_has([f"$({name})"], _NAMES_ANY)
+    return name in ("CC", "CXX") and not build.variables.always_has([f"$({name})"], _NAMES_NVCC)
 
 
 def _archives(statements: list[Statement]) -> bool:
@@ -112,7 +122,7 @@ def cmake_needs_stand_in(project: Project) -> bool:
 
 
 def _has_no_hip_form(command: Command) -> bool:
-    return bool(_FINDCUDA_OBJECTS.fullmatch(command.name))
+    return bool(_ONLY_IN_FINDCUDA.fullmatch(command.name))
 
 
 def _text(project: Project, path: str) -> str:

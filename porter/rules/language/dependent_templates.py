@@ -1,4 +1,4 @@
-"""`Traits<T>::get<N>()`: nvcc guesses that `get` is a template, and clang must be told."""
+"""Names in templates, whose meaning nvcc guesses and clang must be told."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from porter.model import Change, Outcome, Span, insertion
 from porter.rules import rule
 from porter.syntax.operands import operand_before
+from porter.syntax.source import holds_pattern
 from porter.unit import Unit
 
+_PLAIN_CALL = re.compile(r"\b(?!(?:if|for|while|switch|return|sizeof)\b)([A-Za-z_]\w*+)\s*\(")
+_DERIVES_FROM_TEMPLATE = r"\b(?:struct|class) \w+[^;{}()]{0,200}?[^:]:[^:;{}()][^;{}()]{0,200}<"
 _MEMBER_CALL = re.compile(r"(?:::|\.|->)(\w++)<[^;(){}]{1,200}>\s*\(")
 
 
 @rule("template")
 def dependent_templates(unit: Unit) -> Iterator[Outcome]:
+    """In `Traits<T>::get<N>()`, that `get` is a template."""
     source = unit.source
     for match in _MEMBER_CALL.finditer(source.code):
         name = Span(*match.span(1))
@@ -25,3 +29,22 @@ def dependent_templates(unit: Unit) -> Iterator[Outcome]:
         if owner and source.call_at(name) and unit.semantic.is_dependent(owner):
             reason = "clang needs `template` before a member template of a dependent type."
             yield Change(name, reason, [insertion(name.start, "template ")]).for_both()
+
+
+@rule("template")
+def dependent_bases(unit: Unit) -> Iterator[Outcome]:
+    """nvcc finds a method of `Base<T>` by its name alone, in device code."""
+    source, semantic = unit.source, unit.semantic
+    if not unit.files.visible.where(holds_pattern, _DERIVES_FROM_TEMPLATE):
+        return
+    for function in source.outline.functions:
+        is_method = function.scope or source.follows(function.name_span.start, "::")
+        if not function.body or not is_method or semantic.space(function) == "host":
+            continue
+        for call in _PLAIN_CALL.finditer(source.code, *function.body):
+            name = Span(*call.span(1))
+            if source.is_member(name) or source.follows(name.start, "::"):
+                continue
+            if semantic.is_inherited_from_dependent_base(name) and unit.is_free(name.start):
+                reason = "clang does not look into a base that depends on a template's parameter."
+                yield Change(name, reason, [insertion(name.start, "this->")]).for_both()

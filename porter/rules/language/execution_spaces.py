@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from porter.analysis.host_compilers import reaches_host_compiler
 from porter.caches import per_source, per_unit
-from porter.model import Change, Outcome, insertion
+from porter.model import Change, Edit, Outcome, insertion
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
 from porter.rules import rule
@@ -41,7 +41,7 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
                 continue
             if _identity(unit, source, function) in identities:
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
-                edit = insertion(semantic.signature(function).head.start, added)
+                edit = _added(unit, function, added)
                 reason = "clang needs every declaration of a function to name the same targets."
                 yield Change(function.name_span, reason, [edit]).for_both(_knows_specifiers(unit))
                 break
@@ -86,6 +86,26 @@ def _identity(unit: Unit, source: Source, function: Function) -> object:
     return unit.semantic.parameter_types(function, source), signature.is_const, conditions
 
 
+def _added(unit: Unit, function: Function, specifiers: str) -> Edit:
+    """A header that has them only behind macros may go to a compiler that does not know them."""
+    source, at = unit.source, unit.semantic.signature(function).head.start
+    if not reaches_host_compiler(unit) or _spells_specifiers(source):
+        return insertion(at, specifiers)
+    line = source.line_at(at).start
+    guarded = f"#ifdef __HIP__\n{specifiers.rstrip()}\n#endif\n"
+    return (
+        insertion(at, f"\n{guarded}") if source.code[line:at].strip() else insertion(line, guarded)
+    )
+
+
+@per_source
+def _spells_specifiers(source: Source) -> bool:
+    places = source.occurrences("__device__")
+    return any(
+        not source.directive_at(at.start) and not any(source.branches_at(at.start)) for at in places
+    )
+
+
 def _knows_specifiers(unit: Unit) -> bool:
     """A header that g++ compiles too may have them only behind a macro."""
     return unit.files.compiled_by_nvcc and not reaches_host_compiler(unit)
@@ -119,7 +139,7 @@ def specialisations(unit: Unit) -> Iterator[Outcome]:
             continue
         if added:
             reason = "clang needs a specialisation to name its template's targets."
-            change = Change(function.name_span, reason, [insertion(signature.head.start, added)])
+            change = Change(function.name_span, reason, [_added(unit, function, added)])
             is_same = added == _WRITTEN.get(space) and signature.is_instance
             yield change.for_both(is_same and _knows_specifiers(unit))
 

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from porter.caches import per_project, per_source
 from porter.model import FindingKind, Outcome, Span, replace
+from porter.project.index import Project
+from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
 from porter.rules.rows import alias_of
 from porter.syntax.directives import Macro
 from porter.syntax.masking import words
 from porter.syntax.operands import call_around
 from porter.syntax.source import Source
+from porter.tables import Tables
 from porter.unit import Unit
 
 TOKEN_PASTING = FindingKind(
@@ -33,6 +37,7 @@ _PREFIXES = [
     for spelling in (prefix, prefix.upper(), f"{prefix.upper()}_")
 ]
 _MOST_USES = 200
+_MOST_DEPTH = 4
 
 
 @rule(stage=Stage.CONTEXT)
@@ -45,18 +50,12 @@ def token_pasting(unit: Unit) -> Iterator[Outcome]:
             prefix, at = match[1], Span(*match.span(1))
             if prefix in (macro.parameters or ()) or source.follows(at.start, "##"):
                 continue
-            names = _built_names(unit, macro, [prefix, *words(match[2])])
+            names = _built_names(unit.files, macro, [prefix, *words(match[2])])
             rows = [unit.tables.name(name) or unit.tables.unsupported(name) for name in names]
             is_toolkit = any(rows) or any(name.startswith(prefix) for name in unit.tables.name_set)
             if not is_toolkit or (names and all(map(unit.semantic.declarations, names))):
                 continue
-            prefixes = {
-                row.hip.removesuffix(name[len(prefix) :])
-                if row and row.status == "same" and row.hip.endswith(name[len(prefix) :])
-                else None
-                for name, row in zip(names, rows, strict=True)
-            }
-            if len(prefixes) == 1 and (hip := prefixes.pop()):
+            if hip := _hip_prefix(unit.tables, prefix, names, _has_one_part(match)):
                 needs = [need for row in rows if row for need in row.needs]
                 reason = f"Each name built from {prefix} starts with {hip} in HIP."
                 yield replace(at, hip, reason, needs).unless(*map(alias_of, filter(None, rows)))
@@ -116,13 +115,77 @@ def _joined(unit: Unit, source: Source, use: Span) -> list[str]:
     ]
 
 
-def _built_names(unit: Unit, macro: Macro, parts: list[str]) -> list[str]:
+def _built_names(files: VisibleFiles, macro: Macro, parts: list[str], depth: int = 0) -> list[str]:
+    """Through other macros too, that only hand an argument on."""
     names = set()
-    for source in unit.files.mentioning(macro.name):
+    for source in files.mentioning(macro.name):
         for at in source.occurrences(macro.name):
             call = source.call_at(at)
-            if call and source.word_before(at.start) != "define":
-                arguments = map(source.code_of, call.arguments)
-                values = dict(zip(macro.parameters or (), arguments, strict=False))
-                names.add("".join(words(" ".join(values.get(p, p) for p in parts))[: len(parts)]))
+            if not call or source.word_before(at.start) == "define":
+                continue
+            arguments = map(source.code_of, call.arguments)
+            values = dict(zip(macro.parameters or (), arguments, strict=False))
+            given = words(" ".join(values.get(part, part) for part in parts))[: len(parts)]
+            outer = source.macro_at(at.start)
+            if outer and depth < _MOST_DEPTH and not {*given}.isdisjoint(outer.parameters or ()):
+                names.update(_built_names(files, outer, given, depth + 1))
+            else:
+                names.add("".join(given))
     return sorted(names)
+
+
+def _has_one_part(pasted: re.Match[str]) -> bool:
+    return len(words(pasted[2])) == 1
+
+
+def _hip_prefix(tables: Tables, prefix: str, names: list[str], may_respell: bool) -> str | None:
+    """What all the names start with in HIP. The rest must stay, unless uses `may_respell` it."""
+    rows = [tables.name(name) for name in names]
+    twins = {row.cuda[len(prefix) :]: row.hip for row in rows if row and row.status == "same"}
+    starts = {hip.removesuffix(rest) for rest, hip in twins.items() if hip.endswith(rest)}
+    if len(twins) < len(names) or len(starts) != 1:
+        return None
+    start = starts.pop()
+    fits = (
+        hip.startswith(start) if may_respell else hip == start + rest for rest, hip in twins.items()
+    )
+    return start if all(fits) else None
+
+
+@rule(stage=Stage.CONTEXT, languages=("cuda", "cpp"))
+def respelled_arguments(unit: Unit) -> Iterator[Outcome]:
+    """In `GPU(MallocHost(...))` for `cuda##call`, the rest of the name is `HostMalloc` in HIP."""
+    source = unit.source
+    for name in sorted(unit.files.visible.listed(source.names, _pasting_names)):
+        homes = unit.files.visible.listing(_pasting_names, name)
+        for prefix, hip, index in {
+            each for home in homes for each in _renamed(unit.project, home.path, name)
+        }:
+            for call in filter(None, map(source.call_at, source.occurrences(name))):
+                argument = call.arguments[index] if index < len(call.arguments) else Span(0, 0)
+                rest = "".join(words(source.code_of(argument))[:1])
+                row = unit.tables.name(prefix + rest)
+                if row and row.hip != hip + rest and row.hip.startswith(hip):
+                    at = Span(argument.start, argument.start + len(rest))
+                    reason = f"The macro makes this {row.cuda}, which is {row.hip} in HIP."
+                    yield replace(at, row.hip[len(hip) :], reason).unless(alias_of(row))
+
+
+@per_source
+def _pasting_names(source: Source) -> set[str]:
+    macros = (m for group in source.macros.values() for m in group) if "##" in source.code else ()
+    return {macro.name for macro in macros if _PASTED.search(macro.text)}
+
+
+@per_project
+def _renamed(project: Project, path: str, name: str) -> list[tuple[str, str, int]]:
+    """For the file's macros of that name: CUDA's prefix, HIP's, and which argument follows it."""
+    source, found = project.source(path), []
+    for macro in source.macros[name] if source else ():
+        for match in filter(_has_one_part, _PASTED.finditer(macro.text)):
+            [part] = words(match[2])
+            if source and macro.parameters and part in macro.parameters:
+                names = _built_names(VisibleFiles(source, project), macro, [match[1], part])
+                if hip := _hip_prefix(project.tables, match[1], names, may_respell=True):
+                    found.append((match[1], hip, macro.parameters.index(part)))
+    return found

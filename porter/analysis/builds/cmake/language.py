@@ -15,6 +15,13 @@ PLATFORM = f"add_compile_definitions({flags.PLATFORM_DEFINE.removeprefix('-D')})
 
 _SEARCH_ROCM = f"list(APPEND CMAKE_PREFIX_PATH $ENV{{ROCM_PATH}} {ROCM_ROOT})"
 _DEFAULTS = f'add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:{DEFAULT_OPTIONS}>")'
+_FIND_COMPILER = (
+    "# With no GPU in the machine, check_language would find no HIP compiler.",
+    "execute_process(COMMAND hipconfig --hipclangpath",
+    "  OUTPUT_VARIABLE hip_clang OUTPUT_STRIP_TRAILING_WHITESPACE)",
+    "find_program(CMAKE_HIP_COMPILER NAMES $ENV{HIPCXX} clang++",
+    '  PATHS "${hip_clang}" NO_DEFAULT_PATH)',
+)
 _ENABLED = "enable_language(HIP)"
 _BUILT_IN_PACKAGES = frozenset({"thrust", "cub", "cccl", "libcudacxx"})
 
@@ -47,7 +54,9 @@ def port_language(draft: Draft, unit: Unit) -> None:
     # ROCm's packages test the C++ compiler.
     draft.texts[values.index("CUDA", first)] = "CXX HIP" if alone else "HIP"
     draft.needs.append(default_targets(unit.settings))
-    if draft.name != "check_language":
+    if draft.name == "check_language":
+        draft.needs += _FIND_COMPILER
+    else:
         draft.after += _defaults(unit.project)
         draft.gives.append(_ENABLED)
 
