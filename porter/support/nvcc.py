@@ -30,6 +30,11 @@ _OWN_ROWS = (
     ("-code-ls --list-gpu-code", "", "--nvcc-step sm_80"),
     ("-G --device-debug", "", "-g --nvcc-debug"),
     ("-x", r"c|c\+\+", "-x {}"),
+    (
+        "-D__CUDACC__",
+        "",
+        "",
+    ),  # FindCUDA sets it to list dependencies; ROCm's headers would see nvcc.
     ("-ptx --ptx", "", "--nvcc-step ptx"),
 )
 # The sources may test these under CUDA's name, and HIP's headers test them under HIP's.

@@ -96,3 +96,9 @@ def call_around(source: Lexed, offset: int) -> Call | None:
 @per_source
 def _call_named(source: Lexed, name: Span) -> Call | None:
     return source.call_at(name)
+
+
+def is_whole_value(source: Lexed, operand: Span) -> bool:
+    """Whether it is all of what is assigned, passed or returned."""
+    starts = source.follows(operand.start, "=", "(", ",", "return")
+    return starts and source.precedes(operand.end, ";", ",", ")")

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from porter.model import Change, Outcome, Span, insertion, replace
 from porter.rules import rule
 from porter.semantic.detection import DEVICE_WORDS
+from porter.syntax.operands import is_whole_value
 from porter.unit import Unit
 
 _SMALL_FLOATS = (
@@ -39,20 +41,16 @@ def between_dim3_and_uint3(unit: Unit) -> Iterator[Outcome]:
     if not unit.files.visible.holding("uint3", "make_uint3"):
         return
 
-    def is_whole_value(operand: Span) -> bool:
-        starts = source.follows(operand.start, "=", "(", ",", "return")
-        return starts and source.precedes(operand.end, ";", ",", ")")
-
     def goes_to(name: str, value: Span) -> bool:
         return all(each.is_one_of([name]) for each in semantic.destination_of(value.start))
 
     reason = "HIP does not convert between dim3 and uint3."
-    made = [call for call in unit.calls(["make_uint3"]) if is_whole_value(call.span)]
+    made = [call for call in unit.calls(["make_uint3"]) if is_whole_value(source, call.span)]
     for call in made:
         if goes_to("dim3", call.span):
             yield replace(call.name, "dim3", reason).for_both()
     for kind, (other, helper) in _HELPERS.items():
-        for value in semantic.expressions_of([kind], is_whole_value):
+        for value in semantic.expressions_of([kind], partial(is_whole_value, source)):
             is_built_in = source.code_of(value) in DEVICE_WORDS
             if not is_built_in and goes_to(other, value) and all(c.span != value for c in made):
                 edits = [insertion(value.start, f"porter::{helper}("), insertion(value.end, ")")]

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import permutations
 
 from porter.model import Change, Outcome, insertion
 from porter.rules import rule
+from porter.syntax.operands import is_whole_value
 from porter.unit import Unit
 
 _KINDS = {"Texture": "tex", "Surface": "surf"}
 _FETCH = re.compile(r"(?:tex|surf)(?:[123]D|Cubemap)\w*")
+_REASON = "In HIP, each kind of handle has a type of its own."
 _INTEGERS = ("unsigned long long", "unsigned long")
 
 
@@ -39,4 +43,19 @@ def handles(unit: Unit) -> Iterator[Outcome]:
                 is_plain = source.code_of(handle).lstrip("&").isidentifier()
                 edits = [insertion(handle.start, cast if is_plain else f"{cast}(")]
                 edits += [] if is_plain else [insertion(handle.end, ")")]
-                yield Change(handle, "In HIP, each kind of handle has a type of its own.", edits)
+                yield Change(handle, _REASON, edits)
+
+
+@rule()
+def handles_passed_on(unit: Unit) -> Iterator[Outcome]:
+    """To the project's own functions and variables."""
+    source, semantic = unit.source, unit.semantic
+    if not unit.files.visible.holding("cudaSurfaceObject_t"):
+        return
+    for given, wanted in permutations(_KINDS):
+        for value in semantic.expressions_of(
+            [f"cuda{given}Object_t"], partial(is_whole_value, source)
+        ):
+            places = semantic.destination_of(value.start)
+            if all(each.is_one_of([f"cuda{wanted}Object_t"]) for each in places):
+                yield Change(value, _REASON, [insertion(value.start, f"(hip{wanted}Object_t)")])

@@ -11,6 +11,8 @@ from porter.support import RUNTIME_HEADER
 from porter.syntax.source import Source
 from porter.unit import Unit
 
+_NEED_RUNTIME_FIRST = ("<hip/driver_types.h>", "<hip/texture_types.h>")
+
 
 @rule(stage=Stage.SURVEY)
 def runtime_include(unit: Unit) -> Iterator[Outcome]:
@@ -26,10 +28,16 @@ def runtime_include(unit: Unit) -> Iterator[Outcome]:
 
 
 def _includes_it_for_amd(source: Source) -> bool:
-    return any(
-        f"<{include.header}>" == RUNTIME_HEADER and source.is_for_one_platform(include.span)
-        for include in (source.includes if source.one_platform else ())
+    """Before those of HIP's headers that do not compile alone."""
+    own = (
+        (i for i in source.includes if source.is_for_one_platform(i.span))
+        if source.one_platform
+        else ()
     )
+    firsts = (
+        f"<{i.header}>" for i in own if f"<{i.header}>" in (RUNTIME_HEADER, *_NEED_RUNTIME_FIRST)
+    )
+    return next(firsts, None) == RUNTIME_HEADER
 
 
 def _uses(unit: Unit) -> list[Span]:
