@@ -30,7 +30,15 @@ each_case_with_units = each_of(
     ]
 )
 each_program = each_of(
-    [ROOT / "golden" / name for name in ("language/vectors", "language/lenient", "keep/sources")]
+    [
+        ROOT / "golden" / name
+        for name in (
+            "language/vectors",
+            "language/lenient",
+            "language/what-nvcc-allows",
+            "keep/sources",
+        )
+    ]
 )
 
 

@@ -62,9 +62,8 @@ def _would_burden_host(unit: Unit, name: str, at: int, changes: list[Change]) ->
         return False
     if not reaches_host_compiler(unit):
         return False
-    places = [
-        change.at for change in changes if change.edits and not source.directive_at(change.at.start)
-    ]
+    unguarded = (c for c in changes if any("#if" not in str(edit.text) for edit in c.edits))
+    places = [change.at for change in unguarded if not source.directive_at(change.at.start)]
     places += (use for word in DEVICE_WORDS & source.names for use in source.occurrences(word))
     places += (each.span for each in source.includes if unit.tables.header(each.header))
     return all(any(source.branches_at(place.start)) for place in places)

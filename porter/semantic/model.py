@@ -261,7 +261,7 @@ class Semantic:
         """Whether a plain name in a class template's method is a method of such a base alone."""
         source, function = self.source, self.source.function_at(name.start)
         found = self.declarations(source.code_of(name))
-        if not function or not found or not all(each.is_member or each.function for each in found):
+        if not function or not found or not all(each.is_member for each in found):
             return False
         owner = "".join((self.signature(function).owners or function.scope)[-1:])
         meant = self.resolve(name)

@@ -25,6 +25,7 @@ BUILDS = {
     "make-included": ("make -j2 -C app HIP_ARCH=gfx1100", "app/app", "gfx1100"),
     "make-plain": ("make -j2 ARCH=gfx90a", "main", "gfx90a"),
     "make-toolkit": ("make -j2 app", "app", "gfx942"),
+    "stand-in": ("make HIP_ARCH=gfx90a", "app", "gfx90a"),
     "shell": ("bash build.sh", "libkernels.so", "gfx942"),
 }
 CMAKE = "cmake -S {} -B build $SWITCH && cmake --build build"

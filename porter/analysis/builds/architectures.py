@@ -53,12 +53,15 @@ def architecture_variables(statements: list[Statement], build: Build, path: str)
     }
 
 
-def with_cmake_targets(word: str, targets: str) -> str:
-    """AMD's `targets` in place of the architectures that a script gives CMake, in a string too."""
+def with_cmake_targets(word: str, targets: str, earlier: str) -> str:
+    """AMD's `targets` in place of the architectures that a script gives CMake.
+
+    `earlier` is the text of the word's statement before it, which may open a string.
+    """
     listed = targets.replace(",", ";")
 
     def replaced(option: re.Match[str]) -> str:
-        before = word[: option.start()]
+        before = earlier + word[: option.start()]
         is_in_string = before.count('"') % 2 or before.count("'") % 2
         return "-DCMAKE_HIP_ARCHITECTURES=" + (listed if is_in_string else f'"{listed}"')
 

@@ -263,7 +263,9 @@ class _ScriptPorter:
         if self._names_nvcc(statement, word):
             text = _NVCC.sub(lambda match: match[0].replace("nvcc", "hipcc"), text)
         elif "CMAKE_CUDA_ARCHITECTURES" in text:
-            text = with_cmake_targets(text, self.targets)
+            text = with_cmake_targets(
+                text, self.targets, self.text[statement.span.start : word.start]
+            )
         elif text == "-O0" and lacks.device_level:
             text = f"-O0 {flags.OPTIMISE_DEVICE}"
         elif "," in text and statement.name in self._host_lists and statement.kind == "assignment":

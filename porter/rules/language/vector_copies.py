@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from porter.model import Change, Outcome, Span, insertion, replace
 from porter.rules import rule
-from porter.syntax.operands import call_around
+from porter.syntax.operands import call_around, is_whole_value
 from porter.unit import Unit
 
 _BINDING = re.compile(
@@ -45,11 +46,8 @@ def index_copies(unit: Unit) -> Iterator[Outcome]:
     if source.names.isdisjoint(sizes.types | sizes.values):
         return
 
-    def is_copied(value: Span) -> bool:
-        return source.follows(value.start, "=") and source.precedes(value.end, ";")
-
     for target, other, maker in (("uint3", "dim3", "make_uint3"), ("dim3", "uint3", "dim3")):
-        for value in semantic.expressions_of([other], is_copied):
+        for value in semantic.expressions_of([other], partial(is_whole_value, source)):
             code = source.code_of(value)
             if not unit.is_free(value.start) or not _is_repeatable(code):
                 continue
@@ -57,6 +55,18 @@ def index_copies(unit: Unit) -> Iterator[Outcome]:
                 parts = ", ".join(f"{code}.{axis}" for axis in "xyz")
                 reason = "HIP does not convert between dim3 and uint3."
                 yield replace(value, f"{maker}({parts})", reason)
+
+
+@rule("make_uint3")
+def sizes_made_as_uint3(unit: Unit) -> Iterator[Outcome]:
+    for call in unit.calls(["make_uint3"]):
+        places = (
+            unit.semantic.destination_of(call.span.start)
+            if is_whole_value(unit.source, call.span)
+            else ()
+        )
+        if places and all(each.is_one_of(["dim3"]) for each in places):
+            yield replace(call.name, "dim3", "HIP's uint3 does not convert to dim3.").for_both()
 
 
 @rule("threadIdx", "blockIdx")

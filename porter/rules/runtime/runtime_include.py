@@ -16,7 +16,8 @@ _NEED_RUNTIME_FIRST = ("<hip/driver_types.h>", "<hip/texture_types.h>")
 
 @rule(stage=Stage.SURVEY)
 def runtime_include(unit: Unit) -> Iterator[Outcome]:
-    if unit.files.visible.where(_includes_it_for_amd):
+    firsts = {first for first, _ in unit.files.visible.by_answer(_first_for_amd) if first}
+    if firsts == {RUNTIME_HEADER}:
         return
     if language_of_path(unit.path) == "cuda" and not is_header(unit.path):
         # Even a unit with no CUDA name may rest on the header, for `uint`, `min` or `memcpy`.
@@ -27,17 +28,11 @@ def runtime_include(unit: Unit) -> Iterator[Outcome]:
         yield from (requirement(at, RUNTIME_HEADER) for at in (min(uses), max(uses)))
 
 
-def _includes_it_for_amd(source: Source) -> bool:
-    """Before those of HIP's headers that do not compile alone."""
-    own = (
-        (i for i in source.includes if source.is_for_one_platform(i.span))
-        if source.one_platform
-        else ()
-    )
-    firsts = (
-        f"<{i.header}>" for i in own if f"<{i.header}>" in (RUNTIME_HEADER, *_NEED_RUNTIME_FIRST)
-    )
-    return next(firsts, None) == RUNTIME_HEADER
+def _first_for_amd(source: Source) -> str:
+    """Which comes first in the project's own AMD branches: the runtime, or a part that needs it."""
+    includes = source.includes if source.one_platform else ()
+    own = (f"<{each.header}>" for each in includes if source.is_for_one_platform(each.span))
+    return next((name for name in own if name in (RUNTIME_HEADER, *_NEED_RUNTIME_FIRST)), "")
 
 
 def _uses(unit: Unit) -> list[Span]:

@@ -49,7 +49,7 @@ def drop_setting(draft: Draft) -> None:
 def port_names(draft: Draft, scope: CMakeScope) -> None:
     reads_capability = _reads_capability(draft)
     for index, text in enumerate(draft.texts):
-        if "CUDA" in text or "cuda" in text:
+        if "CUDA" in text or "cuda" in text or "}/lib64" in text:
             text = _LANGUAGE_TEST.sub(lambda m: f"{m[1]}HIP{',Clang' if m[2] else ''}", text)
             text = text.replace("$<CUDA_COMPILER_ID:NVIDIA>", "$<HIP_COMPILER_ID:Clang>")
             draft.texts[index] = text

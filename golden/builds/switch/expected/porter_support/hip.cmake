@@ -149,6 +149,14 @@ function(hip_finish folder)
       endif()
     endforeach()
 
+    # CMake refuses to export a folder that lies in the build.
+    get_property(own TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+    if("${HIP_TOOLKIT}/include" IN_LIST own)
+      list(REMOVE_ITEM own "${HIP_TOOLKIT}/include")
+      set_property(TARGET ${target} PROPERTY
+        INTERFACE_INCLUDE_DIRECTORIES "${own}" "$<BUILD_INTERFACE:${HIP_TOOLKIT}/include>")
+    endif()
+
     get_target_property(type ${target} TYPE)
     if(type MATCHES "INTERFACE|UTILITY")
       continue()

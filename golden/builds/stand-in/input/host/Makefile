@@ -1,0 +1,2 @@
+size.o: size.cpp
+	$(CXX) -I$(CUDA_INCLUDE) -c size.cpp

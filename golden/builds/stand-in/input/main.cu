@@ -1,0 +1,3 @@
+void set_factor(int value);
+
+int main() { set_factor(7); }

@@ -1,0 +1,204 @@
+"""The plain port of builds as applications write them, and their life after it."""
+
+import re
+import subprocess
+
+import pytest
+
+from porter.analysis.builds import flags
+from porter.tables.builds import FLAGS
+from tests.builds.helpers import require, shell, targets_in
+from tests.helpers import port, porter, write_tree
+
+KERNEL = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"
+PROJECT = "cmake_minimum_required(VERSION 3.21)\nproject(p CXX CUDA)\n"
+FIND_CUDA = "cmake_minimum_required(VERSION 3.21)\nproject(p CXX)\nfind_package(CUDA REQUIRED)\n"
+CMAKE = "cmake -B b && cmake --build b && cp b/app ."
+RELAXED = "-fno-hip-fp32-correctly-rounded-divide-sqrt"
+BUILDS = {
+    "nvcc in one branch": {
+        "Makefile": "ifdef WIN\nCXX = nvcc\nendif\napp:\n\t$(CXX) -c h.cpp\n\tnvcc k.cu -o app\n",
+        "h.cpp": "",
+    },
+    "device link in an archive": {
+        "Makefile": "app:\n\tnvcc -dc k.cu\n\tnvcc -dlink k.o -o d.o\n\tar rcs libk.a k.o d.o\n"
+        "\tg++ -o app -L. -lk -lcudart\n"
+    },
+    "OpenMP linked by g++": {
+        "Makefile": "app:\n\tnvcc -Xcompiler -fopenmp -c k.cu\n\tg++ -fopenmp k.o -o app -lcudart\n",
+        "k.cu": KERNEL + "void f(int& n) {\n#pragma omp parallel\nn = 1;\n}\n",
+    },
+    "sources that the shell lists, under a suffix of the project's": {
+        "Makefile": "app:\n\tcp h.cpp.gpu h.cpp\n\tnvcc -c k.cu\n"
+        "\tg++ $(shell echo h.cpp) k.o -o app -lcudart\n",
+        "h.cpp.gpu": "#include <cuda_runtime.h>\nvoid f() { cudaFree(0); }\n",
+    },
+    "warnings as errors in Make": {
+        "Makefile": "app: h.o\n\tnvcc k.cu h.o -o app\nh.o: h.cpp\n\tg++ -Werror -c h.cpp\n",
+        "h.cpp": "#include <cuda_runtime.h>\nvoid f() { cudaFree(0); }\n",
+    },
+    "warnings as errors in CMake": {
+        "CMakeLists.txt": PROJECT + "find_package(CUDAToolkit)\nadd_executable(app k.cu h.cpp)\n"
+        "target_link_libraries(app CUDA::cudart)\n"
+        "target_compile_options(app PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Werror>)\n",
+        "h.cpp": "#include <cuda_runtime.h>\nvoid f() { cudaFree(0); }\n",
+    },
+    "an old standard, and an interface": {
+        "CMakeLists.txt": PROJECT + "set(CMAKE_CXX_STANDARD 11)\nadd_library(i INTERFACE)\n"
+        "set_target_properties(i PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 75 80 86)\n"
+        "add_executable(app k.cu)\n",
+        "k.cu": KERNEL + "static_assert(__cplusplus >= 201703L);\n",
+    },
+    "sources from a module": {
+        "CMakeLists.txt": PROJECT + "include(m/a.cmake)\ninclude(m/b.cmake)\n",
+        "m/a.cmake": "set(kernels k.cu)\n",
+        "m/b.cmake": "add_executable(app ${kernels})\n",
+    },
+    "a space in a name": {
+        "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
+        "a b/k.cu": KERNEL,
+    },
+    "CUDA if there is any": {
+        "CMakeLists.txt": PROJECT.replace(" CUDA", "") + "include(CheckLanguage)\n"
+        "check_language(CUDA)\nif(CMAKE_CUDA_COMPILER)\nenable_language(CUDA)\n"
+        "add_executable(app k.cu)\nendif()\n"
+    },
+    "FindCUDA's objects, in an exported target": {
+        "CMakeLists.txt": FIND_CUDA
+        + "cuda_compile(objects k.cu)\nadd_library(l STATIC ${objects} h.cpp)\n"
+        "target_include_directories(l PUBLIC ${CUDA_INCLUDE_DIRS})\n"
+        "install(TARGETS l EXPORT e)\ninstall(EXPORT e DESTINATION d)\n"
+        "add_executable(app h.cpp)\ntarget_link_libraries(app l ${CUDA_LIBRARIES})\n",
+        "k.cu": "#include <thrust/version.h>\n" + KERNEL,
+        "h.cpp": "",
+    },
+}
+
+
+@pytest.mark.parametrize("files", BUILDS.values(), ids=BUILDS)
+def test_it_builds_with_its_kernels(files, tmp_path, hip_sdk):
+    require("make", "cmake")
+    ported = port({"k.cu": KERNEL} | files)
+    assert ported.codes("error") == []
+    shell("make" if "Makefile" in files else CMAKE, ported.write(tmp_path))
+    assert targets_in(tmp_path / "app") == ["gfx942"]
+
+
+def test_every_option_of_nvcc_has_a_row_or_is_clangs_too(nvcc, hip_sdk, tmp_path):
+    said = subprocess.run([nvcc, "--help"], capture_output=True, text=True, check=True).stdout
+    options = {
+        o for pair in re.findall(r"(?m)^(--[\w-]+).*?(?:\((-[\w-]+)\))? *$", said) for o in pair
+    }
+    rest = sorted(options - {"", "-h", "-V"} - {name for row in FLAGS for name in row.nvcc})
+    assert len(options) > 250
+    for option in rest:
+        run = subprocess.run(
+            ["hipcc", "-###", option, "-x", "hip", "/dev/null"], capture_output=True
+        )
+        assert not re.search(b"unknown argument|unsupported option", run.stderr), option
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("-t0 -o=k.o -MF=k.d", "-o k.o -MF k.d"),
+        ("-DA=4,B=8 -D C,D -UE,F", "-DA=4 -DB=8 -DC -DD -UE -UF"),
+        (r"-DL=1\,2 -DT=int,float -D N -I a", "-DL=1,2 -DT=int,float -D N -I a"),
+        ("-include a.h,b.h -I=c", "-includea.h -includeb.h -Ic"),
+        ("-D CUDA_API_PER_THREAD_DEFAULT_STREAM=1", "-DHIP_API_PER_THREAD_DEFAULT_STREAM=1"),
+        ("-D__CUDA_NO_HALF_OPERATORS__", "-D__HIP_NO_HALF_OPERATORS__"),
+        ("-g -lineinfo", "-g"),
+        (
+            "--prec-div=true -ftz=false --use_fast_math",
+            f"{RELAXED.replace('no-', '')} -fno-gpu-flush-denormals-to-zero -fgpu-approx-transcendentals",
+        ),
+    ],
+)
+def test_spellings_and_options_together(old, new):
+    assert flags.translate(old.split()) == new.split()
+
+
+def test_options_together_across_variables():
+    text = "F = --prec-div=true -g\nG = --use_fast_math -lineinfo\na:\n\tnvcc $(F) $(G) k.cu\n"
+    ported = port({"Makefile": text}).text
+    assert RELAXED not in ported and "-Xarch_device -gline-tables-only" in ported
+
+
+def test_the_stand_in_keeps_their_meaning_too(tmp_path, hip_sdk):
+    port({"Makefile": "a:\n\tnvcc k.cu\n", "k.cu": KERNEL}, keep_cuda=True).write(tmp_path)
+    options = (
+        "--prec-div=true --use_fast_math -g -lineinfo -DA,CUDA_API_PER_THREAD_DEFAULT_STREAM=1"
+    )
+    said = shell(f"bash porter_support/bin/nvcc {options} -Xcompiler -### -c k.cu 2>&1", tmp_path)
+    assert RELAXED not in said and "line-tables-only" not in said
+    assert '"HIP_API_PER_THREAD_DEFAULT_STREAM=1"' in said and "-fgpu-approx" in said
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            'cmake -DCMAKE_CUDA_ARCHITECTURES="70;80" .',
+            'cmake -DCMAKE_HIP_ARCHITECTURES="gfx942" .',
+        ),
+        (
+            'O="-DA=1 -DCMAKE_CUDA_ARCHITECTURES=$SM -DB"',
+            'O="-DA=1 -DCMAKE_HIP_ARCHITECTURES=gfx942 -DB"',
+        ),
+        (
+            "cmake -DCMAKE_CUDA_ARCHITECTURES:STRING=native",
+            'cmake -DCMAKE_HIP_ARCHITECTURES="gfx942"',
+        ),
+    ],
+)
+def test_architectures_that_a_script_gives_cmake(old, new):
+    assert port({"b.sh": f"{old}\n"}).text == f"{new}\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["docker exec box rm -rf {}", "ssh host 'rm -r {}'", "find {} -delete", "/bin/rm -r {}/lib64"],
+)
+def test_a_command_that_removes_cuda_never_removes_rocm(command):
+    text = f"nvcc k.cu\n{command.format('/usr/local/cuda')}\n"
+    assert port({"b.sh": text}).text == text
+
+
+def test_a_source_that_is_added_later_is_marked():
+    files = port({"CMakeLists.txt": PROJECT + "add_library(l old.cu)\n"}).files
+    again = port({"CMakeLists.txt": files["CMakeLists.txt"].replace("l old.cu", "l old.cu new.cu")})
+    assert re.findall(r"properties\((.*) PROPERTIES", again.text) == ["new.cu", "old.cu"]
+
+
+def test_a_variable_for_the_toolkit_is_followed_on_the_first_port():
+    text = FIND_CUDA + "set(R ${CUDA_TOOLKIT_ROOT_DIR})\nlink_directories(${R}/lib64)\n"
+    assert "${R}/lib)" in port({"CMakeLists.txt": text}).text
+
+
+@pytest.mark.parametrize("files", [{"Makefile": "a:\n\tnvcc k.cu\n"}, {"CMakeLists.txt": PROJECT}])
+def test_another_target_later_says_that_the_default_stays(files):
+    ported = port(files).files
+    assert port(ported).codes() == []
+    [finding] = port(ported, arch="gfx1100").findings
+    assert "stays gfx942" in finding.message
+
+
+def test_files_that_git_tracks_are_ported_though_ignored(tmp_path):
+    require("git")
+    write_tree(
+        tmp_path, {".gitignore": "build*\n", "build_tree.cu": KERNEL, "builder/k.cu": KERNEL}
+    )
+    shell("git init -q && git add -Af && mkdir build && cp build_tree.cu build/copy.cu", tmp_path)
+    changed = re.findall(
+        r"(?m)^--- a/(.*)", porter("port", tmp_path, "--exclude", "builder").stdout
+    )
+    assert changed == ["build_tree.cu"]
+
+
+def test_a_linked_folder_with_cuda_outside_the_tree_is_named(tmp_path):
+    write_tree(tmp_path, {"common/u.h": "cudaError_t e;\n", "data/d.h": "", "p/k.cu": KERNEL})
+    for name in ("common", "data"):
+        (tmp_path / "p" / name).symlink_to(f"../{name}")
+    assert re.findall(r"(?m)^(\w+):1:1: warning", porter("port", tmp_path / "p").stderr) == [
+        "common"
+    ]

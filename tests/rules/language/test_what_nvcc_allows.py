@@ -1,0 +1,98 @@
+"""What the rules for nvcc's leniency must leave alone, and their ports with CUDA kept."""
+
+import pytest
+
+from tests.builds.helpers import shell
+from tests.helpers import ROOT, port, porter
+
+PROGRAM = ROOT / "golden/language/what-nvcc-allows/input/main.cu"
+TOP = "#include <hip/hip_runtime.h>\n"
+MACRO = '#define OP(op, x) asm(op " %0, %0, 1;" : "+r"(x))\n'
+
+
+def test_with_cuda_kept_it_runs_and_gives_the_same_ptx(hip_sdk, nvcc, tmp_path):
+    (tmp_path / "main.cu").write_text(PROGRAM.read_text())
+    headers = {"NVCC_APPEND_FLAGS": f"-isystem {hip_sdk}/cuda/include"}
+    said = porter("port", tmp_path, "--keep-cuda", "--in-place", "--verify", env=headers)
+    assert said.returncode == 0 and "unchanged in 1 of 1" in said.stderr, said.stderr
+    assert porter("run", tmp_path / "main.cu").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "__global__ void k(float* __restrict__ a, float* const __restrict__* b) {}",
+        "typedef float* P; __global__ void k(P __restrict__ a, int* b) {}",
+        "#define RESTRICT __restrict__\nint* p;",
+        "void f(int* a) { std::memset(a, 0, 4); }",
+        "__global__ void k(uint3* p) { *p = make_uint3(1, 2, 3); }",
+        "int g(int);\ntemplate <class T> struct B { int g(int); };\n"
+        "template <class T> struct D : B<T> { __device__ int f() { return g(1); } };",
+        "struct B { __device__ int g(); };\n"
+        "template <class T> struct D : B { __device__ int f() { return g(); } };",
+        "static __constant__ int table[2]; __global__ void k(int* p) { *p = table[0]; }",
+        'void f(unsigned b) { asm("fbcx.ps f1, %[b]\\nfcvt.ps.f16 f1, f1" : : [b] "r"(b)); }',
+        '#define X86(op, x) asm(op " %0" : "+r"(x))\nvoid f(int x) { X86("incl", x); }',
+    ],
+)
+def test_left_alone(text):
+    ported = port(text)
+    assert (ported.text.removeprefix(TOP), ported.findings) == (text, [])
+
+
+@pytest.mark.parametrize("instruction", ["add.cc.u32", "wgmma.mma_async.b32"])
+def test_ptx_from_a_macro_that_cannot_be_ported_is_an_error_at_the_use(instruction):
+    ported = port(f'{MACRO}__device__ void f(int x) {{\n  OP("{instruction}", x);\n}}\n')
+    assert ported.lines("ptx-untranslated") == [3]
+
+
+def test_ptx_from_a_headers_macro_is_ported_where_it_is_used():
+    files = {"a.cu": '#include "op.h"\n__device__ void f(int& x) { OP("shl.b32", x); }\n'}
+    ported = port(files | {"op.h": MACRO})
+    assert "asm(" not in ported.text and ported.codes() == ["ptx-translated"]
+
+
+def test_a_name_behind_a_test_of_nccls_version_is_a_note():
+    text = "#include <nccl.h>\n#if NCCL_VERSION_CODE >= NCCL_VERSION(2, 27, 0)\nncclWindow_t w;\n#endif\n"
+    assert port(text).codes("error", "warning") == []
+    assert port(text.replace("27", "9")).codes("error") == ["no-equivalent"]
+
+
+def test_a_file_with_its_own_warp_constant_keeps_32_threads():
+    text = "#define C10_WARP_SIZE 32\n__device__ int f(int v) { return __shfl_sync(~0u, v, 0); }"
+    assert "porter::shfl_sync" in port(text).text
+
+
+def test_code_that_needed_no_toolkit_needs_none(tmp_path):
+    files = {
+        "k.cu": '#include "shared.h"\n__global__ void k() {}\n',
+        "cpu.cpp": '#include "shared.h"\n',
+        "shared.h": "struct float4;\n#ifdef __CUDACC__\n#define SPACE __device__\n#define BOTH __host__ SPACE\n"
+        "#else\n#define SPACE\n#define BOTH\n#endif\n"
+        "inline BOTH int f(long);\ninline SPACE int f(long n) { int a[] = {n}; return a[0]; }\n",
+    }
+    ported = port(files)
+    assert "__host__\n" in ported.files["shared.h"] and "language.h" in ported.files["shared.h"]
+    shell("g++ -w -fpermissive -c cpu.cpp", ported.write(tmp_path))
+
+
+def test_no_include_goes_into_a_namespace_that_a_macro_opens():
+    header = (
+        "#define OPEN(n) namespace n {\nOPEN(lib)\nint x;\n#ifdef GPU\ncudaError_t e;\n#endif\n}\n"
+    )
+    text = port({"a.h": header}).text
+    assert text.index("#include") < text.index("OPEN(lib)")
+
+
+def test_a_projects_own_back_ends_both_stay():
+    files = {"a.cu": '#include "gpu.h"\nvoid f() { cudaDeviceSynchronize(); }\n'}
+    files["gpu.h"] = (ROOT / "golden/api/own-backends/input/gpu.h").read_text()
+    ported = port(files)
+    assert (ported.files, ported.codes()) == (files, ["platform-switch"])
+
+
+def test_the_runtime_comes_before_an_amd_branch_that_starts_with_a_part_of_it():
+    header = "#ifdef __HIPCC__\n#include <hip/driver_types.h>\n" + TOP + "#endif\n"
+    assert port(
+        {"a.cu": '#include "a.h"\n__global__ void k() {}\n', "a.h": header}
+    ).text.startswith(TOP)
