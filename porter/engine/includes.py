@@ -19,6 +19,7 @@ from porter.syntax.source import Source
 from porter.unit import Unit
 
 _ON_AMD = "defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)"
+_NAMES_HIP = re.compile(r"hip|porter::")
 _SCOPE_MACRO = re.compile(r"(?m)^[ \t]*([A-Z_][A-Z0-9_]+)[ \t]*(?:\([\w:, ]*\))?[ \t;]*\r?$")
 _OPENS = re.compile(r"NAMESPACE_(?:BEGIN|OPEN|START)|(?:BEGIN|OPEN|START)_NAMESPACE")
 _CLOSES = re.compile(r"NAMESPACE_(?:END|CLOSE)|(?:END|CLOSE)_NAMESPACE")
@@ -62,8 +63,8 @@ def _would_burden_host(unit: Unit, name: str, at: int, changes: list[Change]) ->
         return False
     if not reaches_host_compiler(unit):
         return False
-    unguarded = (c for c in changes if any("#if" not in str(edit.text) for edit in c.edits))
-    places = [change.at for change in unguarded if not source.directive_at(change.at.start)]
+    for_hip = (c for c in changes if any(_NAMES_HIP.search(str(edit.text)) for edit in c.edits))
+    places = [change.at for change in for_hip if not source.directive_at(change.at.start)]
     places += (use for word in DEVICE_WORDS & source.names for use in source.occurrences(word))
     places += (each.span for each in source.includes if unit.tables.header(each.header))
     return all(any(source.branches_at(place.start)) for place in places)

@@ -261,7 +261,8 @@ class Semantic:
         """Whether a plain name in a class template's method is a method of such a base alone."""
         source, function = self.source, self.source.function_at(name.start)
         found = self.declarations(source.code_of(name))
-        if not function or not found or not all(each.is_member for each in found):
+        are_methods = (e.is_member or e.source.follows(e.at.start, "::") for e in found)
+        if not function or not found or not all(are_methods):
             return False
         owner = "".join((self.signature(function).owners or function.scope)[-1:])
         meant = self.resolve(name)

@@ -67,10 +67,11 @@ template <int N> struct Derived : Base<N> {
 struct Source { float4 place, direction; };
 struct Setup { Source source; int count; float4 last; };
 
+typedef int Item;
 #if 0 /* was CUDART_VERSION < 9000 */ /* porter: not taken on AMD */
-__global__ void compute(const float __restrict__* in, int* out) {
+__global__ void compute(const float4 __restrict__* in, int* out) {
 #else
-__global__ void compute(const int * in, int* out) {
+__global__ void compute(const Item * in, int* out) {
 #endif
   Derived<3> derived;
   ::memcpy(derived.values, in, sizeof derived.values);

@@ -51,10 +51,11 @@ BINARY(max, max.f32, float, f)
 struct Source { float4 place, direction; };
 struct Setup { Source source; int count; float4 last; };
 
+typedef int Item;
 #if CUDART_VERSION < 9000
-__global__ void compute(const float __restrict__* in, int* out) {
+__global__ void compute(const float4 __restrict__* in, int* out) {
 #else
-__global__ void compute(const int __restrict__* in, int* out) {
+__global__ void compute(const Item __restrict__* in, int* out) {
 #endif
   Derived<3> derived;
   std::memcpy(derived.values, in, sizeof derived.values);
