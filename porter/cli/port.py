@@ -25,6 +25,7 @@ from porter.output.products import Outputs, check_products, write_product
 from porter.project.discover import Tree, discover, discover_for_port, root_of
 from porter.project.mode import keeps_cuda, kept_root
 from porter.reports import wanted_for, write_reports
+from porter.reports.verdict import Left
 from porter.settings import Settings
 
 if TYPE_CHECKING:
@@ -128,7 +129,8 @@ def command(
     if _STANDARD in (patch, output):
         terminal.emit(port.patch if patch == _STANDARD else port.files[0].content or b"")
 
-    terminal.print_findings(findings, verbose)
+    left = Left(port, findings)
+    terminal.print_entries(left.entries(verbose))
     if failures:
         for failure in failures:
             terminal.say(f"porter: error: {terminal.printable(failure)}")
@@ -138,7 +140,8 @@ def command(
         )
     if verdict:
         verify.print_verdict(verdict, settings)
-    terminal.print_summary(port, findings, _outcome(output, in_place, patch), verbose)
+    terminal.print_summary(port, _outcome(output, in_place, patch))
+    terminal.say("\n".join(map(terminal.printable, left.verdict(verbose))))
     raise typer.Exit(terminal.exit_status(findings, settings.strict))
 
 

@@ -23,6 +23,7 @@ from porter.syntax.source import Source
 from porter.tables import load_tables
 from porter.unit import Unit, embedded_unit
 
+ONLY_WHEN = "(an error only when"
 _LONGEST_SHOWN_LINE = 400
 
 
@@ -158,11 +159,18 @@ def _soften_optional(unit: Unit, remarks: list[Remark]) -> Iterator[Remark]:
     for remark in remarks:
         is_judged = remark.severity == "error" and unit.language in C_FAMILY
         if is_judged and (condition := optional.condition_at(remark.at.start)):
-            message = f"{remark.message} (an error only when {condition} is compiled)"
+            message = f"{remark.message} {ONLY_WHEN} {condition} is compiled)"
             # A release of RCCL that passes the test has what the test is for.
             is_settled = "NCCL_" in condition and "nccl" in unit.source.code_of(remark.at).lower()
             remark = remark._replace(severity="note" if is_settled else "warning", message=message)
+        elif is_judged and _is_in_weak_pragma(unit.source, remark.at.start):
+            remark = remark._replace(severity="note")
         yield remark
+
+
+def _is_in_weak_pragma(source: Source, offset: int) -> bool:
+    """`#pragma weak` says that the program does without the name."""
+    return source.word_before(offset) == "weak" and bool(source.directive_at(offset))
 
 
 def locate(source: Source, remark: Remark) -> Finding:

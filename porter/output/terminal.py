@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from porter.engine.tree import Port
 from porter.english import plural
@@ -31,25 +32,38 @@ def say(text: str) -> None:
     print(text, file=sys.stderr)
 
 
+class Entry(NamedTuple):
+    """A finding, with why it may not matter, and a line for the others like it."""
+
+    finding: Finding
+    aside: str = ""
+    more: str = ""
+
+
 def print_findings(findings: Iterable[Finding], verbose: bool = False) -> None:
+    print_entries(Entry(f) for f in findings if verbose or f.severity != "note")
+
+
+def print_entries(entries: Iterable[Entry]) -> None:
     colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
     lines = []
-    for finding in findings:
+    for finding, aside, more in entries:
         severity = finding.severity
-        if verbose or severity != "note":
-            line = printable(str(finding))
-            if colour:
-                line = line.replace(
-                    f" {severity}:", f" \x1b[{_COLOURS[severity]}m{severity}:\x1b[0m", 1
-                )
-            lines.append(line)
-            if shown := finding.source_line.strip()[:_LONGEST_SOURCE_LINE]:
-                lines.append(f"    {printable(shown)}")
+        if aside:
+            finding = finding._replace(message=f"({aside}) {finding.message}")
+        line = printable(str(finding))
+        if colour:
+            line = line.replace(
+                f" {severity}:", f" \x1b[{_COLOURS[severity]}m{severity}:\x1b[0m", 1
+            )
+        lines.append(line)
+        shown = finding.source_line.strip()[:_LONGEST_SOURCE_LINE]
+        lines += (f"    {printable(text)}" for text in (shown, more) if text)
     if lines:
         say("\n".join(lines))
 
 
-def print_summary(port: Port, findings: Sequence[Finding], outcome: str, verbose: bool) -> None:
+def print_summary(port: Port, outcome: str) -> None:
     edited = [file for file in port.changed if not file.created]
     created = len(port.changed) - len(edited)
     if port.changed and port.settings.keep_cuda:
@@ -68,7 +82,6 @@ def print_summary(port: Port, findings: Sequence[Finding], outcome: str, verbose
         say("Nothing to change: the CUDA files are excluded or ignored.")
     else:
         say("Nothing to change: no CUDA code was found.")
-    print_counts(findings, verbose, port.settings.keep_cuda)
 
 
 def _changes(port: Port) -> str:

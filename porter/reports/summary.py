@@ -12,6 +12,7 @@ from porter.languages import is_support_header
 from porter.model import Finding, FindingKind, Severity
 from porter.reports.advice import codes_for
 from porter.reports.describe import Description
+from porter.reports.verdict import is_unfollowed
 from porter.tables import libraries, load_tables
 
 if TYPE_CHECKING:
@@ -183,8 +184,14 @@ class Summary:
         return (
             f"{sites.automatic:,} of {plural(sites.total, 'site')} port by themselves"
             f" ({sites.percent_automatic:g}%); {sites.review:,} to review,"
-            f" {sites.manual:,} to port by hand."
+            f" {sites.manual:,} to port by hand{self.caveat}."
         )
+
+    @property
+    def caveat(self) -> str:
+        """What keeps "0 to port by hand" from meaning that the tree is done."""
+        count = sum(map(is_unfollowed, self.findings))
+        return f", besides {plural(count, 'place')} that porter could not follow" if count else ""
 
     def functions(self, kernels: bool) -> Iterator[tuple[str, GpuFunction]]:
         for file in self.files:

@@ -80,7 +80,7 @@ def _sites(summary: Summary) -> Iterator[str]:
     rows = [
         (f"{sites.automatic:,}", f"port by themselves ({sites.percent_automatic:g}%)"),
         (f"{sites.review:,}", "to review (warnings)"),
-        (f"{sites.manual:,}", "to port by hand (errors)"),
+        (f"{sites.manual:,}", f"to port by hand (errors){summary.caveat}"),
     ]
     yield from _table(rows, right=[0])
 

@@ -89,3 +89,6 @@ PTX_UNTRANSLATED = FindingKind(
     " code must still build for NVIDIA.",
     'asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(tile) : "r"(address));',
 )
+
+# How a warning of `warp-size-assumed` ends, where it asks nothing of anyone.
+ASSUMPTION_HOLDS = "so the assumption holds"

@@ -19,6 +19,8 @@ def untranslatable(source: Source, span: Span) -> list[Span]:
 
 @per_source
 def _untranslatable(source: Source) -> list[Span]:
+    from porter.analysis.ptx.builders import is_built
     from porter.analysis.ptx.plan import plan
 
-    return sorted(site.asm.span for site in plan(source) if site.problem)
+    failed = (site.asm for site in plan(source) if site.problem)
+    return sorted(asm.span for asm in failed if not is_built(source, asm))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from porter.analysis.ptx import ASM_WORDS
-from porter.analysis.ptx.asm import asms_of
+from porter.analysis.ptx.asm import Asm, asms_of
 from porter.caches import per_source
 from porter.model import Span
 from porter.syntax.directives import Macro
@@ -35,6 +35,12 @@ def builders_in(source: Source) -> frozenset[str]:
             if not set(words(blank(source.code_of(asm.span), values))).isdisjoint(macro.parameters):
                 found.add(macro.name)
     return frozenset(found)
+
+
+def is_built(source: Source, asm: Asm) -> bool:
+    """Whether each use of its macro is ported in its place."""
+    macro = source.macro_at(asm.span.start) if asm.problem else None
+    return bool(macro and macro.name in builders_in(source))
 
 
 def expanded(text: str, lookup: Lookup, depth: int = 0) -> str:

@@ -59,12 +59,17 @@ def _definition(unit: Unit, offset: int, name: str) -> tuple[Source, Macro] | No
     makes_text = any("#" in m.text or m.text.lstrip()[:1] == '"' for m in unit.files.macros(name))
     if not makes_text and not _leads_to_builder(unit, name, 0):
         return None
-    live = {}
+    live, switches = {}, set[str]()
     for home, at, macro in unit.semantic.macros.definitions(name, unit.source, offset):
-        newest = conditions_of(unit.project, home.path).under(preferred())
-        if macro and newest.takes(home.branches_at(at)) is not False:
+        conditions, around = conditions_of(unit.project, home.path), [*home.branches_at(at)]
+        if macro and conditions.under(preferred()).takes(around) is not False:
             live[home.text_of(macro.body)] = home, macro
-    return next(iter(live.values())) if len(live) == 1 else None
+            tests = (chain[0].condition for chain, _ in around[-1:])
+            switches.update(test for test in tests if not conditions.roots(test))
+    # Those for several architectures do the same. Those under a switch of the user's may not.
+    if not live or (len(live) > 1 and switches):
+        return None
+    return min(live.values(), key=lambda each: each[1].name_at)
 
 
 def _written_out(unit: Unit, use: Span) -> Iterator[Outcome]:
@@ -80,7 +85,8 @@ def _written_out(unit: Unit, use: Span) -> Iterator[Outcome]:
     settings = unit.settings._replace(keep_cuda=False, warp="keep")
     nested = embedded_unit(head + text + tail, unit.tables, settings)
     asms = asms_of(nested.source)
-    if not asms and unit.semantic.space_at(use.start) in ("kernel", "device"):
+    on_host = is_statement and unit.semantic.space_at(use.start) == "host"
+    if not asms and not on_host and unit.language != "cpp":
         message = "inline PTX: its macro has several definitions: write the statement out here"
         yield PTX_UNTRANSLATED.at(use, message)
     if not any(asm.is_ptx for asm in asms):

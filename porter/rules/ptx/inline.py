@@ -8,7 +8,6 @@ from porter.model import Change, Edit, FindingKind, Outcome, Span
 from porter.rules import rule
 from porter.rules.codes import PTX_UNTRANSLATED
 from porter.semantic.branches import is_excluded
-from porter.syntax.source import Source
 from porter.unit import Unit
 
 if TYPE_CHECKING:
@@ -49,6 +48,7 @@ _NVIDIA_MACROS = ("__CUDA_ARCH", "__CUDACC", "__NVCC__", "__NVPTX__")
 def inline_ptx(unit: Unit) -> Iterator[Outcome]:
     """It runs on plain C++ too, for a header of PTX macros has no other mark of CUDA."""
     from porter.analysis.ptx.asm import definitions_in, find_asms
+    from porter.analysis.ptx.builders import is_built
     from porter.analysis.ptx.plan import plan, with_scope_marks
 
     source, files = unit.source, unit.files
@@ -59,7 +59,7 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
 
     found = find_asms(source, lambda name: files.gather(definitions_in, name))
     live = [asm for asm in found if unit.is_free(asm.span.start) and not _is_dead(unit, asm.span)]
-    live = [asm for asm in live if not _is_built(source, asm)]
+    live = [asm for asm in live if not is_built(source, asm)]
     for asm in live:
         if not asm.statements and _space(unit, asm.span.start) in ("kernel", "device"):
             yield from _optimisation_barrier(asm)
@@ -71,14 +71,6 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
         lambda variable: unit.semantic.has_type(variable, *_LONG_TYPES),
     ):
         yield from _outcomes(unit, site)
-
-
-def _is_built(source: Source, asm: "Asm") -> bool:
-    """Whether each use of its macro is ported in its place."""
-    from porter.analysis.ptx.builders import builders_in
-
-    macro = source.macro_at(asm.span.start) if asm.problem else None
-    return bool(macro and macro.name in builders_in(source))
 
 
 def _space(unit: Unit, offset: int) -> str | None:

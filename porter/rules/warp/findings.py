@@ -10,7 +10,7 @@ from porter.analysis.warp.sites import Kind, Site, find_sites
 from porter.languages import language_of_path
 from porter.model import FindingKind, Outcome, Remark, Span
 from porter.rules import Stage, rule
-from porter.rules.codes import WARP_NOT_WIDENED
+from porter.rules.codes import ASSUMPTION_HOLDS, WARP_NOT_WIDENED
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -152,7 +152,7 @@ def _left_alone(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Re
 
 
 def _handled(unit: Unit, body: Body | None, sites: list[Site]) -> Iterator[Remark]:
-    outcome = "porter keeps them at 32, two to a 64-lane wavefront, so the assumption holds"
+    outcome = f"porter keeps them at 32, two to a 64-lane wavefront, {ASSUMPTION_HOLDS}"
     widened: list[Span] = []
     if unit.settings.warp == "native" and body and body.function and not body.is_host:
         from porter.analysis.warp.native.plan import FilePlan
