@@ -54,6 +54,11 @@ BUILDS = {
         "m/a.cmake": "set(kernels k.cu)\n",
         "m/b.cmake": "add_executable(app ${kernels})\n",
     },
+    "options that a function puts together": {
+        "CMakeLists.txt": PROJECT
+        + 'function(give a b)\nset(CMAKE_CUDA_FLAGS "${a}${b}" PARENT_SCOPE)\n'
+        'endfunction()\ngive("-Xcompiler=" -Wall)\nadd_executable(app k.cu)\n'
+    },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
         "a b/k.cu": KERNEL,

@@ -53,5 +53,6 @@ def test_a_build_that_was_not_followed_is_never_called_done(tmp_path):
     text = said(tmp_path, files)
     assert "could not follow" in text and "supports HIP by itself" in text
     assert (
-        "by hand (errors), besides 1 place that porter could not follow" in porter("scan", tmp_path).stdout
+        "by hand (errors), besides 1 place that porter could not follow"
+        in porter("scan", tmp_path).stdout
     )

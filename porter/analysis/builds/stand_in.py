@@ -27,6 +27,9 @@ _NAMES_TOOLKIT = any_word(r".*(?:nvcc|/cuda|-lcu|-gencode|-arch=)")
 _LISTS_SOURCES = any_word(r"(?:\$+\(shell |`).*\.(?:c|cc|cpp|cxx)\b")
 _RUNS_MAKE = re.compile(r"(?m)^\t.*(?:\$[({]MAKE[)}]|\bmake\s)")
 _EXPORT = re.compile(r"(?m)^ *export\b[ \t]*([\w \t]*)|^\.EXPORT_ALL_VARIABLES")
+_MAY_DEFY = re.compile(r"(?i:cuda_)|-X[a-z]")
+_CMAKES_OWN = re.compile(r"set\w*|list|message|(?:else)?if|(?:target|add|cuda)_\w+|execute_process")
+_OPEN_OPTION = re.compile(r"-X(?:compiler|cudafe|ptxas)(?:[ =]|.*=)?")
 _ONLY_IN_FINDCUDA = re.compile(
     r"cuda_(?:compile|wrap_srcs|\w+_separable_compilation_\w+|find_(?:library_local|helper|host)_\w+"
     r"|get_sources_and_options|parse_nvcc_options|compute_build_path)|find_cuda_helper_libs"
@@ -114,15 +117,18 @@ def cmake_needs_stand_in(project: Project) -> bool:
         return True
     if any("CMAKE_HIP_ARCHITECTURES" in text for text in texts.values()):  # rewritten already
         return False
-    likely = (
-        path for path, text in texts.items() if "cuda_" in text.lower() and "FindCUDA" not in path
-    )
+    likely = (p for p, text in texts.items() if _MAY_DEFY.search(text) and "FindCUDA" not in p)
     sources = filter(None, map(project.source, likely))
     return any(_has_no_hip_form(command) for source in sources for command in commands_of(source))
 
 
 def _has_no_hip_form(command: Command) -> bool:
-    return bool(_ONLY_IN_FINDCUDA.fullmatch(command.name))
+    """Also where a function of the project's makes options from a part of one."""
+    if _ONLY_IN_FINDCUDA.fullmatch(command.name):
+        return True
+    return not _CMAKES_OWN.fullmatch(command.name) and any(
+        map(_OPEN_OPTION.fullmatch, command.values)
+    )
 
 
 def _text(project: Project, path: str) -> str:

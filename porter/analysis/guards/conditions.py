@@ -91,7 +91,14 @@ class Conditions:
         ]
 
     def is_guarded(self, chain: Conditional) -> bool:
-        return any(self.roots(branch.condition) for branch in chain) and not mentions_hip(chain)
+        if not any(self.roots(branch.condition) for branch in chain) or mentions_hip(chain):
+            return False
+        # `#ifndef X` around X's own default would be answered by that very definition.
+        tested = _DEFAULT.fullmatch(chain[0].condition)
+        defaults = (
+            self.source.macros.get(tested[1], ()) if tested and tested[1] not in guards() else ()
+        )
+        return not any(chain[0].body.holds(macro.body) for macro in defaults)
 
     def is_guard(self, name: str) -> bool:
         """Whether `name` is a guard macro that the project does not give a value of its own."""

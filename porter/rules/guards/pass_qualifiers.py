@@ -33,13 +33,11 @@ def _for_both_passes(source: Source, chain: Conditional) -> list[str]:
     if sum("__device__" in side for side in sides) == 1 and set().union(*sides) <= _QUALIFIERS:
         return ["__host__ __device__"]
     lines = []
-    for name in sorted(sides[0] & sides[-1] & source.macros.keys()) if len(chain) == 2 else ():
-        pair = [m for m in source.macros[name] if any(b.body.holds(m.body) for b in chain)]
-        on_device = [macro for macro in pair if "__device__" in words(macro.text)]
-        if len(pair) == 2 and len(on_device) == 1 and all(map(_is_only_qualifiers, pair)):
-            rest = [
-                word for word in words(on_device[0].text) if word not in ("__host__", "__device__")
-            ]
+    for name in sorted(set().union(*sides) & source.macros.keys()):
+        here = [m for m in source.macros[name] if any(b.body.holds(m.body) for b in chain)]
+        on_device = [macro for macro in here if "__device__" in words(macro.text)]
+        if len(on_device) == 1 and all(map(_is_only_qualifiers, here)):
+            rest = [w for w in words(on_device[0].text) if w not in ("__host__", "__device__")]
             lines += [f"#undef {name}", " ".join([f"#define {name} __host__ __device__", *rest])]
     return lines
 

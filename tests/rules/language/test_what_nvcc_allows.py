@@ -96,3 +96,9 @@ def test_the_runtime_comes_before_an_amd_branch_that_starts_with_a_part_of_it():
     assert port(
         {"a.cu": '#include "a.h"\n__global__ void k() {}\n', "a.h": header}
     ).text.startswith(TOP)
+
+
+def test_a_default_in_the_device_pass_is_live_and_serves_both_passes():
+    text = "#ifdef __CUDA_ARCH__\n#ifndef FN\n#define FN __device__\n#endif\n#endif\n"
+    ported = port(text).text
+    assert "not taken" not in ported and "#define FN __host__ __device__\n" in ported
