@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from porter.analysis.guards.obstacles import obstacles_of
 from porter.model import Change, Outcome, insertion
 from porter.rules import Stage, rule
 from porter.syntax.directives import Conditional, Macro
@@ -44,3 +45,28 @@ def _for_both_passes(source: Source, chain: Conditional) -> list[str]:
 
 def _is_only_qualifiers(macro: Macro) -> bool:
     return macro.parameters is None and set(macro.text.split()) <= {*_QUALIFIERS, "constexpr"}
+
+
+@rule("__CUDA_ARCH__", stage=Stage.SURVEY)
+def host_stand_ins(unit: Unit) -> Iterator[Outcome]:
+    """In a namespace, the host's stand-in for an intrinsic hides it from device code."""
+    source = unit.source
+    for function in source.outline.functions:
+        start, name = function.span.start, function.name
+        if not function.body or not name.startswith("__") or not function.scope:
+            continue
+        tests = [branch.condition for chain, _ in source.branches_at(start) for branch in chain]
+        if any(
+            region.is_class for region in source.regions_at(start)
+        ) or "__CUDA_ARCH__" not in " ".join(tests):
+            continue
+        is_intrinsic = obstacles_of(unit.project, unit.path).is_supplied(name)
+        if (
+            is_intrinsic
+            and unit.semantic.space(function) == "host"
+            and f"using ::{name};" not in source.code
+        ):
+            lines = f"\n#ifdef __HIP__\n{source.indent_at(start)}using ::{name};\n#endif"
+            at = source.line_at(function.span.end - 1).end
+            at -= len(source.newline) * source.text.endswith("\n", 0, at)
+            yield Change(function.name_span, _REASON, [insertion(at, lines)])

@@ -32,6 +32,16 @@ __host__ __device__
 #endif
 inline int cube(int x) { return x * x * x; }
 
+namespace bits {
+#ifndef __HIP_DEVICE_COMPILE__
+inline int __float_as_int(float f) { return f ? -1 : 0; }
+#ifdef __HIP__
+using ::__float_as_int;
+#endif
+#endif
+__device__ int of_one() { return __float_as_int(1.f); }
+}
+
 template <class T> __host__ __device__ T limit() { return 1; }
 template <> __host__ __device__ short limit<short>() { return 2; }
 
@@ -81,7 +91,7 @@ __global__ void compute(const Item * in, int* out) {
   int negated = in[1];
   if (in[0]) /* NEGATE(negated) */ negated = 0 - unsigned(negated) /* neg.s32 %0, %0; */; else negated = 0;
   out[0] = square(in[0]) + cube(in[0]);
-  out[1] = limit<int>() + limit<short>();
+  out[1] = limit<int>() + limit<short>() + (bits::of_one() - 0x3f800000);
   out[2] = held[0];
   out[3] = ptx_add(in[0], in[1]) + int(ptx_max(1.f, 10.f));
   out[4] = negated + int(__high2float(pair));
