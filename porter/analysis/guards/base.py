@@ -23,7 +23,12 @@ def program_of(files: VisibleFiles) -> FileSet:
     # Other files matter only to guards that have a value.
     if not any(guards()[root].value for root in roots):
         return files.itself
-    bits = 0
+    return whole_program(files)
+
+
+def whole_program(files: VisibleFiles) -> FileSet:
+    """As `program_of`, also for a file with no guard of its own."""
+    project, source, bits = files.project, files.source, 0
     for path in (source.path, *nearest_includers(project, source.path)):
         bits |= _influences(project).of(path)
     return own_files(project, bits) | files.itself

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from porter.analysis.guards.base import base_of, whole_program
 from porter.analysis.warp.host import PROPERTIES
-from porter.model import FindingKind, Outcome, Span
+from porter.model import FindingKind, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.syntax.masking import words
 from porter.syntax.operands import call_around, owner_of
@@ -30,6 +31,7 @@ _ATTRIBUTES = (
     "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR",
     "cuDeviceComputeCapability",
 )
+_COMPILED_FOR = ("ptxVersion", "binaryVersion")
 _VERSIONS = ("cudaDriverGetVersion", "cudaRuntimeGetVersion", "cuDriverGetVersion")
 _COMPARISON = re.compile(r"(?<![<>-])(?:[<>]=?|[=!]=)(?![<>])")
 _BOUNDARY = re.compile(r"[;{},]|&&|\|\|")
@@ -53,6 +55,24 @@ def capability_tests(unit: Unit) -> Iterator[Outcome]:
             yield CAPABILITY_TEST.at(
                 at, "HIP's versions are numbers such as 60400000; compare with one of those"
             )
+
+
+@rule(*_COMPILED_FOR)
+def compiled_architecture(unit: Unit) -> Iterator[Outcome]:
+    """Host code picks a kernel's shape by these, so they must be what its guards were told."""
+    source = unit.source
+    for at in sorted(at for name in _COMPILED_FOR for at in source.occurrences(name)):
+        owner = owner_of(source, at)
+        types = unit.semantic.types_of(owner) if owner and unit.is_free(at.start) else ()
+        if not owner or not any(each.base.is_one_of(["cudaFuncAttributes"]) for each in types):
+            continue
+        is_set = source.precedes(at.end, "=") and not source.precedes(at.end, "==")
+        if not is_set and not source.follows(owner.start, "&"):
+            whole, number = Span(owner.start, at.end), base_of(whole_program(unit.files)).arch // 10
+            reason = "On AMD this is not the architecture that the guards were answered as."
+            yield replace(whole, f"{number} /* was {source.code_of(whole)} */", reason)
+            message = f"`{source.code_of(at)}` is now {number}, as `__CUDA_ARCH__` is answered; check what this picks"
+            yield CAPABILITY_TEST.at(at, message)
 
 
 def _is_property(unit: Unit, at: Span) -> bool:

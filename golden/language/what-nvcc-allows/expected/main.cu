@@ -97,6 +97,12 @@ __global__ void compute(const Item * in, int* out) {
   out[4] = negated + int(__high2float(pair));
 }
 
+__global__ void architecture(int* out) {
+#ifdef __HIP_DEVICE_COMPILE__
+  *out = 900 /* was __CUDA_ARCH__ */ / 10;
+#endif
+}
+
 int main() {
   int *in, *out;
   hipMallocManaged(&in, 3 * sizeof(int));
@@ -108,6 +114,11 @@ int main() {
   dim3 grid = dim3(shape.x, shape.y, shape.z);
   compute<<<grid, block>>>(in, out);
   hipDeviceSynchronize();
+  hipFuncAttributes attributes;
+  hipFuncGetAttributes(&attributes, (const void*)architecture);
+  architecture<<<1, 1>>>(in);
+  hipDeviceSynchronize();
+  if (90 /* was attributes.ptxVersion */ != *in) return 2;
   float4 a = make_float4(1, 2, 3, 4);
   Setup setup = {a, a, 9, a};
   const int got[] = {out[0], out[1], out[2], out[3], out[4], square(3) + cube(2), limit<short>(),

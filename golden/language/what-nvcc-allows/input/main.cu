@@ -78,6 +78,12 @@ __global__ void compute(const Item __restrict__* in, int* out) {
   out[4] = negated + int(__high2float(pair));
 }
 
+__global__ void architecture(int* out) {
+#ifdef __CUDA_ARCH__
+  *out = __CUDA_ARCH__ / 10;
+#endif
+}
+
 int main() {
   int *in, *out;
   cudaMallocManaged(&in, 3 * sizeof(int));
@@ -89,6 +95,11 @@ int main() {
   dim3 grid = shape;
   compute<<<grid, block>>>(in, out);
   cudaDeviceSynchronize();
+  cudaFuncAttributes attributes;
+  cudaFuncGetAttributes(&attributes, architecture);
+  architecture<<<1, 1>>>(in);
+  cudaDeviceSynchronize();
+  if (attributes.ptxVersion != *in) return 2;
   float4 a = make_float4(1, 2, 3, 4);
   Setup setup = {a, a, 9, a};
   const int got[] = {out[0], out[1], out[2], out[3], out[4], square(3) + cube(2), limit<short>(),
