@@ -71,7 +71,10 @@ def compiled_architecture(unit: Unit) -> Iterator[Outcome]:
             whole, number = Span(owner.start, at.end), base_of(whole_program(unit.files)).arch // 10
             reason = "On AMD this is not the architecture that the guards were answered as."
             yield replace(whole, f"{number} /* was {source.code_of(whole)} */", reason)
-            message = f"`{source.code_of(at)}` is now {number}, as `__CUDA_ARCH__` is answered; check what this picks"
+            message = (
+                f"`{source.code_of(at)}` is now {number}, as `__CUDA_ARCH__` is answered;"
+                " check what this picks"
+            )
             yield CAPABILITY_TEST.at(at, message)
 
 
