@@ -33,3 +33,14 @@ def unroll_pragmas(unit: Unit) -> Iterator[Outcome]:
         start = directive.span.start
         reason = "clang refuses this pragma where no loop follows."
         yield replace(Span(start, start), "// ", reason)
+
+
+@rule("pragma", languages=("cuda", "cpp"))
+def pragma_in_macro(unit: Unit) -> Iterator[Outcome]:
+    """`#define UNROLL #pragma unroll` works under nvcc, which preprocesses twice."""
+    source = unit.source
+    for macro in (macro for group in source.macros.values() for macro in group):
+        mark, _, rest = " ".join(macro.text.split()).replace("# ", "#").partition(" ")
+        if mark == "#pragma" and rest and macro.parameters is None and unit.may_reach_nvcc:
+            reason = "Only `_Pragma` can come out of a macro."
+            yield replace(source.brackets.trim(macro.body), f'_Pragma("{rest}")', reason)

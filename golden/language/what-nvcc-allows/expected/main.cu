@@ -4,8 +4,15 @@
 #include <hip/hip_runtime.h>
 #include <hip/hip_fp16.h>
 #include <array>
+#include <limits>
+#include "porter_support/libcudacxx.h"
 
-#define STD ::std
+namespace porter_std {
+using namespace ::std;
+using ::porter::cuda_std::numeric_limits;
+}
+#define STD porter_std
+#define UNROLL _Pragma("unroll")
 
 #if 0 /* was CUDA_VERSION < 4010 */
 #define CUDA_ERROR_ASSERT 710
@@ -92,7 +99,9 @@ __global__ void compute(const Item * in, int* out) {
   if (in[0]) /* NEGATE(negated) */ negated = 0 - unsigned(negated) /* neg.s32 %0, %0; */; else negated = 0;
   out[0] = square(in[0]) + cube(in[0]);
   out[1] = limit<int>() + limit<short>() + (bits::of_one() - 0x3f800000);
-  out[2] = held[0];
+  out[2] = STD::numeric_limits<unsigned>::min();
+  UNROLL
+  for (int i = 0; i < 2; ++i) out[2] += held[0] / 2;
   out[3] = ptx_add(in[0], in[1]) + int(ptx_max(1.f, 10.f));
   out[4] = negated + int(__high2float(pair));
 }

@@ -4,8 +4,10 @@
 #include <cuda.h>
 #include <cuda_fp16.h>
 #include <cuda/std/array>
+#include <cuda/std/limits>
 
 #define STD cuda::std
+#define UNROLL #pragma unroll
 
 #if CUDA_VERSION < 4010
 #define CUDA_ERROR_ASSERT 710
@@ -73,7 +75,9 @@ __global__ void compute(const Item __restrict__* in, int* out) {
   if (in[0]) NEGATE(negated); else negated = 0;
   out[0] = square(in[0]) + cube(in[0]);
   out[1] = limit<int>() + limit<short>() + (bits::of_one() - 0x3f800000);
-  out[2] = held[0];
+  out[2] = STD::numeric_limits<unsigned>::min();
+  UNROLL
+  for (int i = 0; i < 2; ++i) out[2] += held[0] / 2;
   out[3] = ptx_add(in[0], in[1]) + int(ptx_max(1.f, 10.f));
   out[4] = negated + int(__high2float(pair));
 }

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from porter.caches import per_source
-from porter.model import Claim, Outcome, Span, replace
+from porter.model import Change, Claim, Edit, Outcome, Span, insertion, replace
 from porter.rules import Stage, rule
 from porter.rules.codes import NO_EQUIVALENT
 from porter.semantic.bindings import Binding
@@ -55,27 +55,40 @@ def _pieces_of_includes(source: Source, tables: Tables) -> frozenset[str]:
     return frozenset(need for row in rows if row.library == "libcudacxx" for need in row.needs)
 
 
-@rule(stage=Stage.CONTEXT, languages=("cuda", "cpp"))
+@rule("cuda", stage=Stage.CONTEXT, languages=("cuda", "cpp"))
 def namespace_in_macro(unit: Unit) -> Iterator[Outcome]:
-    """`#define STD cuda::std`. Most members are the standard's, and the rest change where used."""
-    source = unit.source
+    """`#define STD cuda::std`. Its uses stay, since in another build it may stand for `std`."""
+    source, files, reason = unit.source, unit.files, "HIP has no libcu++."
     for macro in _standing_for_std(source):
-        yield replace(source.brackets.trim(macro.body), "::std", "HIP has no libcu++.")
-    if not unit.files.visible.holding("cuda"):
-        return
-    for name in sorted(unit.files.visible.listed(source.names, _names_for_std)):
+        used = (files.around | files.includers).holding(macro.name).gather(_members_of, macro.name)
+        rows = filter(None, (unit.tables.name(f"cuda::std::{name}") for name in sorted({*used})))
+        supplied = [row for row in rows if row.hip.startswith("porter::")]
+        body = source.brackets.trim(macro.body)
+        if not supplied:
+            yield replace(body, "::std", reason)
+            continue
+        lines = ["namespace porter_std {", "using namespace ::std;"]
+        lines += [*(f"using ::{row.hip};" for row in supplied), "}"]
+        start = source.line_at(macro.name_at).start
+        edits = [insertion(start, "".join(f"{line}\n" for line in lines)), Edit(body, "porter_std")]
+        yield Change(body, reason, edits, [need for row in supplied for need in row.needs])
+
+
+@rule(stage=Stage.CONTEXT, languages=("cuda", "cpp"))
+def missing_behind_macro(unit: Unit) -> Iterator[Outcome]:
+    source, definers = unit.source, unit.files.visible.holding("cuda")
+    for name in sorted(definers.listed(source.names, _names_for_std)) if definers else ():
         for at in source.occurrences(name):
             member = _MEMBER.match(source.code, at.end)
             row = member and unit.tables.name(f"cuda::std::{member[1]}")
-            if not member or not row:
-                continue
-            whole = Span(at.start, member.end())
-            if row.status == "none":
-                yield NO_EQUIVALENT.at(
-                    whole, f"`{row.cuda}` has no HIP equivalent. {row.advice}".strip()
-                )
-            elif not row.hip.startswith("std::"):
-                yield replace(whole, row.hip, "HIP has no libcu++.", row.needs)
+            if member and row and row.status == "none":
+                message = f"`{row.cuda}` has no HIP equivalent. {row.advice}"
+                yield NO_EQUIVALENT.at(Span(at.start, member.end()), message.strip())
+
+
+def _members_of(source: Source, name: str) -> list[str]:
+    members = (_MEMBER.match(source.code, at.end) for at in source.occurrences(name))
+    return [member[1] for member in members if member]
 
 
 @per_source

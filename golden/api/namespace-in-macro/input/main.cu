@@ -1,0 +1,5 @@
+#include <cuda/std/array>
+
+#define STD cuda::std
+
+__device__ int first(STD::array<int, 2> pair, STD::span<int> rest) { return pair[0] + rest[0]; }
