@@ -20,7 +20,7 @@ _QUIET_SECONDS = 0.5
 _LONGEST_SOURCE_LINE = 160
 _MOST_CODES_SHOWN = 8
 # The findings of a file that was not ported at all.
-_NOT_PORTED = ("internal-error", "limit-exceeded", "unreadable-file", "skipped-file")
+NOT_PORTED = ("internal-error", "limit-exceeded", "unreadable-file", "skipped-file")
 
 
 def printable(text: str) -> str:
@@ -96,7 +96,7 @@ def _changes(port: Port) -> str:
 def print_check(port: Port, strict: bool, verbose: bool) -> None:
     """The end of `--check`. A file that could not be ported was not checked, so that is said."""
     findings = port.findings
-    shown = [f for f in findings if strict or verbose or f.code in _NOT_PORTED]
+    shown = [f for f in findings if strict or verbose or f.code in NOT_PORTED]
     print_findings(shown, verbose)
     if port.changed:
         count = plural(len(port.changed), "file")

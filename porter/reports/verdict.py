@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from porter.engine.tree import Port
 from porter.english import plural
 from porter.model import Finding
-from porter.output.terminal import Entry
+from porter.output.terminal import NOT_PORTED, Entry
 from porter.project.discover import pattern_for
 from porter.rules.codes import ASSUMPTION_HOLDS
 
@@ -56,9 +56,10 @@ class Left:
         groups: dict[object, list[Finding]] = {}
         for number, finding in enumerate(self._findings if verbose else self._open):
             cause = finding.code, finding.severity, _PARTICULARS.sub("", finding.message)
-            groups.setdefault(number if verbose else (cause, self._reason(finding)), []).append(
-                finding
-            )
+            stands_alone = verbose or finding.code in NOT_PORTED  # each such file is named
+            groups.setdefault(
+                number if stands_alone else (cause, self._reason(finding)), []
+            ).append(finding)
         ordered = sorted(groups.values(), key=lambda group: bool(self._reason(group[0])))
         return [Entry(group[0], self._reason(group[0]), _more(group)) for group in ordered]
 

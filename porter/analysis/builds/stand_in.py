@@ -62,8 +62,9 @@ def _family_needs_it(project: Project, family: set[str]) -> bool:
     folders = {folder for path in family for folder in folders_above(path)}
     if any(_hands_down_toolkit(project, folder) for folder in folders):
         return True
+    starts = (path for path in family if not includers_of(project, path, "make"))
     return any("nvcc" in text.lower() for text in texts) and any(
-        map(_defies_rewriting, {build_of(project, path, "make") for path in family})
+        map(_defies_rewriting, {build_of(project, path, "make") for path in starts})
     )
 
 

@@ -156,10 +156,9 @@ def _declaration(unit: Unit, name: str, text: str) -> str | None:
         row = unit.tables.name("::".join([*parts[:count], ""]))
         target = row.hip.removesuffix("::") if row else ""
         if target and "::".join([target, *parts[count:]]) == text:
-            if count == 1:
-                return f"namespace {parts[0]} = ::{target};"
+            # Not an alias, which a project's own `namespace cub {` would clash with.
             return _inside(parts[:count], f"using namespace ::{target};")
-    # Nothing can be added to an alias of a namespace.
+    # After `using namespace`, a second name like one of the library's would be ambiguous.
     if unit.tables.name(f"{parts[0]}::") or not text.endswith(f"::{parts[-1]}"):
         return None
     return _inside(parts[:-1], f"using ::{text};")
