@@ -50,7 +50,7 @@ def kernel(body):
             "#define cudaFree hipFree",
         ),
         ("void f(cudaEvent_t e) { cudaEventCreate(&e, 2); }", "cuda_runtime.h", '"../spellings.h"'),
-        ("#include <cub/cub.cuh>\ncub::Sum s;", "cub/cub.cuh", "namespace cub = ::hipcub;"),
+        ("#include <cub/cub.cuh>\ncub::Sum s;", "cub/cub.cuh", "using namespace ::hipcub;"),
         ("#include <cublas_v2.h>", "cublas_v2.h", "#define HIPBLAS_V2 1"),
         ("#define real float\n#include <cuComplex.h>", "cuComplex.h", 'push_macro("real")'),
         (
