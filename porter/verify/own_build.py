@@ -54,7 +54,8 @@ def verify_build(
         problem_for(e, [top, *sources], project, tree.root, settings.keep_cuda) for e in errors
     ]
     if failure and not problems:
-        problems = [Problem(top, 0, codes.BUILD_FAILED, f"The build {failure}{_excerpt(output)}")]
+        said = _excerpt(output) if failure.startswith("ended") else "."
+        problems = [Problem(top, 0, codes.BUILD_FAILED, f"The build {failure}{said}")]
     units = [path for path in sources if _real(tree, path) in trace.units]
     missed = list(_missed_kernels(tree, project, trace, sources))
     if not any(error.place for error in errors):  # Else it stopped before it came to them.

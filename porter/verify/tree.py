@@ -168,7 +168,7 @@ def _overlay(tree: Tree, scratch: Path) -> list[str]:
 
 def _in_mirror(jobs: list[Job], tree: Tree, top: Path) -> list[Job]:
     """gcc has no overlay, so it reads a port that is only in memory from a mirror under `top`."""
-    if not (jobs and tree.in_memory) or top.is_relative_to(tree.root):
+    if not (jobs and tree.in_memory) or tree.root == top.parent:  # standard input is on disk there
         return jobs
     make_mirror(tree.root, tree.in_memory, top)
     inside = re.compile(rf"^(-[\w]*)?(?={re.escape(str(tree.root))}(?:/|$))")
