@@ -18,7 +18,9 @@ def for_amd(text: str) -> str:
             return text
         start = source.line_at(chain[0].directive.span.start).start
         end = source.line_at(chain[-1].body.end).end
-        text = text[:start] + _without_nvcc(source, chain) + text[end:]
+        cut = _without_nvcc(source, chain)
+        assert cut != text[start:end], "a support header tests __CUDACC__ in a form that stays"
+        text = text[:start] + cut + text[end:]
 
 
 def _without_nvcc(source: Lexed, chain: Conditional) -> str:
