@@ -26,6 +26,11 @@ def mentions_hip(conditional: Conditional) -> bool:
     return any(re.search(_MENTIONS_HIP, branch.condition) for branch in conditional)
 
 
+def tests_only_switch(condition: str) -> bool:
+    """Whether it asks only if a project's own switch for HIP is on."""
+    return bool(re.fullmatch(rf"\s*(?:defined[\s(]*)?{HIP_SWITCH}[\s)]*", condition))
+
+
 def one_platform_branches(conditionals: list[Conditional]) -> list[tuple[Branch, str]]:
     """Each branch that only one platform takes, with that platform: `amd` or `nvidia`."""
     found = []

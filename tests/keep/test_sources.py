@@ -235,7 +235,8 @@ def test_gcc_never_sees_a_specifier_that_was_behind_a_macro():
     )
     ported = keep({"v.h": header, "a.cu": '#include "v.h"\n', "b.cpp": '#include "v.h"\n'})
     assert untagged(ported.text).endswith(
-        "#else\ninline float V::f() const { return 1; }\n#endif\n"
+        "#ifdef AMD\n#ifdef __HIP__\n__host__ __device__\n#endif\n#endif\n"
+        "inline float V::f() const { return 1; }\n"
     )
 
 

@@ -99,7 +99,9 @@ def test_pasted_prefix_changes_only_when_every_name_agrees():
     agreed = port(macro + "void f() { GPU(Free)(0); GPU(DeviceSynchronize)(); }")
     assert "hip##x" in agreed.text
     assert agreed.codes("warning") == ["token-pasting"]
-    split = port(macro + "void f() { GPU(Free)(0); GPU(DeviceProp) p; }")
+    respelled = port(macro + "void f() { GPU(Free)(0); GPU(DeviceProp) p; }")
+    assert "hip##x" in respelled.text and "GPU(DeviceProp_t) p" in respelled.text
+    split = port(macro + "void f() { GPU(Free)(0); GPU(SharedmemCarveoutDefault); }")
     assert "cuda##x" in split.text
     assert split.codes("error") == ["token-pasting"]
     assert port("#define V(x) current##x\n#define W(cuda) cuda##x\n").codes() == []

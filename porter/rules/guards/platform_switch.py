@@ -7,7 +7,7 @@ from typing import NamedTuple
 from porter.caches import per_source
 from porter.model import Change, Claim, FindingKind, Outcome, Span, insertion
 from porter.rules import Stage, rule
-from porter.syntax.platforms import HIP_SWITCH, one_platform_branches
+from porter.syntax.platforms import HIP_SWITCH, one_platform_branches, tests_only_switch
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -21,8 +21,6 @@ PLATFORM_SWITCH = FindingKind(
     "Make sure that the HIP branches are up to date.",
     "#ifdef USE_ROCM\n#include <hip/hip_runtime.h>\n#else\n#include <cuda_runtime.h>\n#endif",
 )
-
-_SOLE_SWITCH = re.compile(rf"\s*(?:defined[\s(]*)?{HIP_SWITCH}[\s)]*")
 
 
 @rule(languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)
@@ -62,7 +60,9 @@ def own_cuda_backend(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for_hip = (each for each in source.includes if each.header.startswith("hip/"))
     tests = {b.condition for i in for_hip for _, b in source.branches_at(i.span.start)}
-    twins = {re.sub("HIP|ROCM", "CUDA", test) for test in tests if _SOLE_SWITCH.fullmatch(test)}
+    twins = {
+        t.replace("HIP", "CUDA").replace("ROCM", "CUDA") for t in tests if tests_only_switch(t)
+    }
     branches = (
         [b for chain in source.conditionals for b in chain if b.condition in twins] if twins else []
     )

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from porter.model import Change, Outcome, Span, insertion
 from porter.rules import rule
+from porter.syntax.masking import words
 from porter.syntax.operands import operand_before
 from porter.syntax.source import holds_pattern
 from porter.unit import Unit
 
-_PLAIN_CALL = re.compile(r"\b(?!(?:if|for|while|switch|return|sizeof)\b)([A-Za-z_]\w*+)\s*\(")
+_STATEMENTS = {"if", "for", "while", "switch", "return", "sizeof"}
 _DERIVES_FROM_TEMPLATE = r"\b(?:struct|class) \w+[^;{}()]{0,200}?[^:]:[^:;{}()][^;{}()]{0,200}<"
 _MEMBER_CALL = re.compile(r"(?:::|\.|->)(\w++)<[^;(){}]{1,200}>\s*\(")
 
@@ -41,9 +42,10 @@ def dependent_bases(unit: Unit) -> Iterator[Outcome]:
         is_method = function.scope or source.follows(function.name_span.start, "::")
         if not function.body or not is_method or semantic.space(function) == "host":
             continue
-        for call in _PLAIN_CALL.finditer(source.code, *function.body):
-            name = Span(*call.span(1))
-            if source.is_member(name) or source.follows(name.start, "::"):
+        used = sorted(set(words(source.code_of(function.body))) - _STATEMENTS)
+        for name in (at for word in used for at in source.occurrences_in(word, function.body)):
+            is_plain = not source.is_member(name) and not source.follows(name.start, "::")
+            if not is_plain or not source.precedes(name.end, "("):
                 continue
             if semantic.is_inherited_from_dependent_base(name) and unit.is_free(name.start):
                 reason = "clang does not look into a base that depends on a template's parameter."

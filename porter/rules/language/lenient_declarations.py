@@ -1,6 +1,5 @@
 """Declarations that nvcc takes and clang refuses."""
 
-import re
 from collections.abc import Iterator
 
 from porter.model import Change, Edit, Outcome, Span, replace
@@ -9,9 +8,6 @@ from porter.semantic.bindings import Binding
 from porter.syntax.masking import words
 from porter.syntax.operands import owner_of
 from porter.unit import Unit
-
-_THEN_STAR = re.compile(r"(?:[ \t]+[\w:]+(?:<[^<>;]*>)?){0,4}[ \t]*\*")
-_AFTER_POINTER = re.compile(r"[*&][\s]*(?:(?:const|volatile)\s+)*\Z")
 
 
 @rule("constexpr")
@@ -84,9 +80,11 @@ def restrict_before_star(unit: Unit) -> Iterator[Outcome]:
     """In `float __restrict__* p` it qualifies the float, and nvcc passes over it."""
     source = unit.source
     for at in sorted([*source.occurrences("__restrict__"), *source.occurrences("__restrict")]):
-        if not _THEN_STAR.match(source.code, at.end):
+        between, star, _ = source.code[at.end : at.end + 80].partition("*")
+        if not star or any(sign in between for sign in ",;()[]{}=\n"):
             continue
-        before = source.code[max(at.start - 40, 0) : at.start]
-        if not _AFTER_POINTER.search(before) and source.word_before(at.start) != "define":
+        before = source.code[max(at.start - 40, 0) : at.start].replace("const", "")
+        follows_pointer = before.replace("volatile", "").rstrip().endswith(("*", "&"))
+        if not follows_pointer and source.word_before(at.start) != "define":
             span = Span(at.start, at.end + (source.text[at.end] == " "))
             yield replace(span, "", "clang allows __restrict__ only after the star.").for_both()

@@ -1,6 +1,5 @@
 """`pair = {}`: CUDA's half and bfloat16 types take a bare list, and HIP's do not."""
 
-import re
 from collections.abc import Iterator
 
 from porter.model import Change, Outcome, Span, insertion
@@ -11,7 +10,6 @@ _SMALL_FLOATS = (
     *("half", "half2", "__half", "__half2"),
     *("nv_bfloat16", "nv_bfloat162", "__nv_bfloat16", "__nv_bfloat162"),
 )
-_GIVEN_LIST = re.compile(r"(?<![=!<>+*/%&|^-])=\s*\{")
 
 
 @rule()
@@ -21,7 +19,8 @@ def braces_assigned_to_halves(unit: Unit) -> Iterator[Outcome]:
         return
 
     def takes_list(operand: Span) -> object:
-        return _GIVEN_LIST.match(source.code, source.skip_space(operand.end))
+        sign = source.skip_space(operand.end)
+        return source.precedes(sign, "=") and source.precedes(sign + 1, "{")
 
     for target in semantic.expressions_of(_SMALL_FLOATS, takes_list):
         if (kind := semantic.type_of(target)) and unit.is_free(target.start):

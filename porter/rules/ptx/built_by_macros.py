@@ -1,6 +1,5 @@
 """Uses of macros that build PTX. No one C++ serves them all, so each is written out and ported."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -18,7 +17,7 @@ from porter.unit import Unit, embedded_unit
 
 # Something must come first, for the includes to go before.
 _AT_FILE_SCOPE, _IN_FUNCTION = "int porter_top;\n", "__device__ void porter_body() {\n"
-_USES_CARRY = re.compile(r"\.cc\b|\b(?:addc|subc|madc)\b")
+_CARRY_WORDS = (".cc", "addc", "subc", "madc")
 _MOST_DEPTH = 4
 
 
@@ -93,7 +92,8 @@ def _written_out(unit: Unit, use: Span) -> Iterator[Outcome]:
         return
     # Ported alone, it would lose what it hands to the statements around it.
     is_open = any(
-        _USES_CARRY.search(a.text) or a.text.count("{") != a.text.count("}") for a in asms
+        any(word in a.text for word in _CARRY_WORDS) or a.text.count("{") != a.text.count("}")
+        for a in asms
     )
     if unit.language == "hip" or (is_statement and is_open):
         message = (

@@ -59,7 +59,7 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
 
     found = find_asms(source, lambda name: files.gather(definitions_in, name))
     live = [asm for asm in found if unit.is_free(asm.span.start) and not _is_dead(unit, asm.span)]
-    live = [asm for asm in live if not is_built(source, asm)]
+    live = [asm for asm in live if not (is_built(source, asm) and _is_used(unit, asm))]
     for asm in live:
         if not asm.statements and _space(unit, asm.span.start) in ("kernel", "device"):
             yield from _optimisation_barrier(asm)
@@ -71,6 +71,17 @@ def inline_ptx(unit: Unit) -> Iterator[Outcome]:
         lambda variable: unit.semantic.has_type(variable, *_LONG_TYPES),
     ):
         yield from _outcomes(unit, site)
+
+
+def _is_used(unit: Unit, asm: "Asm") -> bool:
+    """Whether its macro has a use in sight, or one that an earlier port wrote out."""
+    macro = unit.source.macro_at(asm.span.start)
+    name = macro.name if macro else ""
+    return any(
+        len(source.occurrences(name)) > len(source.macros.get(name, ()))
+        or f"/* {name}(" in source.text
+        for source in unit.files.around | unit.files.includers.holding(name)
+    )
 
 
 def _space(unit: Unit, offset: int) -> str | None:

@@ -1,6 +1,5 @@
 """Texture and surface handles: one integer type in CUDA, and two kinds of pointer in HIP."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
@@ -11,7 +10,6 @@ from porter.syntax.operands import is_whole_value
 from porter.unit import Unit
 
 _KINDS = {"Texture": "tex", "Surface": "surf"}
-_FETCH = re.compile(r"(?:tex|surf)(?:[123]D|Cubemap)\w*")
 _REASON = "In HIP, each kind of handle has a type of its own."
 _INTEGERS = ("unsigned long long", "unsigned long")
 
@@ -28,7 +26,9 @@ def handles(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for kind, prefix in _KINDS.items():
         others = [*_INTEGERS, *(f"cuda{other}Object_t" for other in _KINDS if other != kind)]
-        fetches = [name for name in source.names_starting(prefix) if _FETCH.fullmatch(name)]
+        fetches = source.names_starting(
+            *(prefix + shape for shape in ("1D", "2D", "3D", "Cubemap"))
+        )
         for call in unit.calls([f"cudaCreate{kind}Object", f"cudaDestroy{kind}Object", *fetches]):
             name = source.code_of(call.name)
             index = int(
