@@ -1,10 +1,62 @@
 """Which files a host compiler gets, and not nvcc."""
 
-from porter.languages import is_header, language_of_path
+import re
+
+from porter.buildfiles.graphs import reachable
+from porter.caches import per_project
+from porter.languages import C_FAMILY, is_header, language_of_path
 from porter.project.file_sets import FileSet
 from porter.project.index import Project
+from porter.syntax.conditions import Assumptions
+from porter.syntax.directives import Include
 from porter.syntax.source import Source
+from porter.tables.api import HOST_COMPILERS
 from porter.unit import Unit
+
+_MAY_BE_REJECTED = re.compile(rb"thrust/|cub/|_bf16\.h|_fp8\.h")
+_OF_GPU_COMPILERS = ("__CUDACC__", "__CUDA_ARCH__", "__NVCC__", "__HIPCC__", "__HIP__")
+
+
+class _HostCompiler(Assumptions):
+    def is_defined(self, name: str) -> bool | None:
+        return False if name in _OF_GPU_COMPILERS else None
+
+
+def is_read_by_host_compiler(source: Source, include: Include) -> bool:
+    return _HostCompiler().takes(source.branches_at(include.span.start)) is not False
+
+
+def languages_rejecting(header: str | None) -> tuple[str, ...]:
+    """Those in which a host compiler cannot read this header of ROCm's."""
+    rows = (row for row in HOST_COMPILERS if (header or "").startswith(row.header))
+    return next((tuple(row.languages) for row in rows), ())
+
+
+@per_project
+def units_for_hipcc(project: Project) -> frozenset[str]:
+    """The C++ files that will read a header which g++ rejects."""
+
+    def holds_one(path: str) -> bool:
+        source = (
+            project.source(path) if _MAY_BE_REJECTED.search(project.read(path) or b"") else None
+        )
+        return source is not None and any(
+            "c++" in languages_rejecting(project.ported_header(path, include))
+            and is_read_by_host_compiler(source, include)
+            for include in source.includes
+        )
+
+    def readers(header: str) -> list[str]:
+        return [
+            source.path
+            for source in filter(None, map(project.source, project.includers(header)))
+            for include in project.includes_of(source.path, header)
+            if is_read_by_host_compiler(source, include)
+        ]
+
+    holders = (p for p in project.paths if language_of_path(p) in C_FAMILY and holds_one(p))
+    units = filter(None, map(project.source, filter(is_host_source, reachable(holders, readers))))
+    return frozenset(source.path for source in units if _is_compiled_as(source, project, "c++"))
 
 
 def host_units(unit: Unit, language: str) -> FileSet:

@@ -20,7 +20,8 @@ _Group = frozenset[_File]
 _Question = Callable[[Declared, str], bool]
 
 _ENTRY_POINTS: dict[str, Language] = {
-    **dict.fromkeys(MAKEFILE_NAMES, "make"),
+    **dict.fromkeys((*MAKEFILE_NAMES, "Makefile.am", "Makefile.in"), "make"),
+    "configure.ac": "shell",
     "CMakeLists.txt": "cmake",
     "setup.py": "python",
 }
@@ -30,6 +31,12 @@ _MOST_SEPARATE_GROUPS = 8
 
 def has_build_files(project: Project, path: str) -> bool:
     return bool(_index(project).groups_of(posixpath.dirname(path)))
+
+
+def has_compiler_commands(project: Project, path: str) -> bool:
+    """Whether Make or CMake builds the file, so that the port can choose its compiler."""
+    groups = _index(project).groups_of(posixpath.dirname(path))
+    return any(language in ("make", "cmake") for group in groups for _, language in group)
 
 
 def sets_macro(project: Project, path: str, name: str) -> bool:

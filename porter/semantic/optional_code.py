@@ -6,9 +6,11 @@ from functools import cached_property
 from porter.buildfiles.facts import mentions_macro
 from porter.model import Span
 from porter.project.visible import MOST_INCLUDERS, VisibleFiles
+from porter.semantic.macros import events_in
 from porter.syntax.conditions import Assumptions
 from porter.syntax.directives import Macro
 from porter.syntax.expressions import MaybeInt
+from porter.syntax.masking import words
 
 _OTHER_SYSTEMS = re.compile(r"_*(?:WIN32|WIN64|WINDOWS|MSC_VER|APPLE|QNX\w*|ANDROID|CYGWIN)_*")
 # The compiler, the system or a toolkit may define these.
@@ -42,7 +44,18 @@ class OrdinaryBuild(Assumptions):
         return _ROCM_VERSIONS[name] if name in _ROCM_VERSIONS and not own else super().number(name)
 
     def macro(self, name: str) -> Macro | None:
-        return _NCCL_VERSION if name == _NCCL_VERSION.name else super().macro(name)
+        return _NCCL_VERSION if name == _NCCL_VERSION.name else self._own_switch(name)
+
+    def _own_switch(self, name: str) -> Macro | None:
+        """As `#define USE_ASM 0`: the one definition, which no build file overrides."""
+        files = self.files
+        events = files.visible.gather(events_in, name) if files.macros(name) else []
+        if len(events) != 1 or mentions_macro(files.project, files.source.path, name):
+            return None
+        source, at, macro = events[0]
+        tests = [words(branch.condition) for _, branch in source.branches_at(at)]
+        is_number = macro and macro.parameters is None and macro.text.strip().isdigit()
+        return macro if is_number and tests in ([], [["defined", name]]) else None
 
     def condition_at(self, offset: int) -> str | None:
         """The directive that keeps the code at `offset` out of the build, if one does."""

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from shlex import quote
 
+from porter.tables.api import HOST_COMPILERS
 from porter.tables.builds import FLAGS, LINK_LIBRARIES, Flag
 
 # The toolkit that the script says it is: the one that guards in sources are answered as first.
@@ -71,6 +72,7 @@ def tables() -> dict[str, object]:
         "version": VERSION,
         "options": _options(),
         "libraries": [(_posix("|".join(_names(row.cuda))), row.link) for row in rows],
+        "rejected": "|".join(row.header for row in HOST_COMPILERS if "c++" in row.languages),
         "no_twin": _posix(no_twin),
         "twins": [f"{name}={row.link}" for row in rows if row.link for name in _names(row.cuda)],
         "built_in": [n for row in rows if not row.link for n in _names(row.cuda) if n.isalnum()],

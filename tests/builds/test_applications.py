@@ -59,6 +59,26 @@ BUILDS = {
         + 'function(give a b)\nset(CMAKE_CUDA_FLAGS "${a}${b}" PARENT_SCOPE)\n'
         'endfunction()\ngive("-Xcompiler=" -Wall)\nadd_executable(app k.cu)\n'
     },
+    "Thrust in a file for g++, under Make": {
+        "Makefile": "app:\n\tnvcc -c k.cu\n\tg++ -flto -c h.cpp\n\tg++ k.o h.o -o app -lcudart\n",
+        "h.cpp": '#include "h.h"\n',
+        "h.h": "#include <thrust/complex.h>\nthrust::complex<float> z;\n",
+    },
+    "Thrust in a file for g++, under CMake": {
+        "CMakeLists.txt": PROJECT + "add_executable(app k.cu h.cpp)\n",
+        "h.cpp": "#include <thrust/host_vector.h>\nthrust::host_vector<int> v;\n",
+    },
+    "Thrust's OpenMP system": {
+        "Makefile": "app:\n\tnvcc -Xcompiler -fopenmp k.cu h.cpp -o app\n",
+        "h.cpp": "#include <thrust/fill.h>\n#include <thrust/system/omp/execution_policy.h>\n"
+        "void f(int* p) { thrust::fill(thrust::omp::par, p, p + 9, 1); }\n",
+    },
+    "a default for the architecture, and CUB's host helpers": {
+        "Makefile": "app:\n\tnvcc k.cu -o app\n",
+        "k.cu": "#include <cub/util_device.cuh>\n#ifndef __CUDA_ARCH__\n#define __CUDA_ARCH__ 0\n#endif\n"
+        "__global__ void arch(int* p) { *p = __CUDA_ARCH__; }\n"
+        "void f() { cub::SwitchDevice on(cub::DeviceCount() - 1); cub::SyncStream(0); }\n" + KERNEL,
+    },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
         "a b/k.cu": KERNEL,
@@ -207,3 +227,44 @@ def test_a_linked_folder_with_cuda_outside_the_tree_is_named(tmp_path):
     assert re.findall(r"(?m)^(\w+):1:1: warning", porter("port", tmp_path / "p").stderr) == [
         "common"
     ]
+
+
+def test_thrust_for_nvcc_alone_leaves_the_build_to_be_rewritten():
+    files = {
+        "CMakeLists.txt": PROJECT + "add_executable(app k.cu h.cpp)\n",
+        "h.cpp": "#ifdef __CUDACC__\n#include <thrust/sort.h>\n#endif\n",
+    }
+    ported = port(files)
+    assert "CXX HIP" in ported.text and ported.codes() == []
+
+
+def test_an_error_of_the_host_compiler_is_shown_as_it_is(tmp_path, hip_sdk):
+    port({"Makefile": "a:\n\tnvcc k.cu\n", "h.cpp": "int x = y;"}, keep_cuda=True).write(tmp_path)
+    for command in ("--host g++ -c h.cpp", "-c h.cpp"):
+        said = shell(f"bash porter_support/bin/nvcc {command}", tmp_path, fails=True)
+        assert said.count("was not declared in this scope") == 1
+
+
+def test_automake_may_ask_for_relocatable_code():
+    files = {
+        "a.cu": "__device__ int f();\n__global__ void k() { f(); }\n",
+        "b.cu": "__device__ int f() { return 1; }\n",
+    }
+    assert port(files).codes("error") == ["separate-compilation"]
+    makefile = "FLAGS = --relocatable-device-code true\n"
+    assert port(files | {"Makefile.am": makefile}).codes("error") == []
+
+
+@pytest.mark.parametrize(
+    ("switch", "makefile", "is_error"),
+    [
+        ("#define USE_DNN 0", "", False),
+        ("#ifndef USE_DNN\n#define USE_DNN 0\n#endif", "", False),
+        ("#ifndef USE_DNN\n#define USE_DNN 0\n#endif", "F = -DUSE_DNN=1\n", True),
+        ("#define USE_DNN 1", "", True),
+        ("#ifdef __linux__\n#define USE_DNN 1\n#else\n#define USE_DNN 0\n#endif", "", True),
+    ],
+)
+def test_code_that_a_switch_in_the_sources_turns_off_has_no_error(switch, makefile, is_error):
+    text = f"{switch}\n#if USE_DNN\ncudnnHandle_t handle;\n#endif\n"
+    assert bool(port({"a.cu": text, "Makefile": makefile}).codes("error")) == is_error

@@ -9,6 +9,7 @@ from itertools import takewhile
 from porter.analysis.builds import codes, flags, nvtx, toolkit
 from porter.analysis.builds.dialects import HIP_ARCH, MAKE, ROCM_PATH, Dialect
 from porter.analysis.builds.libraries import is_rocm_library
+from porter.analysis.host_compilers import units_for_hipcc
 from porter.buildfiles import relocatable
 from porter.buildfiles.build import Build, CompilerRun, sources_in
 from porter.buildfiles.graphs import Search
@@ -245,6 +246,11 @@ def _reaches_gpu_header(project: Project) -> Search[str]:
         )
 
     return Search(includes_one, project.included)
+
+
+@per_project
+def needs_hipcc(project: Project, folder: str) -> Test:
+    return _test_of_sources(project, folder, units_for_hipcc(project).__contains__)
 
 
 def _test_of_sources(project: Project, folder: str, is_wanted: Callable[[str], bool]) -> Test:

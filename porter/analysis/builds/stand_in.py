@@ -6,14 +6,15 @@ They get the switch of `--keep-cuda`, always on. Files that share variables all 
 import posixpath
 import re
 
-from porter.analysis.builds.additions import DEVICE_LINK
+from porter.analysis.builds.additions import DEVICE_LINK, needs_hipcc
 from porter.analysis.builds.switch import lines
+from porter.analysis.host_compilers import units_for_hipcc
 from porter.buildfiles.build import Build, CompilerRun
 from porter.buildfiles.cmake_syntax import Command, commands_of
 from porter.buildfiles.graphs import reachable
 from porter.buildfiles.groups import build_of, includers_of
 from porter.buildfiles.includes import MAKEFILE_NAMES, files_in, included_files
-from porter.buildfiles.paths import folders_above
+from porter.buildfiles.paths import any_starts_with, folders_above
 from porter.buildfiles.script import Statement
 from porter.buildfiles.script_variables import words_of
 from porter.buildfiles.variables import any_word
@@ -62,10 +63,29 @@ def _family_needs_it(project: Project, family: set[str]) -> bool:
     folders = {folder for path in family for folder in folders_above(path)}
     if any(_hands_down_toolkit(project, folder) for folder in folders):
         return True
-    starts = (path for path in family if not includers_of(project, path, "make"))
+    starts = [path for path in family if not includers_of(project, path, "make")]
+    if any(_has_unit_for_hipcc(project, path) for path in starts):
+        return True
     return any("nvcc" in text.lower() for text in texts) and any(
         map(_defies_rewriting, {build_of(project, path, "make") for path in starts})
     )
+
+
+def _has_unit_for_hipcc(project: Project, path: str) -> bool:
+    """Unless nvcc compiles all of them, and so hipcc will."""
+    folder = posixpath.dirname(path)
+    if not any_starts_with(_units_for_hipcc(project), posixpath.join(folder, "")):
+        return False
+    calls, test = build_of(project, path, "make").calls, needs_hipcc(project, folder)
+    users = [call for call in calls if call.has_source(test)]
+    if not users:  # They may go to a rule of Make's own.
+        return any(call.on_gpu for call in calls)
+    return any(not call.on_gpu or call.has(_NAMES_OPENMP) for call in users)
+
+
+@per_project
+def _units_for_hipcc(project: Project) -> list[str]:
+    return sorted(units_for_hipcc(project))
 
 
 def _defies_rewriting(build: Build) -> bool:
@@ -118,6 +138,10 @@ def cmake_needs_stand_in(project: Project) -> bool:
         return True
     if any("CMAKE_HIP_ARCHITECTURES" in text for text in texts.values()):  # rewritten already
         return False
+    if any(posixpath.basename(path) == "CMakeLists.txt" for path in texts) and units_for_hipcc(
+        project
+    ):
+        return True
     likely = (p for p, text in texts.items() if _MAY_DEFY.search(text) and "FindCUDA" not in p)
     sources = filter(None, map(project.source, likely))
     return any(_has_no_hip_form(command) for source in sources for command in commands_of(source))

@@ -184,7 +184,7 @@ def _other_uses(unit: Unit, plan: Plan, handled: bytearray) -> Iterator[Outcome]
                 handled[at.start]
                 or marked.around(at.start)
                 or (directive and directive.name.startswith(("if", "elif", "error", "warning")))
-                or (not directive and unit.semantic.is_own(name, at, replaceable=False))
+                or (not directive and _is_own_variable(unit, name, at))
             ):
                 continue
             if guard.twin == "HIP_VERSION" and _is_compared_with_running_version(unit, at):
@@ -205,3 +205,8 @@ def _other_uses(unit: Unit, plan: Plan, handled: bytearray) -> Iterator[Outcome]
 
 def _is_compared_with_running_version(unit: Unit, at: Span) -> bool:
     return bool(_RUNNING_VERSION.search(unit.source.code_of(unit.source.line_at(at.start))[:400]))
+
+
+def _is_own_variable(unit: Unit, name: str, at: Span) -> bool:
+    """A macro is not: it is the project's default for builds that lack the toolkit's."""
+    return not unit.files.macros(name) and unit.semantic.is_own(name, at, replaceable=False)

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
-from porter.analysis.host_compilers import host_units
+from porter.analysis.host_compilers import (
+    host_units,
+    is_read_by_host_compiler,
+    languages_rejecting,
+    units_for_hipcc,
+)
+from porter.buildfiles.facts import has_compiler_commands
 from porter.model import Outcome, requirement
 from porter.project.visible import nearest_includers
 from porter.rules import Stage, rule
 from porter.rules.codes import NEEDS_HIPCC
 from porter.support import is_piece
-from porter.tables.api import HOST_COMPILERS
 from porter.unit import Unit
 
 _QUALIFIERS = {
@@ -21,19 +26,29 @@ _QUALIFIERS = {
 
 @rule("include")
 def host_compilers(unit: Unit) -> Iterator[Outcome]:
-    rejected = {row.header: row.languages for row in HOST_COMPILERS}
+    """One finding a file, since the first such header decides."""
+    project = unit.project
     for include in unit.source.includes:
-        row = unit.tables.header(include.header)
-        if not row or row.hip not in rejected or unit.project.resolve(unit.path, include):
+        header = project.ported_header(unit.path, include)
+        languages = languages_rejecting(header)
+        if not languages or not is_read_by_host_compiler(unit.source, include):
             continue
-        paths = [p for language in rejected[row.hip] for p in host_units(unit, language).paths]
-        if paths:
-            nearest = [p for p in nearest_includers(unit.project, unit.path) if p in paths]
+        in_c = host_units(unit, "c").paths if "c" in languages else []
+        in_cpp = host_units(unit, "c++").paths if "c++" in languages else []
+        paths = sorted(in_c) or sorted(units_for_hipcc(project).intersection(in_cpp))
+        if not paths:
+            continue
+        path = next((p for p in nearest_includers(project, unit.path) if p in paths), paths[0])
+        if not in_c and has_compiler_commands(project, path):
+            message = f"a host compiler rejects <{header}>, so the build gives {path} to hipcc"
+            yield NEEDS_HIPCC.at(include.written, message, "note")
+        else:
             message = (
-                f"a host compiler rejects <{row.hip}>; if one compiles {(nearest or paths)[0]}, use"
+                f"a host compiler rejects <{header}>; if one compiles {path}, use"
                 " `hipcc -x hip` for that file instead"
             )
             yield NEEDS_HIPCC.at(include.written, message)
+        return
 
 
 @rule(stage=Stage.SURVEY)
