@@ -22,10 +22,12 @@ _NO_SOURCE = (
 )
 _MESON = r"meson\.build|meson_options\.txt|meson\.options"
 _AUTOCONF = r"configure\.(?:ac|in)|acinclude\.m4|.*(?:cuda|nvcc|gpu).*\.m4"
+# What `configure` or `configure_file` makes a source from.
+_TEMPLATE = r"\.(?:in|cmake|cmakein|cmake\.in)"
 _PATTERNS: dict[Language, str] = {
     "cuda": rf".*\.(?:cu|cuh|cuhpp|cuinl)(?:\.(?:{_UNIT}|{_HEADER}))?",
     "hip": rf".*\.hip(?:\.(?:{_UNIT}|{_HEADER}))?",
-    "cpp": rf".*\.(?:{_UNIT}|{_HEADER})(?:\.in)?",
+    "cpp": rf".*\.(?:{_UNIT}|{_HEADER})(?:{_TEMPLATE})?|.*\.cuh?{_TEMPLATE}",
     "cmake": r"cmakelists\.txt|.*\.cmake(?:\.in)?",
     "python": r".*\.pyw?",
     "shell": r".*\.(?:sh|bash|sbatch|slurm|pbs)",
@@ -56,6 +58,11 @@ def language_of_path(path: str) -> Language | None:
     if not match:
         return "cpp" if _OWN_SUFFIX.fullmatch(name) else None
     return next(language for language in _PATTERNS if match[language])
+
+
+def made_from(path: str) -> str:
+    """The source that a template such as `config.h.in` becomes; any other path as it is."""
+    return re.sub(rf"{_TEMPLATE}$", "", path) if language_of_path(path) == "cpp" else path
 
 
 def is_meson(path: str) -> bool:

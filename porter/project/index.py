@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from porter.caches import ProjectLifetime
 from porter.encoding import decode, legible
-from porter.languages import C_FAMILY, SHADOW_FOLDER, language_of_path
+from porter.languages import C_FAMILY, SHADOW_FOLDER, language_of_path, made_from
 from porter.project.reach import Reach
 from porter.syntax.directives import Include, header_name
 from porter.syntax.source import Source
@@ -142,6 +142,8 @@ class Project(ProjectLifetime):
         found: dict[str, list[str]] = {}
         for path in sorted(self.paths):
             found.setdefault(posixpath.basename(path), []).append(path)
+        for path in sorted(path for path in self.paths if path.endswith(("in", "cmake"))):
+            found.setdefault(posixpath.basename(made_from(path)), [path])
         return found
 
     def resolve(self, path: str, include: Include) -> str | None:
@@ -189,7 +191,7 @@ class Project(ProjectLifetime):
             named = self._by_name[posixpath.basename(tail)]
             found = self._nearest[tail] = {}
             for path in sorted(named, key=lambda path: path.count("/")):
-                if f"/{path}".endswith(tail):
+                if f"/{path}".endswith(tail) or f"/{made_from(path)}".endswith(tail):
                     for above in _folders_above(posixpath.dirname(path)):
                         found.setdefault(above, path)
         return self._nearest[tail]

@@ -278,6 +278,8 @@ class _Reader:
             return _Operand((Type(VECTORS[owner.name][0]),))
         if owner.is_one_of(["dim3"]):
             return _Operand((Type("unsigned"),))
+        if name in ("srcDevice", "dstDevice") and owner.name.startswith("CUDA_MEMCPY"):
+            return _Operand((Type("CUdeviceptr"),))
         if found := lookup.members(owner, name):
             return self._bound(found, arguments or ())
         if owner.arguments and name in ("first", "second"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from itertools import takewhile
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from porter.syntax.source import Source
 _MAY_OPEN_LIST = re.compile(r"\{(?=[^;{}]*+[{}])(?!\s*+\})")
 _DESIGNATOR = re.compile(r"\.\s*([A-Za-z_]\w*)\s*(?:=\s*)?")
 _MOST_DEPTH = 16
+_PAIRS = ("std::pair", "pair", "thrust::pair")
 _TOOLKIT_AGGREGATES = {
     "dim3": ("unsigned", ("x", "y", "z")),
     "cudaPos": ("unsigned long", ("x", "y", "z")),
@@ -136,7 +138,7 @@ class Lists:
     def _spread(self, types: Types, pending: _Items, depth: int) -> Iterator[Filled]:
         """Gives items to the parts of one object, as long as it has parts."""
         slots, position = self._slots(types), 0
-        repeats, positions = types[0].is_sequence, dict[str, int]()
+        repeats, positions = types[0].is_sequence or types[0].is_map, dict[str, int]()
         while pending and slots and (repeats or position < len(slots) or not depth):
             if designator := _DESIGNATOR.match(self.source.code, *pending[-1]):
                 if depth:
@@ -205,6 +207,12 @@ class Lists:
         return self._known_slots[types]
 
     def _parts(self, whole: Type) -> list[_Slot]:
+        if whole.is_one_of(_PAIRS) and len(whole.arguments) == 2:
+            return [_Slot("", partial(self.lookup.argument, whole, index)) for index in (0, 1)]
+        if whole.is_map:
+            return [
+                _Slot("", lambda: (replace(whole, name=_PAIRS[0], arguments=whole.arguments[:2]),))
+            ]
         if whole.is_sequence:
             return [_Slot("", partial(self.lookup.element, whole))]
         if whole.is_standard_array:

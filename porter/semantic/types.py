@@ -79,6 +79,11 @@ class Type:
         return bool(self.arrays) or (is_container and not self.pointers and not self.record)
 
     @property
+    def is_map(self) -> bool:
+        is_named = self.name.rpartition("::")[2] in ("map", "unordered_map", "multimap")
+        return is_named and len(self.arguments) > 1 and not self.depth and not self.record
+
+    @property
     def is_standard_array(self) -> bool:
         """`std::array` is a struct around a plain array, which may have braces of its own."""
         is_named = bool(self.arguments) and self.name.rpartition("::")[2] == "array"

@@ -39,6 +39,11 @@ class NvrtcOption(NamedTuple):
     advice: str
 
 
+class Overloaded(NamedTuple):
+    cuda: Words
+    parameters: str
+
+
 class Prefix(NamedTuple):
     library: str
     starts: Words
@@ -58,5 +63,6 @@ HOST_COMPILERS = built_in("api/host_compilers", RejectedHeader)
 LAUNCH_CALLS = built_in("api/launch_calls", LaunchCall)
 MEMBERS = built_in("api/members", Member)
 NVRTC_OPTIONS = built_in("api/nvrtc_options", NvrtcOption)
+OVERLOADED = built_in("api/overloaded", Overloaded)
 PREFIXES = built_in("api/prefixes", Prefix)
 TRANSITIVE_INCLUDES = built_in("api/transitive_includes", TransitiveInclude)

@@ -5,9 +5,9 @@ nvcc merges what they say. For clang they are different functions.
 
 from collections.abc import Iterator, Mapping
 
-from porter.analysis.host_compilers import reaches_host_compiler
+from porter.analysis.specifiers import knows_specifiers, with_specifiers
 from porter.caches import per_source, per_unit
-from porter.model import Change, Edit, Outcome, insertion
+from porter.model import Change, Outcome
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
 from porter.rules import rule
@@ -41,9 +41,9 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
                 continue
             if _identity(unit, source, function) in identities:
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
-                edit = _added(unit, function, added)
+                edit = with_specifiers(unit, function, added)
                 reason = "clang needs every declaration of a function to name the same targets."
-                yield Change(function.name_span, reason, [edit]).for_both(_knows_specifiers(unit))
+                yield Change(function.name_span, reason, [edit]).for_both(knows_specifiers(unit))
                 break
 
 
@@ -86,31 +86,6 @@ def _identity(unit: Unit, source: Source, function: Function) -> object:
     return unit.semantic.parameter_types(function, source), signature.is_const, conditions
 
 
-def _added(unit: Unit, function: Function, specifiers: str) -> Edit:
-    """A header that has them only behind macros may go to a compiler that does not know them."""
-    source, at = unit.source, unit.semantic.signature(function).head.start
-    if not reaches_host_compiler(unit) or _spells_specifiers(source):
-        return insertion(at, specifiers)
-    line = source.line_at(at).start
-    guarded = f"#ifdef __HIP__\n{specifiers.rstrip()}\n#endif\n"
-    return (
-        insertion(at, f"\n{guarded}") if source.code[line:at].strip() else insertion(line, guarded)
-    )
-
-
-@per_source
-def _spells_specifiers(source: Source) -> bool:
-    places = source.occurrences("__device__")
-    return any(
-        not source.directive_at(at.start) and not any(source.branches_at(at.start)) for at in places
-    )
-
-
-def _knows_specifiers(unit: Unit) -> bool:
-    """A header that g++ compiles too may have them only behind a macro."""
-    return unit.files.compiled_by_nvcc and not reaches_host_compiler(unit)
-
-
 def _names_host(unit: Unit, function: Function) -> bool:
     return "__host__" in unit.source.code[function.span.start : function.name_span.start]
 
@@ -139,9 +114,9 @@ def specialisations(unit: Unit) -> Iterator[Outcome]:
             continue
         if added:
             reason = "clang needs a specialisation to name its template's targets."
-            change = Change(function.name_span, reason, [_added(unit, function, added)])
+            change = Change(function.name_span, reason, [with_specifiers(unit, function, added)])
             is_same = added == _WRITTEN.get(space) and signature.is_instance
-            yield change.for_both(is_same and _knows_specifiers(unit))
+            yield change.for_both(is_same and knows_specifiers(unit))
 
 
 def _names_targets(unit: Unit, source: Source, function: Function) -> bool:
@@ -176,11 +151,6 @@ def _may_name_targets(head: str) -> bool:
 @per_unit
 def _sole_space(unit: Unit, name: str) -> str:
     """Where all the functions of that name run that are no instances, if they agree."""
-    found = unit.files.visible.gather(_primaries, name)
+    found = unit.files.visible.gather_under(_instances, name, False)
     spaces = {unit.semantic.space(function, home) for home, function in found}
     return spaces.pop() if len(spaces) == 1 else ""
-
-
-def _primaries(source: Source, name: str) -> list[tuple[Source, Function]]:
-    found = source.functions_by_name.get(name, ())
-    return [(source, each) for each in found if not signature_of(source, each).is_instance]

@@ -44,3 +44,20 @@ def pragma_in_macro(unit: Unit) -> Iterator[Outcome]:
         if mark == "#pragma" and rest and macro.parameters is None and unit.may_reach_nvcc:
             reason = "Only `_Pragma` can come out of a macro."
             yield replace(source.brackets.trim(macro.body), f'_Pragma("{rest}")', reason)
+
+
+@rule("_Pragma")
+def unroll_operators(unit: Unit) -> Iterator[Outcome]:
+    """At the end of a macro, the loop may follow the macro's use."""
+    source = unit.source
+    for call in unit.calls(["_Pragma"]):
+        after = source.skip_space(call.span.end)
+        macro, word = source.macro_at(call.span.start), _WORD.match(source.code, after)
+        if not source.text_of(call.inside).lstrip('" ').startswith("unroll"):
+            continue
+        if (macro and after >= macro.body.end) or (not macro and source.directive_at(after)):
+            continue
+        is_open = word and (word[1].isupper() or word[1] == "_Pragma" or unit.files.macros(word[1]))
+        is_parameter = word and macro and word[1] in (macro.parameters or ())
+        if not (_LOOP.match(source.code, after) or is_open or is_parameter):
+            yield replace(call.span, "", "clang refuses this pragma where no loop follows.")

@@ -6,7 +6,9 @@ from functools import partial
 
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion, replace
 from porter.rules import rule
+from porter.syntax.directives import Macro
 from porter.syntax.masking import words
+from porter.syntax.operands import call_around, is_whole_value, operand_around, operand_before
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -21,6 +23,7 @@ POINTER_ARITHMETIC = FindingKind(
 )
 
 _TYPE = "CUdeviceptr"
+_MEMBERS = ("srcDevice", "dstDevice")
 _REASON = "hipDeviceptr_t is a void*, so offsets need a byte pointer."
 _OPERATOR = re.compile(r"\s*(\+=|-=|\+(?!\+)|-(?![->])|%(?!=)|&(?!&)|\|(?!\|)|[\^/]|>>|\+\+|--)")
 _CAST_OPERAND = re.compile(r"\s*&?[\w.]+(?:->\w+|\[[^\[\]]*\])*")
@@ -33,7 +36,7 @@ def device_pointers(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     # C compilers allow arithmetic on void*.
     if (
-        not unit.files.mentioning(_TYPE)
+        not (unit.files.mentioning(_TYPE) or source.names.intersection(_MEMBERS))
         or unit.path.endswith(".c")
         or _TYPE in unit.tables.names.users
     ):
@@ -41,12 +44,45 @@ def device_pointers(unit: Unit) -> Iterator[Outcome]:
     yield from _casts_before_offsets(unit)
     yield from _conversions(unit)
     yield from _of_open_type(unit)
-    for operand in unit.semantic.expressions_of([_TYPE], partial(_is_counted, source)):
+    yield from _given_to_macros(unit)
+    for operand in _counted(unit):
         operand = _with_brackets(source, operand)
         # After a cast or an address-of, the operand is no longer the variable's own value.
         is_wrapped = source.follows(operand.start, "&") or _is_cast(source, operand.start)
         if not is_wrapped and unit.is_free(operand.start):
             yield from _adapt(source, operand)
+
+
+def _counted(unit: Unit) -> list[Span]:
+    """Also the members of the toolkit's structs, and what `get<CUdeviceptr>()` gives."""
+    source, semantic = unit.source, unit.semantic
+    names = [at for name in _MEMBERS for at in source.occurrences(name)]
+    others = [operand_around(source, at) for at in names]
+    for at in source.occurrences(_TYPE):
+        is_argument = source.follows(at.start, "<") and source.precedes(at.end, ">")
+        inside = source.parenthesised(source.skip_space(at.end) + 1) if is_argument else None
+        if inside and not source.follows(at.start, "_cast<"):
+            others += filter(None, [operand_before(source, inside.end + 1)])
+    known = (at for at in others if _is_counted(source, at) and semantic.has_type(at, _TYPE))
+    return sorted({*known, *semantic.expressions_of([_TYPE], partial(_is_counted, source))})
+
+
+def _given_to_macros(unit: Unit) -> Iterator[Outcome]:
+    """The `p` of `AT(p, 4)`, where all that the macro does with it is to add an offset."""
+    source = unit.source
+    for operand in unit.semantic.expressions_of([_TYPE], partial(is_whole_value, source)):
+        call = call_around(source, operand.start)
+        macros = unit.files.macros(source.code_of(call.name)) if call else []
+        if call and macros and operand in call.arguments:
+            position = call.arguments.index(operand)
+            if all(_only_offsets(macro, position) for macro in macros):
+                yield _cast(operand, "static_cast<char*>(")
+
+
+def _only_offsets(macro: Macro, position: int) -> bool:
+    name = "".join((macro.parameters or ())[position : position + 1])
+    offsets = re.findall(rf"\b{re.escape(name)}[\s)]*[+-](?![+=>-])", macro.text)
+    return name.isidentifier() and 0 < len(offsets) == words(macro.text).count(name)
 
 
 def _casts_before_offsets(unit: Unit) -> Iterator[Outcome]:

@@ -10,7 +10,7 @@ from porter.semantic.branches import is_excluded
 from porter.semantic.signatures import definitions_in
 from porter.semantic.types import ParameterType
 from porter.syntax.masking import words
-from porter.syntax.outline import Function
+from porter.syntax.outline import Function, Region
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -36,7 +36,17 @@ def overloads(unit: Unit) -> Iterator[Outcome]:
     if not unit.files.visible.holding(*_DRIVER_TYPES):
         return
     names = semantic.carriers_of(*_DRIVER_TYPES).types
+    merged = list(_merged_classes(unit))
+    for region, theirs in merged:
+        message = f"in HIP, this `{region.name}` is the same specialisation as the one at line"
+        message += f" {source.position(theirs.start)[0]}"
+        whole = Span(region.start, region.body.end)
+        yield from _under_if_0(
+            source, whole, Span(region.start, region.body.start), region.name, message
+        )
     for function in source.outline.functions:
+        if any(region.body.holds(function.span) for region, _ in merged):
+            continue
         if not function.body or names.isdisjoint(words(source.code_of(function.parameters))):
             continue
         ours = semantic.parameter_types(function)
@@ -45,6 +55,21 @@ def overloads(unit: Unit) -> Iterator[Outcome]:
         twin = _runtime_overloads(unit, function.name).get(_in_hip(unit, source, function))
         if twin:
             yield from _switch_off(source, function, *twin)
+
+
+def _merged_classes(unit: Unit) -> Iterator[tuple[Region, Region]]:
+    """Each specialisation for a type of the driver's, with its twin for the runtime's."""
+    source, by_form = unit.source, dict[object, dict[bool, Region]]()
+    for region in source.outline.regions:
+        if region.is_specialisation and not is_excluded(source, region.start):
+            head = words(source.code[region.start : region.body.start])
+            named = head[head.index(region.name) :] if region.name in head else head
+            form = tuple(row.hip if (row := unit.tables.name(word)) else word for word in named)
+            branches = (branch.body for _, branch in source.branches_at(region.start))
+            place = (*source.regions_at(region.start), *branches)
+            is_drivers = not set(named).isdisjoint(_DRIVER_TYPES)
+            by_form.setdefault((form, place), {})[is_drivers] = region
+    return ((both[True], both[False]) for both in by_form.values() if len(both) == 2)
 
 
 @per_unit
@@ -86,19 +111,19 @@ def _switch_off(
     conditions = [
         branch.body for branch in around if not _RUNTIME_GUARD.fullmatch(branch.condition)
     ]
-    lines = Span(
-        source.line_at(function.span.start).start, source.line_at(function.span.end - 1).end
-    )
-    stands_alone = source.code_of(lines).strip(" \t\r\n;") == source.code_of(function.span).strip()
     always_there = not conditions or (home is source and conditions[-1].holds(function.span))
-    if not (stands_alone and always_there and source.text[lines.end - 1] == "\n"):
-        yield MERGED_OVERLOAD.at(
-            function.name_span, f"{message}; where both are compiled, keep one"
-        )
+    yield from _under_if_0(source, function.span, function.name_span, name, message, always_there)
+
+
+def _under_if_0(
+    source: Source, whole: Span, at: Span, name: str, message: str, is_safe: bool = True
+) -> Iterator[Outcome]:
+    lines = Span(source.line_at(whole.start).start, source.line_at(whole.end - 1).end)
+    stands_alone = source.code_of(lines).strip(" \t\r\n;") == source.code_of(whole).strip()
+    if not (stands_alone and is_safe and source.text[lines.end - 1] == "\n"):
+        yield MERGED_OVERLOAD.at(at, f"{message}; where both are compiled, keep one")
         return
     opening = f"#if 0  // In HIP, the other {name} takes the same types.\n"
     edits = [insertion(lines.start, opening), insertion(lines.end, "#endif\n")]
-    yield Change(function.name_span, "HIP would define this function twice.", edits)
-    yield MERGED_OVERLOAD.at(
-        function.name_span, f"{message}; check that it suits these callers too"
-    )
+    yield Change(at, "HIP would define this twice.", edits)
+    yield MERGED_OVERLOAD.at(at, f"{message}; check that it suits these callers too")

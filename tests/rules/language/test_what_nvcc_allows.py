@@ -102,3 +102,56 @@ def test_a_default_in_the_device_pass_is_live_and_serves_both_passes():
     text = "#ifdef __CUDA_ARCH__\n#ifndef FN\n#define FN __device__\n#endif\n#endif\n"
     ported = port(text).text
     assert "not taken" not in ported and "#define FN __host__ __device__\n" in ported
+
+
+@pytest.mark.parametrize("mode", [(), ("--keep-cuda",)])
+def test_the_liberties_build_with_nvcc_and_their_port_runs(mode, hip_sdk, nvcc, tmp_path):
+    (tmp_path / "main.cu").write_text(
+        (ROOT / "golden/language/liberties/input/main.cu").read_text()
+    )
+    assert porter("port", tmp_path, "--in-place", *mode).returncode == 0
+    ran = porter("run", tmp_path / "main.cu", "--arch", "gfx942,gfx1100")
+    assert ran.returncode == 0, ran.stderr
+    if mode:
+        shell("nvcc -c main.cu", tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "struct V { __device__ V(int) {} };\n__global__ void k() { V v(1); }\nvoid f(V* p, V& q) {}",
+        "struct V { __device__ V(int) {} };\nvoid f() { auto g = [] __device__() { V v(1); }; }",
+        "struct V { __device__ V(int) {}\nV(long) {} };\nvoid f() { V v(1L); }",
+        "int h();\ninline __host__ __device__ int f() { return h(); }",
+        "constexpr int h() { return 1; }\n__host__ __device__ int f() { return h(); }",
+        "int h();\n__host__ __device__ int f() {\n#ifdef DEBUG\nh();\n#endif\nreturn 0; }",
+        "__global__ void k(int* p, int* q, int n) { n = n * n; if (q - p > 0 || *p > 0 || n > 0) n++; }",
+        '#define UNROLL _Pragma("unroll")\n__global__ void k() { _Pragma("unroll") for (;;); }',
+        "__global__ void k() { extern __shared__ int a[], b[][4]; __shared__ int c, d[2]; }",
+    ],
+)
+def test_what_clang_takes_too_is_left_alone(text):
+    ported = port(text + "\n")
+    assert (ported.text.removeprefix(TOP).strip(), ported.codes()) == (text, [])
+
+
+def test_a_host_call_that_a_kernel_reaches_is_an_error():
+    text = "int h();\n__host__ __device__ int f() { return h(); }\n__global__ void k() { f(); }\n"
+    assert port(text).lines("host-call-on-device") == [2]
+
+
+def test_a_function_named_like_a_builtin_of_clang_is_renamed_in_every_file():
+    files = {"a.h": "static inline long __rdtsc() { return 0; }\n"}
+    files["b.cpp"] = '#include "a.h"\nlong t = __rdtsc();\n'
+    files["c.cu"] = '#include "a.h"\n'
+    assert "__rdtsc" not in "".join(port(files).files.values())
+    del files["c.cu"]
+    assert port(files).files == files
+
+
+@pytest.mark.parametrize("suffix", ["in", "cmake", "cmakein"])
+def test_the_template_of_a_header_is_ported_and_read(suffix):
+    template = '#cmakedefine WIDE\n#include "cufft.h"\ntypedef float4 Colour;\n'
+    source = '#include "config.h"\nColour c{1};\n'
+    ported = port({f"inc/config.h.{suffix}": template, "a.cu": source})
+    assert "hipfft/hipfft.h" in ported.text and "c{1, 0, 0, 0}" in ported.files["a.cu"]
