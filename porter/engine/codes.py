@@ -21,8 +21,9 @@ LIMIT_EXCEEDED = FindingKind(
 SKIPPED_FILE = FindingKind(
     "skipped-file",
     "warning",
-    "A source or build file was not ported: it is not text, or is a link that leaves the tree.",
-    "porter changes only text files inside the tree that it was given.",
+    "A source or build file was not ported: it is not text, is ignored, or is a link elsewhere.",
+    "porter changes only text files inside the tree that it was given. With no repository, it"
+    " cannot tell whether a CUDA file that `.gitignore` names is tracked all the same.",
     "Port the link's target where it lives. Save UTF-16 that has no byte-order mark as UTF-8.",
 )
 INTERNAL_ERROR = FindingKind(

@@ -184,6 +184,9 @@ def port_tree(
     for link in tree.links:
         if _leaves(tree, link) and _leads_to_cuda(tree.root / link):
             files.append(_not_ported(link, SKIPPED_FILE, "it is a link that leaves the tree"))
+    for path in set(tree.doubtful).difference(tree.selected):
+        cause = ".gitignore names it; if it is the project's, name it too, or port a clone"
+        files.append(_not_ported(path, SKIPPED_FILE, cause))
     files += [_of_support(file, wanted) for file in support_files(tree, needs, settings)]
     by_path = {file.path: file for file in files}
     return Port(tree, settings, [by_path[path] for path in sorted(by_path)])

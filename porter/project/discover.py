@@ -1,6 +1,7 @@
 """Finding the files under the paths that the user names."""
 
 import os
+import posixpath
 import re
 import shlex
 import stat
@@ -16,6 +17,7 @@ from porter.languages import (
     SUPPORT_FOLDER,
     has_no_suffix,
     is_shell_script,
+    is_support_header,
     language_of_path,
 )
 from porter.limits import MAX_FILE_BYTES
@@ -34,7 +36,8 @@ class Tree(NamedTuple):
     `selected` files are ported. `others` are excluded or ignored files, and `links` and `folders`
     the rest of what a complete copy holds. `neighbours` lie beside a file that was named alone:
     they are read for what they declare, and never written. In a tree that keeps CUDA, they are all
-    the files that were not named. `in_memory` files are not on disk.
+    the files that were not named. `in_memory` files are not on disk. `doubtful` are CUDA files
+    that `.gitignore` names, where no repository tells whether they are the project's all the same.
     """
 
     root: Path
@@ -45,6 +48,7 @@ class Tree(NamedTuple):
     neighbours: list[str]
     unreadable: dict[str, str]
     in_memory: dict[str, bytes]
+    doubtful: Sequence[str] = ()
 
     @classmethod
     def of_files(cls, root: Path, files: dict[str, bytes]) -> "Tree":
@@ -99,7 +103,7 @@ def discover(
         if path.is_dir():
             ignores = _outer_ignores(path, root if is_part else None)
             _walk(tree, relative, ignores, excluded, skip)
-            tree.selected.extend(_tracked_anyway(tree, excluded))
+            tree = _with_own_files(tree, excluded)
         else:
             (tree.others if excluded and excluded(relative) else tree.selected).append(relative)
             tree.neighbours.extend(() if is_part else _neighbours(root, path.parent))
@@ -113,15 +117,34 @@ def discover(
     return tree
 
 
-def _tracked_anyway(tree: Tree, excluded: _Matcher | None) -> set[str]:
-    ignored = {p for p in tree.others if language_of_path(p) and not (excluded and excluded(p))}
-    if not ignored:
-        return set()
-    from porter.project.tracked import tracked_files
+def _ignored_sources(tree: Tree, excluded: _Matcher | None) -> set[str]:
+    """What only `.gitignore` leaves out, but for virtual environments and CMake's own folders."""
+    marks = ("/pyvenv.cfg", "/CMakeCache.txt")
+    foreign = tuple(path[: path.rfind("/") + 1] for path in tree.others if path.endswith(marks))
+    return {
+        path
+        for path in tree.others
+        if language_of_path(path)
+        and not (path.startswith(foreign) or "CMakeFiles/" in path or (excluded and excluded(path)))
+    }
 
-    environments = (p.removesuffix("pyvenv.cfg") for p in tree.others if p.endswith("/pyvenv.cfg"))
-    foreign = tuple(environments)
-    return {path for path in ignored & tracked_files(tree.root) if not path.startswith(foreign)}
+
+def _with_own_files(tree: Tree, excluded: _Matcher | None) -> Tree:
+    """Takes back the ignored files that git tracks, or that an exported tree must have tracked."""
+    if not (ignored := _ignored_sources(tree, excluded)):
+        return tree
+    from porter.project import tracked
+
+    if tracked.is_in_repository(tree.root):
+        tree.selected.extend(ignored & tracked.tracked_files(tree.root))
+        return tree
+    folders = {posixpath.dirname(path) for path in tree.selected}
+    beside = (path for path in ignored if posixpath.dirname(path) in folders)
+    tree.selected.extend(
+        p for p in beside if tracked.is_hand_written_build_file(p, tree.read(p) or b"")
+    )
+    kernels = (p for p in ignored if language_of_path(p) == "cuda" and not is_support_header(p))
+    return tree._replace(doubtful=sorted(kernels))
 
 
 def discover_for_port(

@@ -183,6 +183,8 @@ class Project(ProjectLifetime):
         if angled and is_standard_header(header):
             return None
         nearest = self._nearest_ending_in(tail)
+        if not nearest and tail.startswith("/include/"):  # a folder that the build fills
+            nearest = self._nearest_ending_in("/" + posixpath.basename(tail))
         return next((nearest[above] for above in _folders_above(folder) if above in nearest), None)
 
     def _nearest_ending_in(self, tail: str) -> dict[str, str]:

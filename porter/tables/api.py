@@ -5,6 +5,13 @@ from typing import NamedTuple
 from porter.tables.tsv import Words, built_in
 
 
+class AbsentStatus(NamedTuple):
+    cuda: str
+    type: str
+    spare: int
+    values: int
+
+
 class CompilerError(NamedTuple):
     pattern: str
     advice: str
@@ -57,6 +64,7 @@ class TransitiveInclude(NamedTuple):
     kept_by: str
 
 
+ABSENT_STATUSES = built_in("api/absent_statuses", AbsentStatus)
 COMPILER_ERRORS = built_in("api/compiler_errors", CompilerError)
 HEADER_WORDS = built_in("api/header_words", HeaderWords)
 HOST_COMPILERS = built_in("api/host_compilers", RejectedHeader)

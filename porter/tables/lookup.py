@@ -11,6 +11,7 @@ from porter.tables.names import Rows, built_in_headers, built_in_names
 from porter.tables.row import Row, libraries
 
 _MOST_KEPT = 8
+_TOOLKIT_FOLDER = re.compile(r"(?i)^(?:[a-z]:)?/.*cuda.*/include/")
 # Without it, two threads that miss the cache together would each get an object of their own.
 _BUILDING = Lock()
 
@@ -41,6 +42,7 @@ class Tables:
         return self._by_include[include_path]
 
     def _header(self, path: str) -> Row | None:
+        path = _TOOLKIT_FOLDER.sub("", path)
         if path in self.headers:
             return self.headers[path]
         for start in self._header_starts if path.startswith(self._header_starts) else ():

@@ -79,6 +79,19 @@ BUILDS = {
         "__global__ void arch(int* p) { *p = __CUDA_ARCH__; }\n"
         "void f() { cub::SwitchDevice on(cub::DeviceCount() - 1); cub::SyncStream(0); }\n" + KERNEL,
     },
+    "the toolkit's header by its path, in a header that the build copies": {
+        "Makefile": "app:\n\tmkdir include; cp src/a.h include\n\tg++ -c src/h.cpp\n"
+        "\tnvcc k.cu h.o -o app\n",
+        "src/a.h": '#include "/usr/local/cuda-10.1/include/cuda_runtime.h"\ncudaStream_t s();\n',
+        "src/h.cpp": '#include "../include/a.h"\n',
+    },
+    "C++ files as CUDA, under a switch": {
+        "Makefile": "app:\n\tnvcc -DMY_CUDA -x cu k.cu h.cpp g.cpp -o app\n",
+        "a.h": "#ifdef MY_CUDA\ncudaError_t e();\n#endif\n",
+        "b.h": "struct S {\n#ifdef MY_CUDA\n__host__ __device__ int f();\n#else\nint f();\n#endif\n};\n",
+        "h.cpp": '#include "a.h"\n',
+        "g.cpp": '#include "b.h"\nint S::f() { return 1; }\n#ifdef MY_CUDA\ncudaError_t x;\n#endif\n',
+    },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
         "a b/k.cu": KERNEL,
@@ -100,12 +113,13 @@ BUILDS = {
 }
 
 
+@pytest.mark.parametrize("keep_cuda", [False, True])
 @pytest.mark.parametrize("files", BUILDS.values(), ids=BUILDS)
-def test_it_builds_with_its_kernels(files, tmp_path, hip_sdk):
+def test_it_builds_with_its_kernels(files, keep_cuda, tmp_path, hip_sdk):
     require("make", "cmake")
-    ported = port({"k.cu": KERNEL} | files)
+    ported = port({"k.cu": KERNEL} | files, keep_cuda=keep_cuda)
     assert ported.codes("error") == []
-    shell("make" if "Makefile" in files else CMAKE, ported.write(tmp_path))
+    shell("make" if "Makefile" in files else CMAKE, ported.write(tmp_path), USE_HIP="1")
     assert targets_in(tmp_path / "app") == ["gfx942"]
 
 
@@ -268,3 +282,13 @@ def test_automake_may_ask_for_relocatable_code():
 def test_code_that_a_switch_in_the_sources_turns_off_has_no_error(switch, makefile, is_error):
     text = f"{switch}\n#if USE_DNN\ncudnnHandle_t handle;\n#endif\n"
     assert bool(port({"a.cu": text, "Makefile": makefile}).codes("error")) == is_error
+
+
+def test_an_exported_tree_has_the_build_files_that_it_ignores(tmp_path):
+    files = {".gitignore": "*.txt\nMakefile\nlib/\nout/\n", "k.cu": KERNEL, "lib/l.cu": KERNEL}
+    files["CMakeLists.txt"] = PROJECT + "add_executable(app k.cu)\n"
+    files["Makefile"] = "# CMAKE generated file: DO NOT EDIT!\na:\n\tnvcc k.cu\n"
+    files |= {"out/CMakeCache.txt": "", "out/id.cu": KERNEL}
+    said = porter("port", write_tree(tmp_path, files))
+    assert re.findall(r"(?m)^--- a/(.*)", said.stdout) == ["CMakeLists.txt", "k.cu"]
+    assert re.findall(r"(?m)^(\S+):1:1: .*skipped-file", said.stderr) == ["lib/l.cu"]

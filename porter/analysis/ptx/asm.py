@@ -93,7 +93,8 @@ def find_asms(source: Source, definitions: Definitions | None = None) -> list[As
     for keyword in sorted(at for word in ASM_WORDS for at in source.occurrences(word)):
         qualifiers = _QUALIFIERS.match(source.code, keyword.end)
         inside = source.parenthesised(qualifiers.end() if qualifiers else keyword.end)
-        if inside and not (found and keyword.start < found[-1].span.end):
+        is_inner = found and keyword.start < found[-1].span.end
+        if inside and not is_inner and source.word_before(keyword.start) != "define":
             reader = _Reader(source, definitions or _own_definitions(source))
             found.append(reader.read(Span(keyword.start, inside.end + 1), inside))
     return found

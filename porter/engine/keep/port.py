@@ -23,7 +23,7 @@ from porter.engine.keep.supplies import (
     shared_names,
 )
 from porter.languages import FORCED_HEADER, SUPPORT_FOLDER
-from porter.model import Alias, Change, Span, insertion
+from porter.model import Alias, Change, Edit, Span, insertion
 from porter.support import unported
 from porter.support.shadow import Section, retraction
 from porter.unit import Unit
@@ -78,6 +78,10 @@ def _beyond_headers(unit: Unit, changes: Sequence[Change], supplies: Supplies) -
             continue
         if header := _header_of(unit, change):
             _put_into_header(unit, change, header, supplies)
+            continue
+        if header := _header_by_path(unit, change):
+            supplies.header(header)
+            yield change._replace(edits=[Edit(change.at, f"<{header}>")], needs=())
             continue
         for need in change.needs:
             supplies.require(need, aliases[0].library if aliases else RUNTIME)
@@ -147,6 +151,13 @@ def _header_of(unit: Unit, change: Change) -> str | None:
         return None
     header = source.text_of(change.at)[1:-1].strip()
     return header if shadowed(unit.project, header) else None
+
+
+def _header_by_path(unit: Unit, change: Change) -> str | None:
+    """The same, for an include that names the toolkit's folder and so would pass ours by."""
+    written = unit.source.text_of(change.at) if unit.source.directive_at(change.at.start) else ""
+    row = unit.tables.header(written[1:-1]) if written[:1] in ("<", '"') else None
+    return row.cuda if row and shadowed(unit.project, row.cuda) else None
 
 
 def _put_into_header(unit: Unit, change: Change, header: str, supplies: Supplies) -> None:

@@ -4,6 +4,7 @@ nvcc merges what they say. For clang they are different functions.
 """
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from porter.analysis.specifiers import knows_specifiers, with_specifiers
 from porter.caches import per_source, per_unit
@@ -24,6 +25,13 @@ _ADDED = {"host": "__device__ ", "device": "__host__ ", "host-device": ""}
 _Group = tuple[str, bool]
 
 
+class _Identity(NamedTuple):
+    """What two declarations of one function share, and the tests for CUDA around one."""
+
+    signature: object
+    conditions: tuple[str, ...]
+
+
 @rule()
 def execution_spaces(unit: Unit) -> Iterator[Outcome]:
     source, semantic = unit.source, unit.semantic
@@ -39,7 +47,7 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
         for theirs in ("host-device", "device"):
             if theirs == space or not (identities := _identities(unit, name, group, theirs)):
                 continue
-            if _identity(unit, source, function) in identities:
+            if _is_among(_identity(unit, source, function), identities):
                 added = _WRITTEN[theirs] if space == "host" else "__host__ "
                 edit = with_specifiers(unit, function, added)
                 reason = "clang needs every declaration of a function to name the same targets."
@@ -48,14 +56,27 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
 
 
 @per_unit
-def _identities(unit: Unit, name: str, group: _Group, space: str) -> set[object]:
+def _identities(unit: Unit, name: str, group: _Group, space: str) -> set[_Identity]:
     """Those of the functions of that name which run in `space`."""
     homes = unit.files.visible.under(_groups, name, group)
     if len(homes) > 1:
         homes = homes.where(_has_one_in, unit.project, name, group, space)
     found = homes.gather_under(_groups, name, group)
     there = (each for each in found if unit.semantic.space(each[1], each[0]) == space)
-    return {_identity(unit, *each) for each in there} - {None}
+    return set(filter(None, (_identity(unit, *each) for each in there)))
+
+
+def _is_among(ours: _Identity | None, theirs: set[_Identity]) -> bool:
+    """A switch such as `#ifdef USE_CUDA` is on wherever hipcc compiles the file."""
+    return ours is not None and any(
+        ours.signature == other.signature
+        and (ours.conditions == other.conditions or _are_on(ours.conditions + other.conditions))
+        for other in theirs
+    )
+
+
+def _are_on(conditions: tuple[str, ...]) -> bool:
+    return all(each.startswith("defined") and "__CUDA_ARCH__" not in each for each in conditions)
 
 
 def _has_one_in(source: Source, project: Project, name: str, group: _Group, space: str) -> bool:
@@ -76,14 +97,18 @@ def _group(source: Source, function: Function) -> _Group:
     return owner, function.body is not None
 
 
-def _identity(unit: Unit, source: Source, function: Function) -> object:
-    """What two declarations of one function share; `None` where that cannot be told."""
+def _identity(unit: Unit, source: Source, function: Function) -> _Identity | None:
+    """`None` where it cannot be told."""
     signature = unit.semantic.signature(function, source)
     if signature.is_instance or "#" in source.code[function.span.start : function.name_span.start]:
         return None
     branches = source.branches_at(function.span.start)
-    conditions = tuple(branch.condition for _, branch in branches if "CUDA" in branch.condition)
-    return unit.semantic.parameter_types(function, source), signature.is_const, conditions
+    conditions = tuple(
+        branch.condition for chain, branch in branches if "CUDA" in chain[0].condition
+    )
+    return _Identity(
+        (unit.semantic.parameter_types(function, source), signature.is_const), conditions
+    )
 
 
 def _names_host(unit: Unit, function: Function) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from porter.model import Change, Edit, Outcome, Span, replace
+from porter.languages import is_header
+from porter.model import Change, Edit, Outcome, Span, replace, requirement
 from porter.rules import rule
 from porter.semantic.bindings import Binding
 from porter.syntax.masking import words
@@ -88,3 +89,11 @@ def restrict_before_star(unit: Unit) -> Iterator[Outcome]:
         if not follows_pointer and source.word_before(at.start) != "define":
             span = Span(at.start, at.end + (source.text[at.end] == " "))
             yield replace(span, "", "clang allows __restrict__ only after the star.").for_both()
+
+
+@rule()
+def c_bool(unit: Unit) -> Iterator[Outcome]:
+    """The unit gets it, and not the header that C files read too."""
+    is_unit = not is_header(unit.path) and unit.files.compiled_by_nvcc
+    if is_unit and unit.files.visible.holding("_Bool") and not unit.files.macros("_Bool"):
+        yield requirement(Span(0, 0), "language:_Bool")

@@ -167,3 +167,27 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
         [insertion(end, " PORTER_PREFERRED")],
         [_PREFERRED],
     ).for_both()
+
+
+@rule("operator")
+def vectors_as_numbers(unit: Unit) -> Iterator[Outcome]:
+    """In CUDA, `struct Wide : uint2` with `operator uint64_t()` has that number's operators."""
+    source, semantic = unit.source, unit.semantic
+    for region in source.outline.regions:
+        head = words(source.code[region.start : region.body.start])
+        if not region.is_class or head[-1] not in VECTORS or head[-1] == region.name:
+            continue
+        inside = source.occurrences_in("operator", region.body)
+        named = (Span(at.end, source.code.find("(", at.end)) for at in inside)
+        targets = (source.brackets.trim(each) for each in named)
+        numbers = [
+            each
+            for each in targets
+            if source.code_of(each)[:1].isalpha()
+            and all(found.is_arithmetic for found in semantic.types_named(each))
+        ]
+        if len(numbers) == 1 and "PORTER_AS_NUMBER" not in source.code_of(region.body):
+            text = f" PORTER_AS_NUMBER({region.name}, {source.code_of(numbers[0])})"
+            reason = "HIP's element-wise operators would be chosen over those of the number."
+            edit = insertion(region.body.start + 1, text)
+            yield Change(edit.span, reason, [edit], ["vectors:PORTER_AS_NUMBER"])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from porter.analysis.host_compilers import host_units
+from porter.caches import per_unit
 from porter.model import Alias, Change, Claim, Edit, Outcome, Span, insertion
 from porter.rules import Stage, rule
 from porter.rules.codes import API_DIFFERS, CALL_DIFFERS, NEEDS_HIPCC
@@ -52,12 +53,21 @@ def _fits(unit: Unit, form: CallForm, call: Call) -> bool:
         matches = re.fullmatch(test[3], unit.semantic.expand(argument).strip(), re.DOTALL)
         return bool(matches) != bool(test[2])
     if form.when.startswith("sees:"):
-        return bool(unit.files.visible.where(_has_name_like, form.when.removeprefix("sees:")))
+        return _sees(unit, form.when.removeprefix("sees:"))
     if form.when == "host":
         return unit.semantic.space_at(call.name.start) not in ("kernel", "device")
     if form.when == "device":
         return unit.semantic.space_at(call.name.start) in ("kernel", "device")
     return not form.when or unit.path.endswith(".c") == (form.when == "c")
+
+
+@per_unit
+def _sees(unit: Unit, pattern: str) -> bool:
+    source, files = unit.source, unit.files
+    names = filter(re.compile(pattern).fullmatch, source.names)
+    return any(
+        not unit.is_frozen(at.start) for name in names for at in source.occurrences(name)
+    ) or bool((files.visible - files.itself).where(_has_name_like, pattern))
 
 
 def _has_name_like(source: Source, pattern: str) -> bool:

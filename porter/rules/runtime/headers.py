@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 
 from porter.analysis.header_macros import shield_from_macros
+from porter.languages import is_header
 from porter.model import Change, Claim, Edit, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.rules.rows import remark_on
 from porter.syntax.directives import Include
 from porter.syntax.source import Source
 from porter.tables import Row
+from porter.tables.api import PREFIXES
 from porter.unit import Unit
+
+_PARTLY_IN_HIP = ("runtime", "driver", "cublaslt")
 
 
 @rule(stage=Stage.TABLES)
@@ -21,6 +25,9 @@ def headers(unit: Unit) -> Iterator[Outcome]:
         if not row or not unit.is_free(include.written.start):
             continue
         if unit.project.resolve(unit.path, include):
+            continue
+        if row.status == "none" and _is_needless(unit, row):
+            yield _removal(unit, include, row)._replace(reason=f"Nothing uses {row.cuda}.")
             continue
         if remark := remark_on(row, include.written):
             yield remark
@@ -38,6 +45,25 @@ def headers(unit: Unit) -> Iterator[Outcome]:
             yield Change(include.written, f"{row.cuda} is {row.hip} in HIP.", edits, row.needs)
             if edits:
                 yield from shield_from_macros(unit, include, row.hip)
+
+
+def _is_needless(unit: Unit, row: Row) -> bool:
+    """Whether no file of any unit with this one has a word that starts as the library's names."""
+    starts = tuple(
+        start for each in PREFIXES if each.library == row.library for start in each.starts
+    )
+    is_whole_library = bool(starts) and row.library not in _PARTLY_IN_HIP
+    has_units = not is_header(unit.path) or bool(unit.files.includers)
+    return is_whole_library and has_units and not unit.files.family.where(_uses_any, starts)
+
+
+def _uses_any(source: Source, starts: tuple[str, ...]) -> bool:
+    spellings = {form for start in starts for form in (start, start.upper(), start.lower())}
+    return any(
+        not (line := source.directive_at(at.start)) or line.name != "include"
+        for name in source.names_starting(*sorted(spellings))
+        for at in source.occurrences(name)
+    )
 
 
 def _covers(unit: Unit, earlier: Include, later: Include) -> bool:

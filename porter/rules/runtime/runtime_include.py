@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from porter.analysis.host_compilers import is_host_source
 from porter.languages import is_header, language_of_path
 from porter.model import Outcome, Span, requirement
 from porter.project.index import Project
+from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
 from porter.semantic.detection import DEVICE_WORDS
 from porter.support import RUNTIME_HEADER
@@ -48,10 +50,17 @@ def _uses(unit: Unit) -> list[Span]:
 
 def _is_supplied(unit: Unit) -> bool:
     files = unit.files
-    if is_header(unit.path) and files.includers:
+    hosts = files.includers.where_path(is_host_source)
+    if is_header(unit.path) and files.includers and hosts.all_pass(_gets_runtime, unit.project):
         return True
     on_device = not DEVICE_WORDS.isdisjoint(unit.source.names) or bool(unit.source.launches.whole)
     return bool(files.visible.where(_includes_enough, unit.project, on_device))
+
+
+def _gets_runtime(source: Source, project: Project) -> bool:
+    """A C++ file that nvcc is given with `-x cu` may lean on a header that it never names."""
+    visible = VisibleFiles(source, project).visible
+    return bool(visible.where(_includes_enough, project, False)) or "__global__" in source.names
 
 
 def _includes_enough(source: Source, project: Project, on_device: bool) -> bool:

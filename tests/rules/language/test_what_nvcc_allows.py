@@ -155,3 +155,20 @@ def test_the_template_of_a_header_is_ported_and_read(suffix):
     source = '#include "config.h"\nColour c{1};\n'
     ported = port({f"inc/config.h.{suffix}": template, "a.cu": source})
     assert "hipfft/hipfft.h" in ported.text and "c{1, 0, 0, 0}" in ported.files["a.cu"]
+
+
+def test_an_editors_stand_in_for_asm_builds_no_ptx():
+    text = "#ifdef __INTELLISENSE__\n#define asm(x)\n#endif\n__device__ void f(int x) {\n"
+    assert port(text + 'asm("add.s32 %0, %0, 1;" : "+r"(x));\n}\n').codes("error") == []
+
+
+@pytest.mark.parametrize(("use", "codes"), [("", []), ("int n = NPP_MAX_8U;", ["no-equivalent"])])
+def test_the_header_of_a_library_that_nothing_uses_goes(use, codes):
+    ported = port({"a.h": "#include <npp.h>\n", "a.cu": f'#include "a.h"\n{use}\n'})
+    assert ("npp.h" in ported.text, ported.codes()) == (bool(codes), codes)
+
+
+def test_c_keeps_plain_calls_where_only_a_dead_branch_has_the_newer_form():
+    text = "#include <cuda_runtime.h>\nvoid f(void* p) {\n#if CUDART_VERSION >= 13000\n"
+    text += "struct cudaMemLocation at;\n#else\ncudaMemPrefetchAsync(p, 4, 0, 0);\n#endif\n}\n"
+    assert "hipMemPrefetchAsync(p, 4, 0, 0)" in port({"a.c": text}).text

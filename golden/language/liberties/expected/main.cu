@@ -3,10 +3,13 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_fp16.h>
 
+#include <stdbool.h>
+
 #include <map>
 #include <utility>
 #include "porter_support/bf16.h"
 #include "porter_support/language.h"
+#include "porter_support/vectors.h"
 
 typedef float3 Point;
 
@@ -19,6 +22,12 @@ template <class T> struct Buffer {
   using Viewed = View<T>;
   operator Viewed() const { return Viewed(data); }
   T* data;
+};
+
+struct Wide : uint2 { PORTER_AS_NUMBER(Wide, unsigned long long)
+  __host__ __device__ Wide(unsigned long long n) { x = n, y = n >> 32; }
+  __host__ __device__ operator unsigned long long() const { return (unsigned long long)y << 32 | x; }
+  __host__ __device__ int operator-(const Wide&) const { return 7; }
 };
 
 int on_host(int x) { return x + 1; }
@@ -62,5 +71,10 @@ int main() {
   std::pair<int, float4> pair{1, {2, 0, 0, 0}};
   std::map<int, Point> points{{1, {2, 0, 0}}};
   if (pair.second.y != 0 || points[1].x != 2 || points[1].z != 0) return 3;
+
+  Wide low(0xffffffff);
+  if (low + 1 != 1ull << 32 || (low ^ low) != 0 || (1 | low) != low || low - low != 7) return 4;
+  _Bool is_busy = hipGetLastError() == (hipError_t)1275 /* was cudaErrorDevicesUnavailable */;
+  if (is_busy || (hipError_t)1275 /* was cudaErrorDevicesUnavailable */ == (hipError_t)1331 /* was cudaErrorNotPermitted */) return 5;
   return either(0) != Name<hipError_t>::of();
 }

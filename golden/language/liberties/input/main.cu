@@ -3,6 +3,8 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <stdbool.h>
+
 #include <map>
 #include <utility>
 
@@ -17,6 +19,12 @@ template <class T> struct Buffer {
   using Viewed = View<T>;
   operator Viewed() const { return Viewed(data); }
   T* data;
+};
+
+struct Wide : uint2 {
+  __host__ __device__ Wide(unsigned long long n) { x = n, y = n >> 32; }
+  __host__ __device__ operator unsigned long long() const { return (unsigned long long)y << 32 | x; }
+  __host__ __device__ int operator-(const Wide&) const { return 7; }
 };
 
 int on_host(int x) { return x + 1; }
@@ -58,5 +66,10 @@ int main() {
   std::pair<int, float4> pair{1, {2}};
   std::map<int, Point> points{{1, {2}}};
   if (pair.second.y != 0 || points[1].x != 2 || points[1].z != 0) return 3;
+
+  Wide low(0xffffffff);
+  if (low + 1 != 1ull << 32 || (low ^ low) != 0 || (1 | low) != low || low - low != 7) return 4;
+  _Bool is_busy = cudaGetLastError() == cudaErrorDevicesUnavailable;
+  if (is_busy || cudaErrorDevicesUnavailable == cudaErrorNotPermitted) return 5;
   return either(0) != Name<CUresult>::of();
 }

@@ -95,8 +95,8 @@ def _variables(draft: Draft, index: int, scope: CMakeScope, reads_capability: bo
         if "version" in row.kinds:
             draft.needs.append(f"set({name} {row.hip})  # HIP stands in for this CUDA")
             if draft.name != "message":
-                message = f"{name} is now fixed at {row.hip}; check what this chooses"
-                draft.remark(codes.UNTRANSLATED, index, message)
+                message = f"{name} is now {row.hip}, as the version tests in sources are answered"
+                draft.remark(codes.UNTRANSLATED, index, message, "note")
             return name
         if not {"package", "headers"}.isdisjoint(row.kinds):
             draft.needs += language.package("hip")

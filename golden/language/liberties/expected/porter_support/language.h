@@ -18,3 +18,11 @@
 #define PORTER_INLINE_ON_DEVICE
 #endif
 #endif
+
+#ifndef PORTER_LANGUAGE_BOOL
+#define PORTER_LANGUAGE_BOOL
+// gcc's <stdbool.h> gives C++ this name under every standard, and clang's only under gnu++.
+#ifndef _Bool
+#define _Bool bool
+#endif
+#endif

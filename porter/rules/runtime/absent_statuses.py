@@ -1,0 +1,34 @@
+"""Status codes that ROCm never returns, outside `case` labels."""
+
+import re
+import zlib
+from collections.abc import Iterator
+
+from porter.model import Outcome, Span, replace
+from porter.rules import Stage, rule
+from porter.syntax.source import Source
+from porter.tables.api import ABSENT_STATUSES
+from porter.unit import Unit
+
+_REASON = "ROCm never returns this status, so a value that it has no use for stands in."
+
+
+# After the rule for labels, and before the tables would report the name.
+@rule(stage=Stage.QUALIFIED_NAMES)
+def absent_statuses(unit: Unit) -> Iterator[Outcome]:
+    source = unit.source
+    for name in sorted(source.names_starting("cudaError", "CU", "NVRTC_ERROR")):
+        row = unit.tables.name(name)
+        if not row or row.status != "none" or unit.files.macros(name):
+            continue
+        for status in (each for each in ABSENT_STATUSES if re.fullmatch(each.cuda, name)):
+            # By the name alone, so that every file and every later port agree.
+            value = status.spare + zlib.crc32(name.encode()) % status.values
+            for at in unit.uses(name):
+                if _is_value(source, at) and not unit.semantic.is_own(name, at, replaceable=False):
+                    yield replace(at, f"({status.type}){value} /* was {name} */", _REASON)
+
+
+def _is_value(source: Source, at: Span) -> bool:
+    is_tested = source.directive_at(at.start) and not source.macro_at(at.start)
+    return not (is_tested or source.follows(at.start, "::", "#") or source.precedes(at.end, "##"))
