@@ -1,4 +1,4 @@
-"""A project's macro, such as `#define real float`, whose name a HIP header uses for its own."""
+"""A project's name, such as `real` in `#define real float`, that a HIP header uses for its own."""
 
 from collections.abc import Iterator, Set
 
@@ -47,3 +47,18 @@ def _macros_before(unit: Unit, include: Include, wanted: set[str]) -> set[str]:
 
 def _macro_names(source: Source) -> Set[str]:
     return source.macros.keys()
+
+
+def shield_from_namespaces(unit: Unit, include: Include, hip_header: str) -> Iterator[Change]:
+    """hipRAND has a global namespace `detail`, which `using namespace cv` makes ambiguous."""
+    if hip_header != "hiprand/hiprand_kernel.h" or not unit.files.family.where(_opens_a_library):
+        return
+    before = "#include <rocrand/rocrand_kernel.h>\n#define detail hiprand_detail\n"
+    end = include.span.end - unit.source.text.endswith("\r", 0, include.span.end)
+    edits = [insertion(include.span.start, before), insertion(end, "\n#undef detail")]
+    yield Change(include.written, f"{hip_header} has a global namespace `detail`.", edits)
+
+
+def _opens_a_library(source: Source) -> bool:
+    starts = (at.end for at in source.occurrences("namespace") if source.follows(at.start, "using"))
+    return any(not source.precedes(at, "std", "cooperative_groups", "cg") for at in starts)

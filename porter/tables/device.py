@@ -44,6 +44,7 @@ class Supplier(NamedTuple):
 
 class TakenName(NamedTuple):
     name: str
+    kind: Literal["device", "builtin", "type", "macro"]
 
 
 class TypeSize(NamedTuple):

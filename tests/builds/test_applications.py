@@ -8,7 +8,7 @@ import pytest
 from porter.analysis.builds import flags
 from porter.tables.builds import FLAGS
 from tests.builds.helpers import require, shell, targets_in
-from tests.helpers import port, porter, write_tree
+from tests.helpers import ROOT, port, porter, write_tree
 
 KERNEL = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"
 PROJECT = "cmake_minimum_required(VERSION 3.21)\nproject(p CXX CUDA)\n"
@@ -91,6 +91,14 @@ BUILDS = {
         "b.h": "struct S {\n#ifdef MY_CUDA\n__host__ __device__ int f();\n#else\nint f();\n#endif\n};\n",
         "h.cpp": '#include "a.h"\n',
         "g.cpp": '#include "b.h"\nint S::f() { return 1; }\n#ifdef MY_CUDA\ncudaError_t x;\n#endif\n',
+    },
+    "names that HIP takes": {
+        "Makefile": "app:\n\tnvcc k.cu names.cu -o app\n",
+        "names.cu": (ROOT / "golden/language/taken-names/input/main.cu").read_text(),
+    },
+    "the system's own include folder": {
+        "CMakeLists.txt": PROJECT
+        + "include_directories(SYSTEM /usr/include)\nadd_executable(app k.cu)\n",
     },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',

@@ -1,46 +1,60 @@
-"""A project's device functions under names that CUDA leaves free and HIP takes.
+"""A project's own names that CUDA leaves free and HIP takes.
 
-HIP's own headers call these, and count 64 lanes, so the project's cannot simply be preferred.
+HIP's own headers call its functions, and count 64 lanes, so the project's cannot just be preferred.
 """
 
 from collections.abc import Iterator
 
-from porter.model import Outcome, replace
+from porter.languages import is_header
+from porter.model import Outcome, Span, replace, requirement
 from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
 from porter.semantic.bindings import Binding
 from porter.tables.device import TAKEN_NAMES
 from porter.unit import Unit
 
-_TAKEN = [row.name for row in TAKEN_NAMES]
+_KINDS = {row.name: row.kind for row in TAKEN_NAMES if row.kind != "macro"}
+_MACROS = [row.name for row in TAKEN_NAMES if row.kind == "macro"]
 
 
-@rule(*_TAKEN, languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)
+@rule(*_KINDS, languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)
 def taken_names(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    for name in sorted(source.names.intersection(_TAKEN)):
-        declarations = unit.semantic.declarations(name)
-        if not declarations or not all(map(_clashes, declarations)):
+    for name in sorted(source.names.intersection(_KINDS)):
+        declarations = [each for each in unit.semantic.declarations(name) if not each.reach]
+        if not declarations or not all(map(_is_global, declarations)):
             continue
-        if not any(_may_reach_hipcc(unit, each) for each in declarations):
+        if not any(_clashes(unit, each, _KINDS[name]) for each in declarations):
             continue
         for at in source.occurrences(name):
-            if unit.is_free(at.start) and not source.follows(at.start, ".", "->"):
+            line = source.directive_at(at.start)
+            is_name = not source.follows(at.start, ".", "->") and not (
+                line and line.name == "include"
+            )
+            if is_name and unit.is_free(at.start) and not source.qualifier_of(at):
                 reason = f"HIP has a {name} of its own."
                 yield replace(at, f"own_{name.lstrip('_')}", reason)
 
 
-def _clashes(declaration: Binding) -> bool:
-    source, at, function = declaration.source, declaration.at, declaration.function
-    return (
-        function is not None
-        and not function.scope
-        and not source.follows(at.start, "::")
-        and not source.is_for_one_platform(at)
-    )
+def _is_global(declaration: Binding) -> bool:
+    source, at = declaration.source, declaration.at
+    is_inner = declaration.home or declaration.kind == "macro" or source.follows(at.start, "::")
+    return not is_inner and not source.is_for_one_platform(at)
 
 
-def _may_reach_hipcc(unit: Unit, declaration: Binding) -> bool:
+def _clashes(unit: Unit, declaration: Binding, kind: str) -> bool:
     home, function = declaration.source, declaration.function
-    is_for_device = function is not None and unit.semantic.space(function, home) != "host"
-    return is_for_device or VisibleFiles(home, unit.project).compiled_by_nvcc
+    if kind == "device":
+        return function is not None and unit.semantic.space(function, home) != "host"
+    return VisibleFiles(home, unit.project).compiled_by_nvcc
+
+
+@rule()
+def leaked_macros(unit: Unit) -> Iterator[Outcome]:
+    """The unit ends HIP's macro, so that headers which other compilers read stay as they are."""
+    files = unit.files
+    if is_header(unit.path) or not files.compiled_by_nvcc or not files.visible.holding(*_MACROS):
+        return
+    for name in _MACROS:
+        if files.visible.holding(name) and unit.semantic.declarations(name):
+            yield requirement(Span(0, 0), f"language:{name}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from porter.analysis.header_macros import shield_from_macros
+from porter.analysis.header_macros import shield_from_macros, shield_from_namespaces
 from porter.languages import is_header
 from porter.model import Change, Claim, Edit, Outcome, Span, replace
 from porter.rules import Stage, rule
@@ -45,6 +45,7 @@ def headers(unit: Unit) -> Iterator[Outcome]:
             yield Change(include.written, f"{row.cuda} is {row.hip} in HIP.", edits, row.needs)
             if edits:
                 yield from shield_from_macros(unit, include, row.hip)
+                yield from shield_from_namespaces(unit, include, row.hip)
 
 
 def _is_needless(unit: Unit, row: Row) -> bool:

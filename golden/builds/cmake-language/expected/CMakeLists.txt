@@ -7,7 +7,7 @@ set(CMAKE_HIP_STANDARD 17)
 set(CMAKE_HIP_FLAGS "${CMAKE_HIP_FLAGS} -Wall")
 list(APPEND CMAKE_PREFIX_PATH $ENV{ROCM_PATH} ${CMAKE_HIP_COMPILER_ROCM_ROOT})
 find_package(hip REQUIRED)
-set(CUDAToolkit_VERSION 12.0)  # HIP stands in for this CUDA
+set(CUDAToolkit_VERSION 12.9)  # HIP stands in for this CUDA
 if(CUDAToolkit_VERSION VERSION_LESS 11.2)
   message(FATAL_ERROR "CUDA is too old")
 endif()
