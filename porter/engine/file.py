@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from porter import support
+from porter.analysis.installed import support_home
 from porter.analysis.pytorch import is_compiled_elsewhere
 from porter.encoding import legible
 from porter.engine.codes import INTERNAL_ERROR, LIMIT_EXCEEDED
@@ -142,7 +143,8 @@ def _as_written(unit: Unit, changes: list[Change]) -> tuple[list[Change], frozen
             return keep_cuda(unit, changes)
         changes = [*include_changes(unit, changes), *changes]
     needs = (need for change in changes for need in change.needs if support.is_piece(need))
-    return changes, frozenset(() if is_compiled_elsewhere(unit) else needs)
+    placed = (support.placed(need, support_home(unit)) for need in needs)
+    return changes, frozenset(() if is_compiled_elsewhere(unit) else placed)
 
 
 def _is_ported(unit: Unit) -> bool:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from porter import support
 from porter.analysis.host_compilers import reaches_host_compiler
+from porter.analysis.installed import support_home
 from porter.analysis.pytorch import is_compiled_elsewhere
 from porter.caches import per_project
 from porter.languages import is_header, is_support_header, language_of_path
@@ -61,6 +62,8 @@ def _would_burden_host(unit: Unit, name: str, at: int, changes: list[Change]) ->
     source = unit.source
     if not is_header(unit.path) or is_standard_header(name[1:-1]) or any(source.branches_at(at)):
         return False
+    if unit.path.endswith(".cl"):  # OpenCL's compiler reads it too.
+        return True
     if not reaches_host_compiler(unit):
         return False
     for_hip = (c for c in changes if any(_NAMES_HIP.search(str(edit.text)) for edit in c.edits))
@@ -84,8 +87,10 @@ def _written(unit: Unit, need: str) -> str:
         return need
     if unit.embedded or is_compiled_elsewhere(unit):
         return ""
-    header = support.header_path(need.partition(":")[0], unit.project.read)
-    return f'"{"../" * unit.path.count("/")}{posixpath.normpath(header)}"'
+    home = support_home(unit)
+    header = support.header_path(need.partition(":")[0], lambda at: unit.project.read(home + at))
+    depth = unit.path.removeprefix(home).count("/")
+    return f'"{"../" * depth}{posixpath.normpath(header)}"'
 
 
 def _is_included(unit: Unit, name: str, uses: list[Span]) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from porter import support
+from porter.analysis.installed import support_home
 from porter.encoding import text_of
 from porter.engine.file import UnitPort
 from porter.engine.includes import include_changes
@@ -61,7 +62,9 @@ def port_for(document: Document, client: Client) -> UnitPort:
         return port if document.is_file else document.embedded_port
     topics = {piece.topic for piece in support.pieces_for(port.pieces)}
     project = document.project
-    exist = all(support.header_path(topic, project.read) in project.paths for topic in topics)
+    home = support_home(port.unit)
+    paths = (home + support.header_path(topic, project.read) for topic in topics)
+    exist = all(path in project.paths for path in paths)
     can_create = client.creates_files and document.is_file
     return port if exist or can_create else document.embedded_port
 
@@ -77,7 +80,8 @@ def own_changes(port: UnitPort) -> list[Change]:
 def part_of(document: Document, port: UnitPort, changes: list[Change]) -> FileEdit:
     source = document.source
     with_includes = [*include_changes(port.unit, changes), *changes]
-    needs = {need for change in changes for need in change.needs}
+    home = support_home(port.unit)
+    needs = {support.placed(need, home) for change in changes for need in change.needs}
     return FileEdit(
         document, resolve(source.text, with_includes, source.newline), port.pieces & needs
     )

@@ -74,10 +74,11 @@ def _has_cuda_marks(semantic: Semantic) -> bool:
             return True
     marks = source.names_starting(*_TOOLKIT_PREFIXES, "__")
     for name in sorted(_shared_names(source).intersection(marks)):
-        if _CUDA_ONLY.fullmatch(name):
+        if is_cuda_only(name):
             return True
         row = tables.name(name) or tables.unsupported(name)
-        if row and row.hip != name and name.startswith(_TOOLKIT_PREFIXES):
+        is_toolkits = name.startswith(_TOOLKIT_PREFIXES) or name.endswith("_H__")
+        if row and row.hip != name and is_toolkits:
             uses = source.occurrences(name)
             if not all(semantic.is_own(name, at, bool(row.hip)) for at in uses):
                 return True

@@ -22,6 +22,7 @@ from porter.semantic.branches import is_excluded
 from porter.semantic.declarations import Declaration, base_classes, without_arguments
 from porter.semantic.locals import declared_by_macros, locals_at
 from porter.semantic.signatures import signature_of
+from porter.semantic.types import VECTORS
 from porter.semantic.using import (
     UsingDirective,
     local_directives,
@@ -167,6 +168,8 @@ class Names:
         files = self.files
         if files.visible.has_any(nonlocals_in, name):
             yield files.visible
+        if name in VECTORS and files.visible.including("cuda_runtime.h", "vector_types.h"):
+            return  # An includer's own `float2` is for a build with no CUDA.
         if files.context.has_any(nonlocals_in, name):
             yield files.around
 

@@ -11,7 +11,7 @@ One with `after="fp16"` extends that library, and includes HIP's header for it.
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence, Set
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from porter.errors import PorterError
@@ -51,6 +51,11 @@ class Topic(NamedTuple):
 
 def is_piece(need: str) -> bool:
     return not need.startswith(("<", '"'))
+
+
+def placed(need: str, home: str) -> str:
+    """The need of a piece, from the `porter_support/` of another folder than the tree's top."""
+    return f"{need}@{home}" if home else need
 
 
 def header_path(
@@ -101,7 +106,7 @@ def pieces_for(needs: Iterable[str]) -> list[Piece]:
     order: dict[Piece, None] = {}
 
     def visit(need: str) -> None:
-        topic_name, _, name = need.partition(":")
+        topic_name, _, name = need.partition("@")[0].partition(":")
         topic = load_topic(topic_name) if topic_name in known else None
         if not topic or name not in topic.by_name:
             raise PorterError(f"a mapping needs '{need}', which is no piece of a support header")
@@ -129,6 +134,23 @@ def render_headers(
 
     An existing header is only added to, so edits that its owner made are kept.
     """
+    by_home: dict[str, list[str]] = {}
+    for need in needs:
+        by_home.setdefault(need.partition("@")[2], []).append(need)
+    return {
+        home + path: text
+        for home, there in by_home.items()
+        for path, text in _headers(there, partial(_inside, existing, home), keep_cuda).items()
+    }
+
+
+def _inside(existing: Callable[[str], str | None], home: str, path: str) -> str | None:
+    return existing(home + path)
+
+
+def _headers(
+    needs: Iterable[str], existing: Callable[[str], str | None], keep_cuda: bool
+) -> dict[str, str]:
     wanted = pieces_for(needs)
     headers = {}
     for name in sorted({piece.topic for piece in wanted}):

@@ -17,6 +17,7 @@ from porter.resources import templates
 from porter.settings import Settings
 from porter.support import nvcc
 from porter.support.stamp import stamped
+from porter.targets import DEFAULT_ARCH
 
 PREFIX = "build:"
 HOST_PREFIX = f"{PREFIX}host:"
@@ -29,6 +30,7 @@ MESON_OPTION = (
 _PROGRAMS = f"{SUPPORT_FOLDER}/bin/"
 _NVCC = f"{_PROGRAMS}nvcc"
 _SERVED = re.compile(r"(?m)^# Written for: (.*)")
+_TARGETS = re.compile(r"(?m)^#   HIP_ARCH .*\(default: ([\w,]+)\)")
 _LAUNCHER = "hip-host"
 _TRIPWIRE = "--this-is-NVIDIAs-nvcc-in-a-build-for-AMD"
 _FILES = {
@@ -62,7 +64,7 @@ def render_build_files(
         "served": [name for name in _after(PREFIX, needs) if _is_served(name)],
         "found_headers": [re.sub(r"\W", "_", name) for name in _after(HEADER_PREFIX, needs)],
         "keep_cuda": settings.keep_cuda,
-        "targets": ",".join(target.name for target in settings.targets),
+        "targets": _targets(settings, existing(_NVCC) or ""),
         "host_compilers": host_compilers,
         "launcher": _LAUNCHER,
         "tripwire": _TRIPWIRE,
@@ -85,6 +87,14 @@ def render_build_files(
         texts = {path: stamped(path, text) for path, text in texts.items()}
     absent = (path for path in _after(MESON_OPTIONS_PREFIX, needs) if existing(path) is None)
     return texts | dict.fromkeys(absent, MESON_OPTION)
+
+
+def _targets(settings: Settings, earlier: str) -> str:
+    """A plain port has no record of its options, so its script is what remembers these."""
+    written = _TARGETS.search(earlier)
+    if written and not settings.keep_cuda and settings.arch == DEFAULT_ARCH:
+        return written[1]
+    return ",".join(target.name for target in settings.targets)
 
 
 def _after(prefix: str, needs: Set[str]) -> list[str]:

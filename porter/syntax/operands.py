@@ -11,6 +11,11 @@ _CONTROL = frozenset({"if", "for", "while", "define"})
 _NOT_AN_OPERAND = _CONTROL | {"else", "do", "return"}
 _JOINTS = ("::", "->", "##", ".")
 _MEMBER = re.compile(r"\s*(?:\.|->|::)\s*[A-Za-z_$][\w$]*")
+_NAME = re.compile(r"\s*([A-Za-z_]\w*)")
+_ASSIGNED_NAME = re.compile(r"(?<![=!<>+*/%&|^-])=\s*(?=[A-Za-z_])")
+_ENDS_TEST = r"\s*(?=[);?]|&&|\|\|)"
+_ORDERED_WITH_NULL = re.compile(rf"[<>]=?\s*(0|NULL|nullptr){_ENDS_TEST}")
+_COMPARED_WITH_NUMBER = re.compile(rf"\s*(?:[<>]=?|[=!]=)\s*(\d+){_ENDS_TEST}")
 
 
 def operand_before(source: Lexed, offset: int) -> Span | None:
@@ -102,3 +107,25 @@ def is_whole_value(source: Lexed, operand: Span) -> bool:
     """Whether it is all of what is assigned, passed or returned."""
     starts = source.follows(operand.start, "=", "(", ",", "return")
     return starts and source.precedes(operand.end, ";", ",", ")")
+
+
+def operand_after(source: Lexed, offset: int) -> Span | None:
+    """The postfix expression that starts with the next name."""
+    name = _NAME.match(source.code, offset)
+    return operand_around(source, Span(*name.span(1))) if name else None
+
+
+def assigned_names(source: Lexed) -> list[int]:
+    """Where each value starts that follows a plain `=` and begins with a name."""
+    return [match.end() for match in _ASSIGNED_NAME.finditer(source.code)]
+
+
+def ordered_with_null(source: Lexed) -> list[tuple[int, Span]]:
+    """For each test such as `p > 0`, where its sign starts, and the null."""
+    return [(m.start(), Span(*m.span(1))) for m in _ORDERED_WITH_NULL.finditer(source.code)]
+
+
+def number_compared_with(source: Lexed, operand: Span) -> int | None:
+    """The `2` of `major < 2`, if that is the whole right side."""
+    match = _COMPARED_WITH_NUMBER.match(source.code, operand.end)
+    return int(match[1]) if match else None

@@ -1,5 +1,7 @@
 """`mappings/api/`: how HIP's host interfaces differ from CUDA's, beyond their names."""
 
+import re
+import zlib
 from typing import NamedTuple
 
 from porter.tables.tsv import Words, built_in
@@ -57,6 +59,10 @@ class Prefix(NamedTuple):
     pattern: str
 
 
+class StandardName(NamedTuple):
+    name: str
+
+
 class TransitiveInclude(NamedTuple):
     header: str
     names: str
@@ -73,4 +79,13 @@ MEMBERS = built_in("api/members", Member)
 NVRTC_OPTIONS = built_in("api/nvrtc_options", NvrtcOption)
 OVERLOADED = built_in("api/overloaded", Overloaded)
 PREFIXES = built_in("api/prefixes", Prefix)
+STANDARD_NAMES = built_in("api/standard_names", StandardName)
 TRANSITIVE_INCLUDES = built_in("api/transitive_includes", TransitiveInclude)
+
+
+def spare_status(name: str) -> str | None:
+    """By the name alone, so that every file and every later port agree."""
+    for row in ABSENT_STATUSES:
+        if re.fullmatch(row.cuda, name):
+            return f"({row.type}){row.spare + zlib.crc32(name.encode()) % row.values}"
+    return None

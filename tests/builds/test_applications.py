@@ -100,6 +100,19 @@ BUILDS = {
         "CMakeLists.txt": PROJECT
         + "include_directories(SYSTEM /usr/include)\nadd_executable(app k.cu)\n",
     },
+    "names that std takes": {
+        "Makefile": "app:\n\tnvcc k.cu names.cu -o app\n",
+        "names.cu": (ROOT / "golden/language/standard-names/input/main.cu").read_text(),
+    },
+    "kernels that OpenCL shares": {
+        "Makefile": "app:\n\tnvcc k.cu -o app\n",
+        "k.cu": '#include "core.cl"\n' + KERNEL,
+        "core.cl": "#ifdef __NVCC__\n#define __kernel __global__\n#endif\n__kernel void core() {}\n",
+    },
+    "symbol copies with a stream for each thread": {
+        "Makefile": "app:\n\tnvcc --default-stream per-thread k.cu -o app\n",
+        "k.cu": (ROOT / "golden/api/per-thread-stream/input/main.cu").read_text(),
+    },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
         "a b/k.cu": KERNEL,
@@ -300,3 +313,44 @@ def test_an_exported_tree_has_the_build_files_that_it_ignores(tmp_path):
     said = porter("port", write_tree(tmp_path, files))
     assert re.findall(r"(?m)^--- a/(.*)", said.stdout) == ["CMakeLists.txt", "k.cu"]
     assert re.findall(r"(?m)^(\S+):1:1: .*skipped-file", said.stderr) == ["lib/l.cu"]
+
+
+def test_the_stand_in_passes_over_a_broken_template_that_nothing_uses(tmp_path, hip_sdk):
+    broken = "template <class T> __device__ int f(T) { return nothing; }\n"
+    files = {"Makefile": "a:\n\tnvcc k.cu\n", "k.cu": broken + KERNEL}
+    port(files | {"used.cu": broken + "__global__ void k() { f(1); }\n"}, keep_cuda=True).write(
+        tmp_path
+    )
+    assert "only with -fdelayed" in shell("bash porter_support/bin/nvcc k.cu 2>&1", tmp_path)
+    said = shell("bash porter_support/bin/nvcc -c used.cu", tmp_path, fails=True)
+    assert said.count("undeclared identifier") == 1
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"tests/t.cu": KERNEL},
+        {"src/a.cu": KERNEL, "Makefile": "i:\n\tinstall -D include/lib/* $(DESTDIR)\n"},
+    ],
+)
+def test_a_librarys_headers_work_when_installed_alone(beside, tmp_path, hip_sdk):
+    header = "__device__ inline int first(int x) { return __shfl_sync(~0u, x, 0); }\n"
+    files = {
+        "include/lib/detail/warp.cuh": header,
+        "include/lib/lib.cuh": '#include "detail/warp.cuh"\n',
+    }
+    port(files | beside).write(tmp_path / "tree")
+    (tmp_path / "tree/include/lib").rename(tmp_path / "lib")
+    write_tree(
+        tmp_path,
+        {"user.hip": "#include <lib/lib.cuh>\n__global__ void k(int* p) { *p = first(*p); }\n"},
+    )
+    shell("hipcc -I. -c user.hip", tmp_path)
+    assert "porter_support/warp.h" in port(files | {"src/main.cu": KERNEL}).files
+
+
+def test_a_second_port_keeps_the_stand_ins_targets():
+    files = {"Makefile": "ifdef W\nCXX = nvcc\nendif\na:\n\t$(CXX) -c k.cu\n", "k.cu": KERNEL}
+    first = port(files, arch="gfx90a").files
+    assert port(first).files == first
+    assert "gfx90a" not in port(first, arch="gfx1100").files["porter_support/bin/nvcc"]

@@ -100,7 +100,7 @@ def test_left_alone(text):
 def test_a_block_that_only_chose_architectures_goes_with_its_findings():
     block = "if(CUDAToolkit_VERSION LESS 11)\n  set(CMAKE_CUDA_ARCHITECTURES 70)\nendif()\n"
     assert port({"CMakeLists.txt": PROJECT + block}).codes() == []
-    assert body(block + "f(${CUDAToolkit_VERSION})").startswith("set(CUDAToolkit_VERSION 12.0)")
+    assert body(block + "f(${CUDAToolkit_VERSION})").startswith("set(CUDAToolkit_VERSION 12.9)")
 
 
 def test_the_toolkits_headers_are_no_longer_copied():

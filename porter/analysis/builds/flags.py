@@ -178,8 +178,8 @@ def _quoted_as(written: str, value: str) -> str:
 
 def _host_options(old: tuple[str, ...], value: str) -> tuple[tuple[str, ...], Advice | None]:
     if re.match(r"/[A-Za-z][^/]*(?:$|[\s,])", value):
-        message = f"{value} is for Microsoft's compiler; write clang's options in its place"
-        return old, Advice(codes.FLAG, "warning", message)
+        message = f"{value} is for Microsoft's compiler, and stays; HIP on Windows needs clang's"
+        return old, Advice(codes.FLAG, "note", message)
     options = host_options(value)
     if "-Werror" not in options:
         return tuple(options), None

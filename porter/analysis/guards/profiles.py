@@ -39,6 +39,10 @@ class Profile(NamedTuple):
         return f"CUDA {self.toolkit // 1000}.{self.toolkit % 1000 // 10}"
 
 
+# CUDA 12 compiles for nothing older than sm_50.
+OLDEST_IN_USE = Profile(arch=500, toolkit=11000)
+
+
 @cache
 def guards() -> dict[str, Guard]:
     return {row.macro: row for row in TESTED_MACROS}

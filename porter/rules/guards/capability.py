@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from porter.analysis.guards.base import base_of, whole_program
+from porter.analysis.guards.profiles import OLDEST_IN_USE
 from porter.analysis.warp.host import PROPERTIES
 from porter.model import FindingKind, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.syntax.masking import words
-from porter.syntax.operands import call_around, owner_of
+from porter.syntax.operands import call_around, number_compared_with, owner_of
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -45,6 +46,11 @@ def capability_tests(unit: Unit) -> Iterator[Outcome]:
     capability = [at for at in source.occurrences("major") if _is_property(unit, at)]
     capability += _results_of(unit, _ATTRIBUTES)
     for at in _tests(source, capability):
+        bound = number_compared_with(source, at) if at in capability else None
+        if bound is not None and bound * 100 < OLDEST_IN_USE.arch and not _is_scaled(source, at):
+            message = "AMD's architecture numbers, 9 and up, answer this as today's NVIDIA GPUs do"
+            yield CAPABILITY_TEST.at(at, message, "note")
+            continue
         yield CAPABILITY_TEST.at(
             at,
             "this compares AMD's architecture number (9.4 on gfx942, 11.0 on gfx1100), not a"
@@ -55,6 +61,10 @@ def capability_tests(unit: Unit) -> Iterator[Outcome]:
             yield CAPABILITY_TEST.at(
                 at, "HIP's versions are numbers such as 60400000; compare with one of those"
             )
+
+
+def _is_scaled(source: Source, at: Span) -> bool:
+    return any(sign in _around(source, at)[0].replace("->", "") for sign in "+-*/")
 
 
 @rule(*_COMPILED_FOR)

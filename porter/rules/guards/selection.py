@@ -6,7 +6,15 @@ from collections.abc import Iterator, Set
 from porter.analysis.guards.chains import Answer, Chain, chains_in
 from porter.analysis.guards.choice import Plan, plan_for
 from porter.analysis.guards.conditions import NOT_TAKEN, marked_branches
-from porter.analysis.guards.profiles import AXES, Axis, Profile, guards, preferred, value_of
+from porter.analysis.guards.profiles import (
+    AXES,
+    OLDEST_IN_USE,
+    Axis,
+    Profile,
+    guards,
+    preferred,
+    value_of,
+)
 from porter.analysis.guards.rewriting import Rewriter
 from porter.languages import language_of_path
 from porter.model import (
@@ -168,7 +176,18 @@ def _choice(chain: Chain, axis: Axis, plan: Plan) -> Remark:
     if all(emptied) and emptied[0]:
         message += f"; `{emptied[0].name}` is left with nothing to do"
     at = Span(first.span.start, first.rest.end)
+    if message.endswith(outcome) and _leaves_no_choice(chain, profile):
+        return _CODES[axis].at(at, f"{message}, as every NVIDIA build of today does", "note")
     return _CODES[axis].at(at, f"{message}; check that this is what you want")
+
+
+def _leaves_no_choice(chain: Chain, profile: Profile) -> bool:
+    """Whether the test only tells toolkits and GPUs apart that are long out of use."""
+    others = (other for axis in AXES for other in preferred().along(axis))
+    current = (
+        p for p in others if p.arch >= OLDEST_IN_USE.arch and p.toolkit >= OLDEST_IN_USE.toolkit
+    )
+    return all(chain.taken(other) == chain.taken(profile) for other in current)
 
 
 def _other_uses(unit: Unit, plan: Plan, handled: bytearray) -> Iterator[Outcome]:
@@ -183,7 +202,10 @@ def _other_uses(unit: Unit, plan: Plan, handled: bytearray) -> Iterator[Outcome]
             if (
                 handled[at.start]
                 or marked.around(at.start)
-                or (directive and directive.name.startswith(("if", "elif", "error", "warning")))
+                or (
+                    directive
+                    and directive.name.startswith(("if", "el", "endif", "error", "warning"))
+                )
                 or (not directive and _is_own_variable(unit, name, at))
             ):
                 continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from porter.model import Change, Outcome, Span, insertion, replace
 from porter.rules import rule
 from porter.syntax.masking import words
-from porter.syntax.operands import operand_around
+from porter.syntax.operands import assigned_names, operand_after
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -16,8 +16,6 @@ _FROM_LONG = {
     **dict.fromkeys(("long", "long long"), "ll2bfloat16_rn"),
     **dict.fromkeys(("unsigned long", "unsigned long long"), "ull2bfloat16_rn"),
 }
-_ASSIGNED = re.compile(r"(?<![=!<>+*/%&|^-])=\s*([A-Za-z_]\w*)")
-_NAME = re.compile(r"\s*([A-Za-z_]\w*)")
 
 
 @rule("__nv_bfloat16", "nv_bfloat16")
@@ -51,14 +49,15 @@ def small_float_conversions(unit: Unit) -> Iterator[Outcome]:
                 elif all(each.is_one_of(_HALVES) for each in types):
                     yield from _through_float(unit, value, _BFLOATS)
     carriers = {name for names in semantic.carriers_of(*_BFLOATS) for name in names}
-    for match in _ASSIGNED.finditer(source.code) if carriers & source.names else ():
-        if carriers.isdisjoint(
-            words(source.code[source.statement_at(match.start()).start : match.start()])
-        ):
+    for start in assigned_names(source) if carriers & source.names else ():
+        if carriers.isdisjoint(words(source.code[source.statement_at(start).start : start])):
             continue
-        value = operand_around(source, Span(*match.span(1)))
-        if source.precedes(value.end, ";") and all(
-            each.is_one_of(_BFLOATS) for each in semantic.destination_of(value.start)
+        value = operand_after(source, start)
+        is_whole = value and source.precedes(value.end, ";")
+        if (
+            value
+            and is_whole
+            and all(each.is_one_of(_BFLOATS) for each in semantic.destination_of(start))
         ):
             yield from _to_bfloat16(unit, value)
 
@@ -67,8 +66,7 @@ def _cast_value(source: Source, at: Span) -> Span | None:
     """The `x` of `(T)x`, `(T)(x)`, `T(x)` or `static_cast<T>(x)`."""
     after = source.skip_space(at.end) + 1
     if source.follows(at.start, "(") and source.precedes(at.end, ")"):
-        name = _NAME.match(source.code, after)
-        return operand_around(source, Span(*name.span(1))) if name else source.parenthesised(after)
+        return operand_after(source, after) or source.parenthesised(after)
     is_named = source.follows(at.start, "static_cast<") and source.precedes(at.end, ">")
     return source.parenthesised(after if is_named else at.end)
 

@@ -63,8 +63,9 @@ def _definition(unit: Unit, offset: int, name: str) -> tuple[Source, Macro] | No
         conditions, around = conditions_of(unit.project, home.path), [*home.branches_at(at)]
         if macro and conditions.under(preferred()).takes(around) is not False:
             live[home.text_of(macro.body)] = home, macro
-            tests = (chain[0].condition for chain, _ in around[-1:])
-            switches.update(test for test in tests if not conditions.roots(test))
+            tested = (w for chain, _ in around[-1:] for w in words(chain[0].condition))
+            names = (word for word in tested if word.isidentifier() and word != "defined")
+            switches.update(name for name in names if not conditions.roots_of(name))
     # Those for several architectures do the same. Those under a switch of the user's may not.
     if not live or (len(live) > 1 and switches):
         return None

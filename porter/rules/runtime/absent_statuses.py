@@ -1,13 +1,11 @@
 """Status codes that ROCm never returns, outside `case` labels."""
 
-import re
-import zlib
 from collections.abc import Iterator
 
 from porter.model import Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.syntax.source import Source
-from porter.tables.api import ABSENT_STATUSES
+from porter.tables.api import spare_status
 from porter.unit import Unit
 
 _REASON = "ROCm never returns this status, so a value that it has no use for stands in."
@@ -21,12 +19,9 @@ def absent_statuses(unit: Unit) -> Iterator[Outcome]:
         row = unit.tables.name(name)
         if not row or row.status != "none" or unit.files.macros(name):
             continue
-        for status in (each for each in ABSENT_STATUSES if re.fullmatch(each.cuda, name)):
-            # By the name alone, so that every file and every later port agree.
-            value = status.spare + zlib.crc32(name.encode()) % status.values
-            for at in unit.uses(name):
-                if _is_value(source, at) and not unit.semantic.is_own(name, at, replaceable=False):
-                    yield replace(at, f"({status.type}){value} /* was {name} */", _REASON)
+        for at in unit.uses(name) if (value := spare_status(name)) else ():
+            if _is_value(source, at) and not unit.semantic.is_own(name, at, replaceable=False):
+                yield replace(at, f"{value} /* was {name} */", _REASON)
 
 
 def _is_value(source: Source, at: Span) -> bool:

@@ -64,14 +64,14 @@ def _fits(unit: Unit, form: CallForm, call: Call) -> bool:
 @per_unit
 def _sees(unit: Unit, pattern: str) -> bool:
     source, files = unit.source, unit.files
-    names = filter(re.compile(pattern).fullmatch, source.names)
+    names = _names_like(source, pattern)
     return any(
         not unit.is_frozen(at.start) for name in names for at in source.occurrences(name)
-    ) or bool((files.visible - files.itself).where(_has_name_like, pattern))
+    ) or bool((files.visible - files.itself).where(_names_like, pattern))
 
 
-def _has_name_like(source: Source, pattern: str) -> bool:
-    return any(map(re.compile(pattern).fullmatch, source.names))
+def _names_like(source: Source, pattern: str) -> list[str]:
+    return list(filter(re.compile(pattern).fullmatch, source.names))
 
 
 def _apply(unit: Unit, name: str, form: CallForm, call: Call) -> Iterator[Outcome]:

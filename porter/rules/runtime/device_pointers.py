@@ -81,8 +81,9 @@ def _given_to_macros(unit: Unit) -> Iterator[Outcome]:
 
 def _only_offsets(macro: Macro, position: int) -> bool:
     name = "".join((macro.parameters or ())[position : position + 1])
-    offsets = re.findall(rf"\b{re.escape(name)}[\s)]*[+-](?![+=>-])", macro.text)
-    return name.isidentifier() and 0 < len(offsets) == words(macro.text).count(name)
+    body = Source("macro", macro.text.replace(")", " "))
+    signs = [_OPERATOR.match(body.code, at.end) for at in body.occurrences(name)]
+    return bool(signs) and all(sign and sign[1] in ("+", "-") for sign in signs)
 
 
 def _casts_before_offsets(unit: Unit) -> Iterator[Outcome]:

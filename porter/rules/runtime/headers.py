@@ -3,15 +3,25 @@
 from collections.abc import Iterator
 
 from porter.analysis.header_macros import shield_from_macros, shield_from_namespaces
-from porter.languages import is_header
-from porter.model import Change, Claim, Edit, Outcome, Span, replace
+from porter.languages import is_header, language_of_path
+from porter.model import Change, Claim, Edit, FindingKind, Outcome, Span, replace
 from porter.rules import Stage, rule
 from porter.rules.rows import remark_on
+from porter.semantic.detection import is_cuda_only
 from porter.syntax.directives import Include
 from porter.syntax.source import Source
 from porter.tables import Row
 from porter.tables.api import PREFIXES
 from porter.unit import Unit
+
+UNKNOWN_SUFFIX = FindingKind(
+    "unknown-suffix",
+    "error",
+    "A source includes a file of CUDA code that was not ported.",
+    "porter knows sources by their suffixes.",
+    "Give the file a header's suffix, such as `.cuh`, and port again.",
+    '#include "kernels.body"',
+)
 
 _PARTLY_IN_HIP = ("runtime", "driver", "cublaslt")
 
@@ -128,3 +138,13 @@ def _toolkit_header(unit: Unit, written: Span) -> Row | None:
 def _renamed(written: Span, row: Row) -> Change:
     hip = row.hip or "hip/hip_runtime.h"
     return replace(written, f"<{hip}>", f"{row.cuda} is {hip} in HIP.")
+
+
+@rule("include", stage=Stage.SURVEY)
+def unknown_suffixes(unit: Unit) -> Iterator[Outcome]:
+    for include in unit.source.includes:
+        path = unit.project.resolve(unit.path, include)
+        text = unit.project.source(path) if path and not language_of_path(path) else None
+        if text and any(is_cuda_only(name) or unit.tables.name(name) for name in text.names):
+            message = f"{path} holds CUDA, and its suffix hid it; rename it to .cuh and port again"
+            yield UNKNOWN_SUFFIX.at(include.written, message)

@@ -1,4 +1,4 @@
-"""Small floats that a file gets through a header whose HIP twin does not bring them in."""
+"""Names that a file gets through a header whose HIP twin does not bring them in."""
 
 import re
 from collections.abc import Iterator
@@ -9,18 +9,20 @@ from porter.syntax.source import Source
 from porter.tables.api import TRANSITIVE_INCLUDES
 from porter.unit import Unit
 
-_SIGNS = ("half", "bfloat16", "_FP16", "_BF16", "__nv_", "__NV_")
+_ANY_LOSER = "|".join(row.lost_by for row in TRANSITIVE_INCLUDES)
 
 
-@rule(stage=Stage.SURVEY)
+@rule(languages=("cuda", "cpp"), stage=Stage.SURVEY)
 def transitive_includes(unit: Unit) -> Iterator[Outcome]:
     source, files = unit.source, unit.files.around
-    if not any(sign in source.vocabulary for sign in _SIGNS):
+    if not unit.may_reach_nvcc or not files.where(_includes, _ANY_LOSER):
         return
     for row in TRANSITIVE_INCLUDES:
         if not files.where(_includes, row.lost_by) or files.where(_includes, row.kept_by):
             continue
         for name in sorted(filter(re.compile(row.names).fullmatch, source.names)):
+            if unit.language == "cpp" and row.header.startswith("hip"):
+                continue
             for at in unit.uses(name):
                 reason = f"In HIP, {name} needs its own header."
                 yield Change(at, reason, needs=[f"<{row.header}>"])

@@ -24,3 +24,11 @@ def warned(body):
 )  # fmt: skip
 def test_comparisons_are_warned_of(body, lines):
     assert warned(body) == lines
+
+
+def test_a_bound_that_every_gpu_of_today_passes_is_a_note():
+    text = (
+        "bool f(cudaDeviceProp p) {\nif (p.major < 2) return 0;\nif (10 * p.major < 2) return 0;\n"
+    )
+    findings = port(text + "return p.major >= 6; }\n").findings
+    assert [each.severity for each in findings] == ["note", "warning", "warning"]

@@ -235,3 +235,18 @@ def test_what_stays(text):
 )
 def test_broken_conditions_do_not_crash(text):
     assert "__HIP_DEVICE_COMPILE__" in port(text).text
+
+
+@pytest.mark.parametrize(
+    ("test", "is_a_choice"),
+    [
+        ("__CUDA_ARCH__ >= 350", False),
+        ("__CUDA_ARCH__ >= 600", True),
+        ("CUDART_VERSION >= 9000", False),
+        ("CUDART_VERSION >= 11020", True),
+        ("CUDART_VERSION >= 13000", True),
+    ],
+)
+def test_a_guard_warns_only_where_nvidias_builds_differ(test, is_a_choice):
+    ported = port(in_kernel(f"#if {test}"))
+    assert (len(ported.codes()), len(ported.codes("warning"))) == (1, is_a_choice)

@@ -172,3 +172,37 @@ def test_c_keeps_plain_calls_where_only_a_dead_branch_has_the_newer_form():
     text = "#include <cuda_runtime.h>\nvoid f(void* p) {\n#if CUDART_VERSION >= 13000\n"
     text += "struct cudaMemLocation at;\n#else\ncudaMemPrefetchAsync(p, 4, 0, 0);\n#endif\n}\n"
     assert "hipMemPrefetchAsync(p, 4, 0, 0)" in port({"a.c": text}).text
+
+
+def test_a_global_that_std_has_too_is_named_in_full_where_a_macro_will_not_do():
+    text = "using namespace std;\ntypedef float real;\nstruct Z { float real; };\nint count;\n"
+    ported = port(text + "real f(Z z, int size) { return z.real * count * size; }\n").text
+    assert "::real f(Z z, int size) { return z.real * ::count * size; }" in ported
+    assert (
+        "own_" not in ported and "::" not in port(text.partition("\n")[2] + "real x = count;").text
+    )
+
+
+def test_an_includers_own_vector_does_not_hide_cudas():
+    files = {"math.h": '#include "cuda_runtime.h"\nfloat2 operator*(float2 a, float2 b);\n'}
+    files["k.cu"] = '#include "math.h"\n'
+    files["other.cpp"] = '#ifdef OPENCL\nstruct float2 {};\n#else\n#include "math.h"\n#endif\n'
+    assert "PORTER_PREFERRED" in port(files).text
+
+
+def test_a_barrier_for_the_old_emulation_mode_splits_no_warps():
+    text = (
+        "#ifdef __DEVICE_EMULATION__\n#define SYNC __syncthreads()\n#else\n#define SYNC\n#endif\n"
+    )
+    text += "__global__ void k() { if (threadIdx.x < 32) { SYNC; } }\n"
+    assert not port(text).lines("divergent-barrier")
+    assert port(text.replace("__DEVICE_EMULATION__", "SAFE")).lines("divergent-barrier")
+
+
+def test_a_header_that_only_tests_the_toolkits_include_guard_is_ported():
+    text = "#ifndef __VECTOR_TYPES_H__\ntypedef struct { float x, y; } float2;\n#endif\n"
+    assert port({"a.h": text}).text == text.replace(
+        "__VECTOR_TYPES_H__", "HIP_INCLUDE_HIP_HIP_VECTOR_TYPES_H"
+    )
+    own = text.replace("\ntypedef", "\n#define __VECTOR_TYPES_H__\ntypedef")
+    assert port({"a.h": own}).text == own

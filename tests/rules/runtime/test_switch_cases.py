@@ -43,9 +43,9 @@ def test_a_macro_that_is_a_whole_case_goes_whole():
     assert "/* N(cudaErrorTimeout) (not in HIP) */;\nN(hipSuccess);" in ported.text
 
 
-def test_a_macro_that_falls_through_is_left_to_a_person():
+def test_a_macro_that_falls_through_gets_a_value_that_never_comes():
     ported = switch("N(cudaErrorTimeout)", "#define N(x) case x: count++;\n")
-    assert ported.codes() == ["no-equivalent"]
+    assert ported.codes() == [] and "N((hipError_t)1" in ported.text
 
 
 def test_the_projects_own_enumerators_stay():

@@ -1,0 +1,2 @@
+app: main.cu
+	nvcc --default-stream per-thread main.cu -o app
