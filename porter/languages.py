@@ -14,7 +14,7 @@ SHADOW_FOLDER = f"{SUPPORT_FOLDER}/include"
 FORCED_HEADER = "cuda_runtime.h"
 
 _UNIT = r"c|cc|cp|cpp|cxx|c\+\+"
-_HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|icc|impl|def|cl"
+_HEADER = r"h|hh|hp|hpp|hxx|h\+\+|inl|inc|ipp|tpp|tcc|txx|tcu|icc|impl|def|cl"
 _NO_SOURCE = (
     "obj|so|gch|pch|ii|bc|ll|asm|dep|depend|lo|plo|po|tmp|rsp|gcov|gcda|gcno|cubin|fatbin|bin|out|log"
     "|orig|rej|bak|backup|old|new|save|sw.|patch|diff|expected|ref|txt|md|rst|html?|pdf|tex|json|xml"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Set
 
+from porter.analysis.host_compilers import reaches_host_compiler
 from porter.model import Change, insertion
 from porter.project.visible import MOST_INCLUDERS, seen_from
 from porter.syntax.directives import Include
@@ -14,7 +15,8 @@ def shield_from_macros(unit: Unit, include: Include, hip_header: str) -> Iterato
     source = unit.source
     rows = (row for row in HEADER_WORDS if hip_header.startswith(row.header))
     used = {word for row in rows for word in row.words}
-    if not used:
+    # A unit for hipcc starts with the runtime's header.
+    if not used or (hip_header.startswith("hip/hip_runtime") and not reaches_host_compiler(unit)):
         return
     names = sorted(_macros_before(unit, include, used))
     if not names:

@@ -143,7 +143,10 @@ def _with_own_files(tree: Tree, excluded: _Matcher | None) -> Tree:
     tree.selected.extend(
         p for p in beside if tracked.is_hand_written_build_file(p, tree.read(p) or b"")
     )
-    kernels = (p for p in ignored if language_of_path(p) == "cuda" and not is_support_header(p))
+    kernels = [p for p in ignored if language_of_path(p) == "cuda" and not is_support_header(p)]
+    builds = (p for p in tree.selected if kernels and language_of_path(p) in ("make", "cmake"))
+    named = set(re.findall(r"[\w.+-]+", " ".join(text_of(tree.read(p) or b"") for p in builds)))
+    tree.selected.extend(path for path in kernels if posixpath.basename(path) in named)
     return tree._replace(doubtful=sorted(kernels))
 
 

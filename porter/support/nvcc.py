@@ -9,6 +9,8 @@ from porter.tables.builds import FLAGS, LINK_LIBRARIES, Flag
 
 # The toolkit that the script says it is: the one that guards in sources are answered as first.
 VERSION = "12.9"
+# CMake's packages for the toolkit's header libraries. `hip.cmake` supplies them.
+HEADER_PACKAGES = ("Thrust", "CUB", "CCCL", "libcudacxx")
 # Only CMake has a library of this name, and there it stands for the headers.
 _NO_FILE = "toolkit"
 # What a script can do and an edit cannot, as the first three columns of `flags.tsv`. These rows
@@ -70,6 +72,7 @@ def tables() -> dict[str, object]:
     no_twin = "|".join(row.cuda for row in LINK_LIBRARIES if row.needed)
     return {
         "version": VERSION,
+        "header_packages": HEADER_PACKAGES,
         "options": _options(),
         "libraries": [(_posix("|".join(_names(row.cuda))), row.link) for row in rows],
         "rejected": "|".join(row.header for row in HOST_COMPILERS if "c++" in row.languages),

@@ -113,6 +113,37 @@ BUILDS = {
         "Makefile": "app:\n\tnvcc --default-stream per-thread k.cu -o app\n",
         "k.cu": (ROOT / "golden/api/per-thread-stream/input/main.cu").read_text(),
     },
+    "templates": {
+        "Makefile": "app:\n\tnvcc k.cu more.cu -o app\n",
+        "more.cu": (ROOT / "golden/language/templates/input/main.cu").read_text(),
+    },
+    "OpenMP among C++'s options, and CUDA first": {
+        "CMakeLists.txt": PROJECT.replace("CXX CUDA", "CUDA CXX")
+        + "add_executable(app k.cu h.cpp)\n"
+        'set(CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS} -fopenmp")\n',
+        "h.cpp": "void f(int& n) {\n#pragma omp parallel\nn = 1;\n}\n",
+    },
+    "CUDA first": {
+        "CMakeLists.txt": PROJECT.replace("CXX CUDA", "CUDA CXX")
+        + "find_package(CUDAToolkit REQUIRED)\nadd_executable(app k.cu)\n",
+    },
+    "a macro that FindCUDA passes on": {
+        "CMakeLists.txt": FIND_CUDA
+        + 'set(CMAKE_CXX_FLAGS "-DWIDE")\ncuda_add_executable(app k.cu)\n',
+        "k.cu": "#ifndef WIDE\n#error lost\n#endif\n" + KERNEL,
+    },
+    "Thrust's package, and a probe": {
+        "CMakeLists.txt": FIND_CUDA + "set(Thrust_DIR /usr/local/cuda/lib/cmake/thrust)\n"
+        "find_package(Thrust 2.0 REQUIRED CONFIG)\nthrust_create_target(Thrust)\n"
+        "try_compile(works ${CMAKE_BINARY_DIR} ${CMAKE_SOURCE_DIR}/probe.cpp\n"
+        "  CMAKE_FLAGS -DLINK_LIBRARIES=${CUDA_CUDART_LIBRARY})\n"
+        "cuda_add_executable(app k.cu)\ntarget_link_libraries(app Thrust)\n",
+        "probe.cpp": "int main() {}\n",
+    },
+    "a macro named like a parameter of HIP's": {
+        "Makefile": "app:\n\tg++ -c h.cpp\n\tnvcc k.cu h.o -o app\n",
+        "h.cpp": "#define pi 3.14\n#include <cuda_runtime.h>\ndouble turn = 2 * pi;\n",
+    },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
         "a b/k.cu": KERNEL,
@@ -306,7 +337,7 @@ def test_code_that_a_switch_in_the_sources_turns_off_has_no_error(switch, makefi
 
 
 def test_an_exported_tree_has_the_build_files_that_it_ignores(tmp_path):
-    files = {".gitignore": "*.txt\nMakefile\nlib/\nout/\n", "k.cu": KERNEL, "lib/l.cu": KERNEL}
+    files = {".gitignore": "*.txt\nMakefile\nlib/\nout/\nk*\n", "k.cu": KERNEL, "lib/l.cu": KERNEL}
     files["CMakeLists.txt"] = PROJECT + "add_executable(app k.cu)\n"
     files["Makefile"] = "# CMAKE generated file: DO NOT EDIT!\na:\n\tnvcc k.cu\n"
     files |= {"out/CMakeCache.txt": "", "out/id.cu": KERNEL}

@@ -55,7 +55,7 @@ def port_script(unit: Unit, dialect: Dialect) -> Iterator[Outcome]:
     outcomes: list[Outcome] = [*findings(script.statements, build, porter.architectures)]
     if porter.concerns_cuda():
         outcomes += porter.outcomes()
-        if porter.runs_nvcc():
+        if porter.runs_nvcc() or any(isinstance(each, Change) for each in outcomes):
             outcomes += Additions(unit, script.statements, build, dialect).outcomes()
     outcomes += _other_default(unit, script.statements)
     outcomes = [o for o in outermost(outcomes) if not unit.is_frozen(o.at.start)]

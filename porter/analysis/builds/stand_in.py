@@ -21,6 +21,7 @@ from porter.buildfiles.variables import any_word
 from porter.buildfiles.words import sole_reference
 from porter.caches import per_project
 from porter.project.index import Project
+from porter.support.nvcc import HEADER_PACKAGES
 
 _NAMES_NVCC = any_word(r"(?i).*nvcc")
 _NAMES_OPENMP = any_word(r".*-fopenmp")
@@ -28,7 +29,10 @@ _NAMES_TOOLKIT = any_word(r".*(?:nvcc|/cuda|-lcu|-gencode|-arch=)")
 _LISTS_SOURCES = any_word(r"(?:\$+\(shell |`).*\.(?:c|cc|cpp|cxx)\b")
 _RUNS_MAKE = re.compile(r"(?m)^\t.*(?:\$[({]MAKE[)}]|\bmake\s)")
 _EXPORT = re.compile(r"(?m)^ *export\b[ \t]*([\w \t]*)|^\.EXPORT_ALL_VARIABLES")
-_MAY_DEFY = re.compile(r"(?i:cuda_)|-X[a-z]")
+_MAY_DEFY = re.compile(
+    r"(?i:cuda_|openmp)|-X[a-z]|try_|CMAKE_CXX_FLAGS|Thrust|CUB\b|CCCL|libcudacxx"
+)
+_CHANGES_CODE = re.compile(r"(?<![\w-])-(?:[DUI]|include|isystem|m(?:arch|avx|sse|fma))")
 _CMAKES_OWN = re.compile(r"set\w*|list|message|(?:else)?if|(?:target|add|cuda)_\w+|execute_process")
 _OPEN_OPTION = re.compile(r"-X(?:compiler|cudafe|ptxas)(?:[ =]|.*=)?")
 _ONLY_IN_FINDCUDA = re.compile(
@@ -144,13 +148,31 @@ def cmake_needs_stand_in(project: Project) -> bool:
         return True
     likely = (p for p, text in texts.items() if _MAY_DEFY.search(text) and "FindCUDA" not in p)
     sources = filter(None, map(project.source, likely))
-    return any(_has_no_hip_form(command) for source in sources for command in commands_of(source))
+    commands = [command for source in sources for command in commands_of(source)]
+    return any(map(_has_no_hip_form, commands)) or _needs_host_flags(commands)
+
+
+def _needs_host_flags(commands: list[Command]) -> bool:
+    """CMake keeps C++'s options from HIP's linker, and FindCUDA gave them to nvcc too."""
+    settings = (c.values for c in commands if c.name in ("set", "string", "list"))
+    options = " ".join(" ".join(values) for values in settings if "CMAKE_CXX_FLAGS" in values[:2])
+    if "openmp" in options.lower():
+        return True
+    is_old = any(command.name.startswith("cuda_add_") for command in commands)
+    is_off = any(
+        c.values[:2] == ["CUDA_PROPAGATE_HOST_FLAGS", "OFF"] and not c.block for c in commands
+    )
+    return is_old and not is_off and bool(_CHANGES_CODE.search(options))
 
 
 def _has_no_hip_form(command: Command) -> bool:
     """Also where a function of the project's makes options from a part of one."""
     if _ONLY_IN_FINDCUDA.fullmatch(command.name):
         return True
+    if command.name in ("try_compile", "try_run"):
+        return any("CUDA" in value or value.endswith(".cu") for value in command.values)
+    if command.name == "find_package":
+        return "".join(command.values[:1]) in HEADER_PACKAGES
     return not _CMAKES_OWN.fullmatch(command.name) and any(
         map(_OPEN_OPTION.fullmatch, command.values)
     )

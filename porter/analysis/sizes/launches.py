@@ -1,12 +1,17 @@
 """The launches of a file, written with chevrons or as calls, and their sizes."""
 
+import posixpath
 import re
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
 from porter.analysis.sizes.shared_memory import SharedMemory, SharedUse
+from porter.caches import per_project, per_unit
+from porter.languages import C_FAMILY, language_of_path
 from porter.model import Span
+from porter.project.file_sets import FileSet
+from porter.project.index import Project
 from porter.semantic.branches import is_excluded
 from porter.semantic.declarations import template_head
 from porter.semantic.layouts import split_list
@@ -139,3 +144,28 @@ def _is_being_declared(source: Source, at: Span) -> bool:
 
 def wavefronts(threads: int | None, lanes: int) -> int | None:
     return None if threads is None else -(-threads // lanes)
+
+
+@per_unit
+def largest_block(unit: Unit, kernel: str) -> int | None:
+    """Of the kernel's launches in its own folder and its includers; `None` if one is unknown."""
+    project, found = unit.project, list[int | None]()
+    beside = _sources_by_folder(project).get(posixpath.dirname(unit.path), 0)
+    for source in (FileSet(project, beside) | unit.files.includers).holding(kernel):
+        sizes = Sizes(unit if source.path == unit.path else Unit(source, project, unit.settings))
+        own = [site for site in sizes.launches if sizes.kernel_name(site.kernel) == kernel]
+        if len(source.occurrences(kernel)) > len(own) + len(
+            source.functions_by_name.get(kernel, ())
+        ):
+            return None  # its address goes elsewhere
+        found += map(sizes.threads, own)
+    return max(filter(None, found)) if found and all(found) else None
+
+
+@per_project
+def _sources_by_folder(project: Project) -> dict[str, int]:
+    bits: dict[str, int] = {}
+    for path in (path for path in project.paths if language_of_path(path) in C_FAMILY):
+        folder = posixpath.dirname(path)
+        bits[folder] = bits.get(folder, 0) | project.bit(path)
+    return bits

@@ -156,6 +156,16 @@ def _runs_once_a_block(loop: "Node") -> bool:
     return any(leader.search(test) and "||" not in test for test in conditions)
 
 
+def is_first_lanes(body: Body, at: Span) -> bool:
+    """Whether only lane 0 of each warp comes here."""
+    guards = nodes.guards(body.node_at(at))
+    tests = (nodes.unbracketed(nodes.child(g, "condition")) for g, then in guards if then)
+    return any(
+        Role.LANE in body.role(test) and re.fullmatch(r"!\w+|\w+==0", nodes.compact(test))
+        for test in tests
+    )
+
+
 def _takes_lock(body: Body, loop: "Node") -> bool:
     """A lock swaps in a constant. A retry loop or a hash table swaps in a computed value."""
     source = body.source

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from porter.model import Change, Outcome, Span, insertion
+from porter.model import Change, Outcome, Span, insertion, replace
 from porter.rules import rule
 from porter.syntax.masking import words
 from porter.syntax.operands import operand_before
-from porter.syntax.source import holds_pattern
+from porter.syntax.source import Source, holds_pattern
 from porter.unit import Unit
 
 _STATEMENTS = {"if", "for", "while", "switch", "return", "sizeof"}
@@ -50,3 +50,49 @@ def dependent_bases(unit: Unit) -> Iterator[Outcome]:
             if semantic.is_inherited_from_dependent_base(name) and unit.is_free(name.start):
                 reason = "clang does not look into a base that depends on a template's parameter."
                 yield Change(name, reason, [insertion(name.start, "this->")]).for_both()
+
+
+@rule("template")
+def needless_templates(unit: Unit) -> Iterator[Outcome]:
+    """`T::template f(x)`, with no arguments for the keyword to announce."""
+    source = unit.source
+    for at in source.occurrences("template"):
+        if not source.follows(at.start, "::", ".", "->"):
+            continue
+        name, end = _word_after(source, at.end)
+        if name and name != "operator" and source.precedes(end, "("):
+            reason = "clang takes `template` only before template arguments."
+            yield replace(Span(at.start, end - len(name)), "", reason).for_both()
+
+
+@rule("template")
+def dependent_types(unit: Unit) -> Iterator[Outcome]:
+    """`T::Value()` or `T::Value v`, where every member of that name is a type."""
+    source, semantic = unit.source, unit.semantic
+    for function in source.outline.functions:
+        if not function.body or not source.code.startswith("template", function.span.start):
+            continue
+        for parameter in semantic.signature(function).template_parameters:
+            for at in (
+                source.occurrences_in(parameter.name, function.body) if parameter.name else ()
+            ):
+                if source.precedes(at.end, "::") and not source.follows(at.start, "typename", "::"):
+                    yield from _as_type(unit, at)
+
+
+def _as_type(unit: Unit, owner: Span) -> Iterator[Change]:
+    source = unit.source
+    name, end = _word_after(source, source.skip_space(owner.end) + 2)
+    if not name or source.precedes(end, "::", "<") or source.word_before(owner.start) == "using":
+        return
+    members = [each for each in unit.semantic.declarations(name) if each.is_member]
+    if members and all(each.kind == "type" for each in members) and unit.is_free(owner.start):
+        reason = "clang needs `typename` before a member type of a template's parameter."
+        yield Change(owner, reason, [insertion(owner.start, "typename ")]).for_both()
+
+
+def _word_after(source: Source, offset: int) -> tuple[str, int]:
+    """With its end. Empty if a sign comes first."""
+    start = source.skip_space(offset)
+    word = "".join(words(source.code[start : start + 200])[:1])
+    return (word, start + len(word)) if source.code.startswith(word, start) else ("", start)

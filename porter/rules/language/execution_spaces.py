@@ -176,6 +176,8 @@ def _may_name_targets(head: str) -> bool:
 @per_unit
 def _sole_space(unit: Unit, name: str) -> str:
     """Where all the functions of that name run that are no instances, if they agree."""
-    found = unit.files.visible.gather_under(_instances, name, False)
+    found = unit.files.around.gather_under(_instances, name, False)
     spaces = {unit.semantic.space(function, home) for home, function in found}
+    if sum(bool(function.body) for _, function in found) == 1 and len(found) == 2:
+        spaces = spaces - {"host"} or spaces  # a prototype and its definition, which will agree
     return spaces.pop() if len(spaces) == 1 else ""

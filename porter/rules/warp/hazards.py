@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from porter.analysis.sizes.launches import largest_block
 from porter.analysis.warp import hazards, synchronisation
 from porter.analysis.warp.body import Body, bodies_at
 from porter.analysis.warp.builtins import builtin_uses
-from porter.model import FindingKind, Outcome
+from porter.model import FindingKind, Outcome, Span
 from porter.rules import rule
 from porter.unit import Unit
 
@@ -60,6 +61,8 @@ def barriers(unit: Unit) -> Iterator[Outcome]:
     indirect = synchronisation.barrier_helpers(unit)
     for body in _device_bodies(unit, (*synchronisation.BARRIERS, "sync", *hazards.ASM, *indirect)):
         for at in hazards.split_barriers(body, indirect):
+            if _has_one_warp(unit, at):
+                break
             yield DIVERGENT_BARRIER.at(
                 at,
                 "only some warps take the branch that holds this barrier, and two warps of one"
@@ -86,9 +89,20 @@ def waits(unit: Unit) -> Iterator[Outcome]:
     loops = [match.start() for match in hazards.OPEN_LOOP.finditer(unit.source.code)]
     for body in (body for body in bodies_at(unit, loops) if not body.is_host):
         for at, is_lock in hazards.waiting_loops(body, locks, polls):
+            if hazards.is_first_lanes(body, at) and _has_one_warp(unit, at):
+                continue
             what = "takes a lock" if is_lock else "waits for another thread"
             yield SPIN_WAIT.at(
                 at,
                 f"this loop {what}, and hangs if the thread that would end it is in the same"
                 " wavefront: let one thread of the block wait, or use atomics that need no lock",
             )
+
+
+def _has_one_warp(unit: Unit, at: Span) -> bool:
+    """Whether this is in a kernel whose every launch gives it a wavefront for each warp."""
+    kernel = unit.source.function_at(at.start)
+    if not kernel or unit.semantic.space(kernel) != "kernel":
+        return False
+    largest = largest_block(unit, kernel.name)
+    return largest is not None and largest <= 32

@@ -206,3 +206,17 @@ def test_a_header_that_only_tests_the_toolkits_include_guard_is_ported():
     )
     own = text.replace("\ntypedef", "\n#define __VECTOR_TYPES_H__\ntypedef")
     assert port({"a.h": own}).text == own
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "template <class T> int g(T);\ntemplate <class T> int f(T t) { return g(t); }\n"
+        "template int f(int);\ntemplate <class T> int g(T) { return 1; }",
+        "struct A { static int Value(); };\nstruct B { using Value = int; };\n"
+        "template <class T> int f() { return T::Value() + T::template get<1>(); }",
+        "struct B { using Value = int; };\ntemplate <class T> void f() { typename T::Value v; }",
+    ],
+)
+def test_templates_that_clang_reads_too_are_left_alone(text):
+    assert port(text + "\n").text.removeprefix(TOP).strip() == text

@@ -113,3 +113,18 @@ def test_what_needs_threads_to_run_apart_is_a_warning(body, code):
 )
 def test_safe_code_gets_no_such_warning(body):
     assert hazards(body) == set()
+
+
+@pytest.mark.parametrize(("block", "count"), [("32", 0), ("64", 2), ("n", 2)])
+def test_a_block_of_one_warp_shares_its_wavefront_with_none(block, count):
+    kernel = """__global__ void k(volatile int* flag) {
+  int lane = threadIdx.x & 31, warp = (blockIdx.x * blockDim.x + threadIdx.x) >> 5;
+  if (warp > 0) {
+    if (!lane) { while (flag[warp] == 0) {} }
+    __syncthreads();
+  }
+}
+"""
+    launch = f"__global__ void k(volatile int*);\nvoid f(int n) {{ k<<<9, {block}>>>(0); }}\n"
+    ported = port({"k.cu": kernel, "launch.cu": launch})
+    assert len(ported.lines("spin-wait") + ported.lines("divergent-barrier")) == count

@@ -23,7 +23,6 @@ _FIND_COMPILER = (
     '  PATHS "${hip_clang}" NO_DEFAULT_PATH)',
 )
 _ENABLED = "enable_language(HIP)"
-_BUILT_IN_PACKAGES = frozenset({"thrust", "cub", "cccl", "libcudacxx"})
 
 
 def package(name: str) -> list[str]:
@@ -52,7 +51,11 @@ def port_language(draft: Draft, unit: Unit) -> None:
         return
     alone = draft.name == "project" and {"C", "CXX"}.isdisjoint(values[first:])
     # ROCm's packages test the C++ compiler.
-    draft.texts[values.index("CUDA", first)] = "CXX HIP" if alone else "HIP"
+    place = values.index("CUDA", first)
+    draft.texts[place] = "CXX HIP" if alone else "HIP"
+    if later := [at for at in range(place, len(values)) if values[at] in ("C", "CXX")]:
+        # With HIP first, CMake does not learn the system's library folders.
+        draft.texts[place], draft.texts[later[-1]] = draft.texts[later[-1]], "HIP"
     draft.needs.append(default_targets(unit.settings))
     if draft.name == "check_language":
         draft.needs += _FIND_COMPILER
@@ -84,9 +87,7 @@ def port_find_package(draft: Draft, unit: Unit, done: Done) -> None:
 
 def _other_package(draft: Draft, name: str) -> None:
     library = find_library(re.sub("^tensorrt$", "nvinfer", name.lower()))
-    if name.lower() in _BUILT_IN_PACKAGES:
-        advice = "hipcc finds rocThrust and hipCUB by itself, so remove the package and its targets"
-    elif library and library.package:
+    if library and library.package:
         advice = f"use find_package({library.package}) and link {library.target}"
     elif library and library.advice:
         advice = library.advice

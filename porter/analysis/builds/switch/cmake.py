@@ -27,7 +27,6 @@ _PINNED = ("CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE")
 _PINNED_NVCC = re.compile(
     r"\$\{CUDA(?:_TOOLKIT_ROOT_DIR|Toolkit_\w+)\}|\$ENV\{CUDA_(?:HOME|PATH)\}"
 )
-_HEADER_PACKAGES = ("thrust", "cub", "cccl", "libcudacxx")
 
 
 def switch_cmake(unit: Unit) -> Iterator[Outcome]:
@@ -215,10 +214,5 @@ def _misses_stand_in(values: Sequence[str]) -> bool:
 
 def _package(name: str, span: Span) -> Iterator[Remark]:
     library = find_library(re.sub("^tensorrt$", "nvinfer", name.lower()))
-    if name.lower() in _HEADER_PACKAGES:
-        advice = "hipcc finds rocThrust and hipCUB by itself, so leave it out under USE_HIP"
-    elif library and library.advice:
-        advice = library.advice
-    else:
-        return
-    yield codes.LIBRARY.at(span, f"this looks for NVIDIA's {name}: {advice}")
+    if library and library.advice:
+        yield codes.LIBRARY.at(span, f"this looks for NVIDIA's {name}: {library.advice}")

@@ -91,6 +91,26 @@ foreach(hip_name C_INCLUDE_PATH CPLUS_INCLUDE_PATH)
   set(ENV{${hip_name}} "${hip_folders}")
 endforeach()
 
+# hipcc finds rocThrust and hipCUB by itself, so their packages need only name their targets.
+set(hip_packages "${HIP_TOOLKIT}/lib64/cmake")
+foreach(hip_name Thrust CUB CCCL libcudacxx)
+  file(WRITE "${hip_packages}/${hip_name}Config.cmake" "hip_header_targets()\n")
+  file(WRITE "${hip_packages}/${hip_name}ConfigVersion.cmake" "set(PACKAGE_VERSION_COMPATIBLE TRUE)\n")
+  hip_pin("${hip_packages}" ${hip_name}_DIR)
+endforeach()
+
+function(thrust_create_target name)
+  if(NOT TARGET ${name})
+    add_library(${name} INTERFACE IMPORTED GLOBAL)
+  endif()
+endfunction()
+
+function(hip_header_targets)
+  foreach(name Thrust::Thrust CUB::CUB libcudacxx::libcudacxx CCCL::CCCL CCCL::Thrust CCCL::CUB CCCL::libcudacxx)
+    thrust_create_target(${name})
+  endforeach()
+endfunction()
+
 # A custom command that runs plain `nvcc` gets the target of that name.
 add_executable(nvcc IMPORTED GLOBAL)
 set_property(TARGET nvcc PROPERTY IMPORTED_LOCATION "${HIP_TOOLKIT}/bin/nvcc")

@@ -1,0 +1,20 @@
+// nvcc reads these templates rightly, and clang needs help with each.
+struct Field {
+  using Value = float;
+  template <class T> static __device__ T twice(T x) { return 2 * x; }
+};
+
+template <class F> __global__ void fill(float* out) { *out = F::template twice(1) + F::Value(); }
+
+struct Grid {};
+
+template <class T> int refine(Grid grid, T level) { return criterion(grid, level); }
+template int refine<float>(Grid grid, float level);
+
+template <class T> int criterion(Grid, T level) { return level > 1; }
+
+template <class T> __host__ __device__ T blend(T a, T b);
+template <class T> T blend(T a, T b) { return (a + b) / 2; }
+template float blend(float a, float b);
+
+void start(float* out) { fill<Field><<<1, 1>>>(out); }
