@@ -31,7 +31,7 @@ _PATTERNS: dict[Language, str] = {
     "cmake": r"cmakelists\.txt|.*\.cmake(?:\.in)?",
     "python": r".*\.pyw?",
     "shell": r".*\.(?:sh|bash|sbatch|slurm|pbs)",
-    "make": r"(?:gnu)?makefile(?:[._-](?!.*\.(?:md|txt|rst|orig|bak)$).*)?"
+    "make": r"(?:gnu)?makefile(?:[\d._-](?!.*\.(?:md|txt|rst|orig|bak)$).*)?"
     r"|.*\.(?:mk|mak|make|makefile)|make\.(?:config|defs?|common|rules|include)",
     # Meson, Autoconf, and the build systems that porter only reports.
     "build": rf"{_MESON}|{_AUTOCONF}|build(?:\.bazel)?|.*\.bzl|scons(?:truct|cript)"

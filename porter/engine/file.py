@@ -101,11 +101,9 @@ def too_deep(source: Source) -> Remark | None:
 def _run_rules(unit: Unit) -> UnitPort:
     changes: list[Change] = []
     remarks: list[Remark] = []
-    language, source, mode = unit.language, unit.source, unit.settings.mode
+    language, source = unit.language, unit.source
     for rule in [] if is_support_header(unit.path) else all_rules():
-        if language not in rule.languages or rule.mode not in (None, mode):
-            continue
-        if rule.triggers and rule.triggers.isdisjoint(source.names):
+        if not rule.applies_to(unit):
             continue
         for outcome in list(rule.check(unit)):
             if unit.is_frozen(outcome.at.start):

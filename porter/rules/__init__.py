@@ -51,6 +51,15 @@ class Rule(NamedTuple):
     languages: tuple[Language, ...]
     stage: Stage
     mode: Mode | None = None
+    for_shared_headers: bool = False
+
+    def applies_to(self, unit: Unit) -> bool:
+        if self.mode not in (None, unit.settings.mode):
+            return False
+        if self.triggers and self.triggers.isdisjoint(unit.source.names):
+            return False
+        is_shared = self.for_shared_headers and unit.language == "cpp" and unit.may_reach_nvcc
+        return is_shared or unit.language in self.languages
 
 
 _RULES: list[Rule] = []
@@ -61,15 +70,18 @@ def rule(
     languages: tuple[Language, ...] = ("cuda",),
     stage: Stage = Stage.CONSTRUCTS,
     mode: Mode | None = None,
+    for_shared_headers: bool = False,
 ) -> Callable[[Check], Check]:
     """Registers a rule. With `triggers`, it runs only on code that holds one of those words.
 
     In a HIP file only its remarks count: porter never edits HIP. A `mode` is for build
     files: a rule that edits C++ serves both, since the engine decides how its changes are written.
+    With `for_shared_headers`, it also runs on plain C++ that a CUDA file includes.
     """
 
     def register(check: Check) -> Check:
-        _RULES.append(Rule(check.__name__, check, frozenset(triggers), languages, stage, mode))
+        when = frozenset(triggers), languages, stage, mode, for_shared_headers
+        _RULES.append(Rule(check.__name__, check, *when))
         return check
 
     return register

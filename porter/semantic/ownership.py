@@ -16,7 +16,10 @@ from porter.syntax.source import Source
 from porter.tables import Tables
 
 _USED_AS_TYPE = re.compile(r"\s+(?!and\b|or\b)[A-Za-z_]|\s*[*&]+\s*(?:[)>,]|\w+\s*[;=])")
-_TOOLKIT_TEST = re.compile(r"CUDA|NVCC|CUBLAS_VER|CUSPARSE_VER|CUB_VERSION")
+_TOOLKIT_TEST = re.compile(
+    r"CUDA|NVCC|CUBLAS_VER|CUSPARSE_VER|CUB_VERSION"
+    r"|__INTELLISENSE__|__CDT_PARSER__|__JETBRAINS_IDE__|__CLION_IDE__"  # for an editor
+)
 
 
 class Ownership:
@@ -102,6 +105,8 @@ class Ownership:
         assert macro
         if (on_amd := _is_for_amd(source, Span(at, at))) is not None:
             return on_amd
+        if macro.name == "__CUDACC__":  # to see the device's part of a header
+            return False
         # `#define cudaMalloc(p, n) log(cudaMalloc(p, n))` wraps the real one.
         wraps = any(macro.name in words(other.text) for other in source.macros[macro.name])
         return not wraps and not _stands_in(source, at, macro.name)

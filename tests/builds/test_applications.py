@@ -144,6 +144,15 @@ BUILDS = {
         "Makefile": "app:\n\tg++ -c h.cpp\n\tnvcc k.cu h.o -o app\n",
         "h.cpp": "#define pi 3.14\n#include <cuda_runtime.h>\ndouble turn = 2 * pi;\n",
     },
+    "options that Make joins": {
+        "Makefile": "comma := ,\nF = -O1 -Wall\napp:\n"
+        "\tnvcc --compiler-options $(subst $() ,$(comma),$(F)) k.cu -o app\n",
+    },
+    "nvcc's version, in a makefile with a number": {
+        "Makefile": "app:\n\t$(MAKE) -f makefile11\n",
+        "makefile11": "V := $(shell nvcc --version | grep -o 'release [0-9]*')\n"
+        'app:\n\ttest "$(V)" = "release 12"\n\tnvcc k.cu -o app\n',
+    },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
         "a b/k.cu": KERNEL,

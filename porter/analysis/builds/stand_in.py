@@ -34,6 +34,12 @@ _MAY_DEFY = re.compile(
 )
 _CHANGES_CODE = re.compile(r"(?<![\w-])-(?:[DUI]|include|isystem|m(?:arch|avx|sse|fma))")
 _CMAKES_OWN = re.compile(r"set\w*|list|message|(?:else)?if|(?:target|add|cuda)_\w+|execute_process")
+# Make's functions that take nvcc's options apart, or pick a part of what it says of itself.
+_READS_NVCCS_WORDS = re.compile(
+    r"(?m)^[^#\n]*?(?:\$[({](?:filter(?:-out)?|(?:pat)?subst) [^,\n]*(?:-arch=sm|-gencode|-Xcomp|ptxas)"
+    r"|(?:-Xcompiler|--compiler-options)[ =\\\s]+\$[({]\w*subst "
+    r"|\$[({]shell [^|\n]*(?i:nvcc)[^|\n]* (?:--version|-V|--list-gpu-\w+)\b[^|\n]*\|)"
+)
 _OPEN_OPTION = re.compile(r"-X(?:compiler|cudafe|ptxas)(?:[ =]|.*=)?")
 _ONLY_IN_FINDCUDA = re.compile(
     r"cuda_(?:compile|wrap_srcs|\w+_separable_compilation_\w+|find_(?:library_local|helper|host)_\w+"
@@ -68,7 +74,9 @@ def _family_needs_it(project: Project, family: set[str]) -> bool:
     if any(_hands_down_toolkit(project, folder) for folder in folders):
         return True
     starts = [path for path in family if not includers_of(project, path, "make")]
-    if any(_has_unit_for_hipcc(project, path) for path in starts):
+    if any(map(_READS_NVCCS_WORDS.search, texts)) or any(
+        _has_unit_for_hipcc(project, path) for path in starts
+    ):
         return True
     return any("nvcc" in text.lower() for text in texts) and any(
         map(_defies_rewriting, {build_of(project, path, "make") for path in starts})

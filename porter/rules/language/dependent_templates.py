@@ -15,7 +15,7 @@ _DERIVES_FROM_TEMPLATE = r"\b(?:struct|class) \w+[^;{}()]{0,200}?[^:]:[^:;{}()][
 _MEMBER_CALL = re.compile(r"(?:::|\.|->)(\w++)<[^;(){}]{1,200}>\s*\(")
 
 
-@rule("template")
+@rule("template", for_shared_headers=True)
 def dependent_templates(unit: Unit) -> Iterator[Outcome]:
     """In `Traits<T>::get<N>()`, that `get` is a template."""
     source = unit.source
@@ -52,7 +52,7 @@ def dependent_bases(unit: Unit) -> Iterator[Outcome]:
                 yield Change(name, reason, [insertion(name.start, "this->")]).for_both()
 
 
-@rule("template")
+@rule("template", for_shared_headers=True)
 def needless_templates(unit: Unit) -> Iterator[Outcome]:
     """`T::template f(x)`, with no arguments for the keyword to announce."""
     source = unit.source
@@ -65,7 +65,7 @@ def needless_templates(unit: Unit) -> Iterator[Outcome]:
             yield replace(Span(at.start, end - len(name)), "", reason).for_both()
 
 
-@rule("template")
+@rule("template", for_shared_headers=True)
 def dependent_types(unit: Unit) -> Iterator[Outcome]:
     """`T::Value()` or `T::Value v`, where every member of that name is a type."""
     source, semantic = unit.source, unit.semantic

@@ -32,7 +32,7 @@ class _Identity(NamedTuple):
     conditions: tuple[str, ...]
 
 
-@rule()
+@rule(for_shared_headers=True)
 def execution_spaces(unit: Unit) -> Iterator[Outcome]:
     source, semantic = unit.source, unit.semantic
     if not unit.files.visible.holding("__device__"):

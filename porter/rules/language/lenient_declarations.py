@@ -76,7 +76,7 @@ def _head(declaration: Binding) -> list[str]:
     return words(declaration.source.code[start : declaration.at.start])
 
 
-@rule("__restrict__", "__restrict")
+@rule("__restrict__", "__restrict", for_shared_headers=True)
 def restrict_before_star(unit: Unit) -> Iterator[Outcome]:
     """In `float __restrict__* p` it qualifies the float, and nvcc passes over it."""
     source = unit.source

@@ -20,7 +20,7 @@ _ANY_TOKEN = ("1", "1e", "L", '"', *"+-<>=&|*:")
 _MOST_USES = 200
 
 
-@rule()
+@rule(for_shared_headers=True)
 def needless_pastes(unit: Unit) -> Iterator[Outcome]:
     """`ns::##name` and `v.##field` paste to no single token; the tokens just stand side by side."""
     source = unit.source
@@ -94,7 +94,7 @@ def _joins(left: str, right: str) -> bool:
     return (left == "." and right[0].isdigit()) or left + right in _PUNCTUATORS
 
 
-@rule()
+@rule(for_shared_headers=True)
 def glued_macros(unit: Unit) -> Iterator[Outcome]:
     """`"%"PRIu64` is a user-defined literal since C++11."""
     source = unit.source
@@ -108,7 +108,7 @@ def glued_macros(unit: Unit) -> Iterator[Outcome]:
             yield replace(Span(at, at), " ", reason).for_both()
 
 
-@rule("register")
+@rule("register", for_shared_headers=True)
 def register_keyword(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for at in unit.uses("register"):

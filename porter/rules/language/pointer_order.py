@@ -10,7 +10,7 @@ from porter.syntax.source import Source
 from porter.unit import Unit
 
 
-@rule()
+@rule(for_shared_headers=True)
 def pointer_order(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for sign, null in ordered_with_null(source):

@@ -30,7 +30,7 @@ SEPARATE_COMPILATION = FindingKind(
 @rule("__global__", "__device__")
 def separate_compilation(unit: Unit) -> Iterator[Outcome]:
     source, visible = unit.source, unit.files.visible
-    if is_header(unit.path) or unit.embedded:
+    if is_header(unit.path) or unit.embedded or unit.files.includers:
         return
     declared = visible.listed(source.names, _declared)
     undefined = [

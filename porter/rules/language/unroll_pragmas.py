@@ -11,7 +11,7 @@ _LOOP = re.compile(r"\s*(?:for|while|do)\b")
 _WORD = re.compile(r"\s*(\w+)")
 
 
-@rule("unroll")
+@rule("unroll", for_shared_headers=True)
 def unroll_pragmas(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for at in source.occurrences("unroll"):

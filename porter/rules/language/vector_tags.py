@@ -17,6 +17,8 @@ def vector_tags(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for name in sorted(source.names.intersection(VECTORS)):
         for at in source.occurrences(name):
+            if source.follows(at.start, "struct") and _is_beside_stand_in(unit, name, at):
+                continue
             if not source.code.endswith(_TAG, 0, at.start) or source.precedes(at.end, "{"):
                 continue
             if not unit.may_reach_nvcc or not unit.is_use(name, at):
@@ -39,3 +41,11 @@ def vector_tags(unit: Unit) -> Iterator[Outcome]:
 def _serves_code_with_no_toolkit(unit: Unit) -> bool:
     """A declaration ahead is how a header spares such code the toolkit."""
     return bool(host_units(unit, "c++")) and not host_units(unit, "c")
+
+
+def _is_beside_stand_in(unit: Unit, name: str, at: Span) -> bool:
+    """In the branch where the project defines the struct itself, for builds with no toolkit."""
+    source = unit.source
+    branches = [branch.body for _, branch in source.branches_at(at.start)][-1:]
+    own = (region.body for region in source.outline.regions if region.name == name)
+    return any(branch.holds(body) for body in own for branch in branches)

@@ -30,7 +30,7 @@ _NOT_ALWAYS_EMITTED = frozenset(
 _ON_DEVICE = ("kernel", "device")
 
 
-@rule()
+@rule(for_shared_headers=True)
 def constructed_on_host(unit: Unit) -> Iterator[Outcome]:
     """In a template, nvcc's host code may call a `__device__` constructor."""
     source, semantic = unit.source, unit.semantic
@@ -71,7 +71,7 @@ def _constructs(source: Source, at: Span) -> bool:
     return source.code[after : after + 1].isalpha() or source.precedes(after, "(", "{", "_")
 
 
-@rule()
+@rule(for_shared_headers=True)
 def host_calls_on_device(unit: Unit) -> Iterator[Outcome]:
     """clang compiles a function that is not inline for the device, though no kernel calls it."""
     source, semantic = unit.source, unit.semantic

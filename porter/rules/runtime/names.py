@@ -7,7 +7,8 @@ from functools import lru_cache
 from porter.model import Outcome, Span
 from porter.rules import Stage, rule
 from porter.rules.rows import apply_row
-from porter.syntax.masking import word_spans
+from porter.syntax.masking import word_spans, words
+from porter.syntax.source import Source
 from porter.tables import Row, Tables
 from porter.unit import Unit
 
@@ -75,6 +76,8 @@ def _is_toolkit_use(unit: Unit, row: Row, at: Span) -> bool:
     source = unit.source
     if unit.semantic.is_own(row.cuda, at, replaceable=bool(row.hip)):
         return False
+    if row.cuda in source.macros and row.hip in source.macros and _is_defined_by(source, row):
+        return False
     if row.hip.endswith(f"::{row.cuda}") and source.code.endswith(row.hip, 0, at.end):
         return False
     if directive := source.directive_at(at.start):
@@ -87,3 +90,8 @@ def _is_toolkit_use(unit: Unit, row: Row, at: Span) -> bool:
             return False  # a test of a missing macro is false, which is what it asks
     # A stand-in's own declaration cannot take a qualified name.
     return "::" not in row.hip or not unit.semantic.declared_at(at)
+
+
+def _is_defined_by(source: Source, row: Row) -> bool:
+    """A stand-in for builds with no toolkit, which the rename would define as itself."""
+    return any(row.hip in words(macro.text) for macro in source.macros[row.cuda])

@@ -220,3 +220,25 @@ def test_a_header_that_only_tests_the_toolkits_include_guard_is_ported():
 )
 def test_templates_that_clang_reads_too_are_left_alone(text):
     assert port(text + "\n").text.removeprefix(TOP).strip() == text
+
+
+@pytest.mark.parametrize("test", ["#ifdef __CDT_PARSER__", "#ifndef DOCUMENTATION"])
+def test_a_definition_of_nvccs_macro_does_not_make_it_the_projects(test):
+    files = {"a.cu": '#include "b.h"\n#ifdef __CUDACC__\n__global__ void k() {}\n#endif\n'}
+    assert "__CUDACC__" not in port(files | {"b.h": f"{test}\n#define __CUDACC__\n#endif\n"}).text
+
+
+def test_stand_ins_for_a_build_with_no_toolkit_still_compile_as_c(tmp_path):
+    header = "#ifndef __CUDACC__\n#define __align__(n) __attribute__((aligned(n)))\n"
+    header += "#define __builtin_align__(n) __align__(n)\n"
+    header += "struct __builtin_align__(8) float2 { float x, y; };\ntypedef struct float2 float2;\n#endif\n"
+    files = {"v.h": header, "a.cu": '#include "v.h"\n', "b.c": '#include "v.h"\nfloat2 z;\n'}
+    shell("gcc -c b.c", port(files).write(tmp_path))
+
+
+def test_a_header_with_no_word_of_cuda_is_mended_where_nvcc_reads_it():
+    files = {"v.h": '#include "m.h"\nstruct V {\nBOTH V(int);\n};\nV::V(int) { register int n; }\n'}
+    files["m.h"] = "#define BOTH __host__ __device__\n"
+    assert port(files).text == files["v.h"]
+    ported = port(files | {"a.cu": '#include "v.h"\n'}).text
+    assert "__host__ __device__ V::V(int) { int n; }" in ported
