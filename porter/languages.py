@@ -23,7 +23,7 @@ _NO_SOURCE = (
 _MESON = r"meson\.build|meson_options\.txt|meson\.options"
 _AUTOCONF = r"configure\.(?:ac|in)|acinclude\.m4|.*(?:cuda|nvcc|gpu).*\.m4"
 # What `configure` or `configure_file` makes a source from.
-_TEMPLATE = r"\.(?:in|cmake|cmakein|cmake\.in)"
+_TEMPLATE = r"(?:\.in|\.cmakein|(?:(?<=\.h)|(?<=\.hpp))\.cmake(?:\.in)?)"
 _PATTERNS: dict[Language, str] = {
     "cuda": rf".*\.(?:cu|cuh|cuhpp|cuinl)(?:\.(?:{_UNIT}|{_HEADER}))?",
     "hip": rf".*\.hip(?:\.(?:{_UNIT}|{_HEADER}))?",

@@ -31,6 +31,9 @@ def detect(semantic: Semantic) -> Language | None:
     if by_path not in ("cuda", "cpp"):
         is_script = by_path != "make" and is_shell_script(source.path, source.text[:HEAD_LENGTH])
         return "shell" if is_script else by_path
+    if source.path.endswith(".cl") and not files.compiled_by_nvcc:
+        # OpenCL's, unless a link with a CUDA suffix leads nvcc to it.
+        return "cuda" if any(map(is_cuda_only, source.names_starting("__"))) else None
     if _has_cuda_marks(semantic):
         return "cuda"
     if has_hip_marks(source):

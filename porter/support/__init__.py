@@ -20,6 +20,7 @@ from porter.resources import TEMPLATES, templates
 from porter.support.for_amd import for_amd
 from porter.support.stamp import stamped
 from porter.syntax.masking import mask, words
+from porter.tables.device import LEAKED_MACROS
 
 RUNTIME_HEADER = "<hip/hip_runtime.h>"
 # PyTorch's translation rewrites any include that ends in the name of one of CUDA's headers.
@@ -92,7 +93,8 @@ def load_topic(name: str) -> Topic:
         by_name.update(dict.fromkeys(names, pieces[-1]))
         return ""
 
-    preamble = templates().get_template(f"support/{name}.h.j2").render(piece=piece)
+    template = templates().get_template(f"support/{name}.h.j2")
+    preamble = template.render(piece=piece, leaked_macros=LEAKED_MACROS)
     return Topic(re.sub(r"\n{3,}", "\n\n", preamble).strip(), pieces, by_name)
 
 

@@ -64,3 +64,4 @@ SHARED_NAMES = built_in("device/shared_names", SharedNames)
 SUPPLIERS = built_in("device/suppliers", Supplier)
 TAKEN_NAMES = built_in("device/taken_names", TakenName)
 TYPE_SIZES = built_in("device/type_sizes", TypeSize)
+LEAKED_MACROS = [row.name for row in TAKEN_NAMES if row.kind == "macro"]

@@ -1,7 +1,9 @@
 """The plain port of builds as applications write them, and their life after it."""
 
 import re
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -394,3 +396,14 @@ def test_a_second_port_keeps_the_stand_ins_targets():
     first = port(files, arch="gfx90a").files
     assert port(first).files == first
     assert "gfx90a" not in port(first, arch="gfx1100").files["porter_support/bin/nvcc"]
+
+
+def test_a_cmake_build_that_leaves_the_gpu_out_needs_no_rocm(tmp_path):
+    require("cmake")
+    lists = PROJECT.replace(" CUDA", "") + "include(flags.inc.cmake)\nadd_executable(app h.cpp)\n"
+    lists += "if(GPU)\nenable_language(CUDA)\ntarget_sources(app PRIVATE k.cu)\nendif()\n"
+    files = {"CMakeLists.txt": lists, "k.cu": KERNEL, "h.cpp": "int main() {}\n"}
+    ported = port(files | {"flags.inc.cmake": 'set(CMAKE_CXX_FLAGS "-fopenmp")\n'})
+    assert "hip.cmake" in ported.text
+    path = f"{Path(shutil.which('cmake')).parent}:/usr/bin:/bin"
+    shell(CMAKE, ported.write(tmp_path), PATH=path, CMAKE_PREFIX_PATH="")

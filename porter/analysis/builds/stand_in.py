@@ -36,7 +36,8 @@ _CHANGES_CODE = re.compile(r"(?<![\w-])-(?:[DUI]|include|isystem|m(?:arch|avx|ss
 _CMAKES_OWN = re.compile(r"set\w*|list|message|(?:else)?if|(?:target|add|cuda)_\w+|execute_process")
 # Make's functions that take nvcc's options apart, or pick a part of what it says of itself.
 _READS_NVCCS_WORDS = re.compile(
-    r"(?m)^[^#\n]*?(?:\$[({](?:filter(?:-out)?|(?:pat)?subst) [^,\n]*(?:-arch=sm|-gencode|-Xcomp|ptxas)"
+    r"(?m)^[^#\n]*?(?:"
+    r"\$[({](?:filter(?:-out)?|(?:pat)?subst) [^,\n]*(?:-arch=sm|-gencode|-Xcomp|ptxas)"
     r"|(?:-Xcompiler|--compiler-options)[ =\\\s]+\$[({]\w*subst "
     r"|\$[({]shell [^|\n]*(?i:nvcc)[^|\n]* (?:--version|-V|--list-gpu-\w+)\b[^|\n]*\|)"
 )

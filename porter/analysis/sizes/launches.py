@@ -146,20 +146,32 @@ def wavefronts(threads: int | None, lanes: int) -> int | None:
     return None if threads is None else -(-threads // lanes)
 
 
-@per_unit
 def largest_block(unit: Unit, kernel: str) -> int | None:
-    """Of the kernel's launches in its own folder and its includers; `None` if one is unknown."""
+    """Of the kernel's launches in its folder and wherever it is declared; `None` if unknown."""
     project, found = unit.project, list[int | None]()
-    beside = _sources_by_folder(project).get(posixpath.dirname(unit.path), 0)
-    for source in (FileSet(project, beside) | unit.files.includers).holding(kernel):
-        sizes = Sizes(unit if source.path == unit.path else Unit(source, project, unit.settings))
-        own = [site for site in sizes.launches if sizes.kernel_name(site.kernel) == kernel]
-        if len(source.occurrences(kernel)) > len(own) + len(
+    bits = _sources_by_folder(project).get(posixpath.dirname(unit.path), 0)
+    for declaring in (FileSet(project, bits) | unit.files.visible).holding(kernel):
+        bits |= project.above.of(declaring.path)
+    for source in FileSet(project, bits).holding(kernel):
+        blocks = _blocks_by_kernel(unit, source.path).get(kernel, [])
+        if len(source.occurrences(kernel)) > len(blocks) + len(
             source.functions_by_name.get(kernel, ())
         ):
             return None  # its address goes elsewhere
-        found += map(sizes.threads, own)
+        found += blocks
     return max(filter(None, found)) if found and all(found) else None
+
+
+@per_unit
+def _blocks_by_kernel(unit: Unit, path: str) -> dict[str | None, list[int | None]]:
+    source = unit.project.source(path)
+    sizes = Sizes(
+        Unit(source, unit.project, unit.settings) if source and path != unit.path else unit
+    )
+    found: dict[str | None, list[int | None]] = {}
+    for site in sizes.launches:
+        found.setdefault(sizes.kernel_name(site.kernel), []).append(sizes.threads(site))
+    return found
 
 
 @per_project

@@ -10,11 +10,10 @@ from porter.model import Outcome, Span, replace, requirement
 from porter.project.visible import VisibleFiles
 from porter.rules import Stage, rule
 from porter.semantic.bindings import Binding
-from porter.tables.device import TAKEN_NAMES
+from porter.tables.device import LEAKED_MACROS, TAKEN_NAMES
 from porter.unit import Unit
 
 _KINDS = {row.name: row.kind for row in TAKEN_NAMES if row.kind != "macro"}
-_MACROS = [row.name for row in TAKEN_NAMES if row.kind == "macro"]
 
 
 @rule(*_KINDS, languages=("cuda", "cpp"), stage=Stage.LEFTOVERS)
@@ -44,17 +43,34 @@ def _is_global(declaration: Binding) -> bool:
 
 def _clashes(unit: Unit, declaration: Binding, kind: str) -> bool:
     home, function = declaration.source, declaration.function
+    if _may_be_declared_apart(unit, declaration):
+        return False  # clang's error is better than a link that fails for one file's new name.
     if kind == "device":
         return function is not None and unit.semantic.space(function, home) != "host"
     return VisibleFiles(home, unit.project).compiled_by_nvcc
+
+
+def _may_be_declared_apart(unit: Unit, declaration: Binding) -> bool:
+    """Whether host code in another unit can name it with a declaration of its own."""
+    home, function = declaration.source, declaration.function
+    if declaration.kind == "type" or is_header(home.path):
+        return False
+    if function and unit.semantic.space(function, home) == "device":
+        return False
+    head = home.code[home.statement_at(declaration.at.start).start : declaration.at.start]
+    return not any(word in head for word in ("static", "inline", "template"))
 
 
 @rule()
 def leaked_macros(unit: Unit) -> Iterator[Outcome]:
     """The unit ends HIP's macro, so that headers which other compilers read stay as they are."""
     files = unit.files
-    if is_header(unit.path) or not files.compiled_by_nvcc or not files.visible.holding(*_MACROS):
+    if (
+        is_header(unit.path)
+        or not files.compiled_by_nvcc
+        or not files.visible.holding(*LEAKED_MACROS)
+    ):
         return
-    for name in _MACROS:
+    for name in LEAKED_MACROS:
         if files.visible.holding(name) and unit.semantic.declarations(name):
             yield requirement(Span(0, 0), f"language:{name}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from porter.model import Change, Outcome, Span, insertion, replace
 from porter.rules import rule
+from porter.semantic.declarations import TAGS
 from porter.syntax.masking import words
 from porter.syntax.operands import operand_before
 from porter.syntax.source import Source, holds_pattern
@@ -83,7 +84,8 @@ def dependent_types(unit: Unit) -> Iterator[Outcome]:
 def _as_type(unit: Unit, owner: Span) -> Iterator[Change]:
     source = unit.source
     name, end = _word_after(source, source.skip_space(owner.end) + 2)
-    if not name or source.precedes(end, "::", "<") or source.word_before(owner.start) == "using":
+    is_made = source.precedes(end, "(", "{") or _word_after(source, end)[0] not in ("", "and", "or")
+    if not name or not is_made or source.word_before(owner.start) in (*TAGS, "using"):
         return
     members = [each for each in unit.semantic.declarations(name) if each.is_member]
     if members and all(each.kind == "type" for each in members) and unit.is_free(owner.start):

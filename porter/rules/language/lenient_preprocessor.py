@@ -112,7 +112,13 @@ def glued_macros(unit: Unit) -> Iterator[Outcome]:
 def register_keyword(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for at in unit.uses("register"):
-        if source.word_before(at.start) not in ("define", "undef", "ifdef", "ifndef"):
+        names_one = "asm" in source.code[at.end : source.statement_at(at.start).end]
+        if not names_one and source.word_before(at.start) not in (
+            "define",
+            "undef",
+            "ifdef",
+            "ifndef",
+        ):
             end = at.end + (source.text[at.end : at.end + 1] == " ")
             reason = "C++17 has no `register`, and clang refuses it."
             yield replace(Span(at.start, end), "", reason).for_both()

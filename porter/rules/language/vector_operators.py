@@ -184,10 +184,24 @@ def vectors_as_numbers(unit: Unit) -> Iterator[Outcome]:
             each
             for each in targets
             if source.code_of(each)[:1].isalpha()
-            and all(found.is_arithmetic for found in semantic.types_named(each))
+            and all(
+                found.is_arithmetic and found.name != "bool" for found in semantic.types_named(each)
+            )
+            and "explicit" not in source.code_of(source.statement_at(each.start))
         ]
+        if numbers and unit.files.family.has_any(_has_free_operator, head[-1]):
+            message = (
+                "HIP's element-wise operators can be chosen over this conversion; cast each use"
+            )
+            yield VECTOR_OPERATOR.at(numbers[0], message)
+            continue
         if len(numbers) == 1 and "PORTER_AS_NUMBER" not in source.code_of(region.body):
             text = f" PORTER_AS_NUMBER({region.name}, {source.code_of(numbers[0])})"
             reason = "HIP's element-wise operators would be chosen over those of the number."
             edit = insertion(region.body.start + 1, text)
             yield Change(edit.span, reason, [edit], ["vectors:PORTER_AS_NUMBER"])
+
+
+def _has_free_operator(source: Source, vector: str) -> bool:
+    operators = (each for each in source.outline.functions if each.name.startswith("operator"))
+    return any(vector in words(source.code_of(each.parameters)) for each in operators)

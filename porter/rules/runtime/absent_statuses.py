@@ -20,6 +20,10 @@ def absent_statuses(unit: Unit) -> Iterator[Outcome]:
         if not row or row.status != "none" or unit.files.macros(name):
             continue
         for at in unit.uses(name) if (value := spare_status(name)) else ():
+            # A library has too few spare values to tell apart those that the project makes.
+            is_tested = source.follows(at.start, "==", "!=") or source.precedes(at.end, "==", "!=")
+            if not is_tested and row.library not in ("runtime", "driver"):
+                continue
             if _is_value(source, at) and not unit.semantic.is_own(name, at, replaceable=False):
                 yield replace(at, f"{value} /* was {name} */", _REASON)
 

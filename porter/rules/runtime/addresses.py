@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from porter.analysis.host_compilers import host_units
 from porter.model import Change, Edit, Outcome, Span, insertion
 from porter.rules import rule
 from porter.tables.api import OVERLOADED
@@ -14,7 +15,7 @@ _REASON = "HIP overloads this function, so its type must be named."
 @rule(*_PARAMETERS)
 def addresses(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    for name in () if unit.path.endswith(".c") else sorted(source.names & _PARAMETERS.keys()):
+    for name in () if host_units(unit, "c") else sorted(source.names & _PARAMETERS.keys()):
         cast = f"static_cast<hipError_t (*)({_PARAMETERS[name]})>("
         for at in unit.uses(name):
             if not source.precedes(at.end, ")", ";", ","):

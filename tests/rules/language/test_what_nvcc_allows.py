@@ -242,3 +242,61 @@ def test_a_header_with_no_word_of_cuda_is_mended_where_nvcc_reads_it():
     assert port(files).text == files["v.h"]
     ported = port(files | {"a.cu": '#include "v.h"\n'}).text
     assert "__host__ __device__ V::V(int) { int n; }" in ported
+
+
+STD = "#include <vector>\nusing namespace std;\nint count, size;\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.h": 'long f(long d) { register long r __asm__("r10") = d; return r; }\n'},
+        {"a.h": STD + "struct V : vector<int> { int f() { return size(); } };\n"},
+        {"a.h": STD + "#define LOOP(i) for (int i = 0;;)\nvoid f() { LOOP(count); }\n"},
+        {
+            "a.inc": "s += count;\n",
+            "a.h": STD + 'void f(int s, int count) {\n#include "a.inc"\n}\n',
+        },
+        {
+            "a.h": "struct B { typedef int value; };\ntemplate <class T> int f() { return T::value; }\n"
+        },
+        {"a.h": "struct B { struct N {}; };\ntemplate <class T> void f() { struct T::N n; }\n"},
+        {"k.cl": 'void f(int x) { asm("add.s32 %0, %0, 1;" : "+r"(x)); }\n', "a.h": ""},
+        {"b.cu": TOP + "unsigned texture;\n", "a.h": ""},
+    ],
+)
+def test_what_only_resembles_a_fault_stays(files):
+    ported = port(files | {"main.cu": '#include "a.h"\n'})
+    assert {name: ported.files[name] for name in files} == files
+
+
+def test_the_global_scope_does_not_join_what_stands_before_it():
+    text = (
+        STD + "struct complex { complex f(); };\ncomplex complex::f() { return size ? 1:count; }\n"
+    )
+    assert "::complex complex::f() { return ::size ? 1: ::count; }" in port(text).text
+
+
+def test_no_macro_renames_real_before_a_header_from_outside():
+    text = "using namespace std;\ntypedef float real;\n#include <Eigen/Core>\nreal x;\n"
+    assert "::real x" in port(text).text
+
+
+def test_a_class_with_operators_of_its_own_keeps_them():
+    text = "struct V : float2 { operator float() const; };\nbool operator==(float2, float2);\n"
+    ported = port(text)
+    assert "AS_NUMBER" not in ported.text and ported.codes() == ["vector-operator"]
+    assert not port(text.replace("operator float", "explicit operator bool")).codes()
+
+
+def test_a_librarys_status_that_the_project_returns_is_an_error():
+    text = "int f(int s) { if (s == CUSOLVER_STATUS_IRS_MATRIX_SINGULAR)\n"
+    assert port(text + "return CUSOLVER_STATUS_INVALID_WORKSPACE; }\n").lines("no-equivalent") == [
+        2
+    ]
+
+
+def test_a_sized_extern_shared_in_relocatable_code_is_an_error():
+    files = {"a.cu": "__global__ void k() { extern __shared__ int s[4]; }\n"}
+    assert "extern" not in port(files).text
+    assert port(files | {"Makefile": "a:\n\tnvcc -dc a.cu\n"}).codes("error") == ["no-equivalent"]

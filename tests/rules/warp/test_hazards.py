@@ -128,3 +128,14 @@ def test_a_block_of_one_warp_shares_its_wavefront_with_none(block, count):
     launch = f"__global__ void k(volatile int*);\nvoid f(int n) {{ k<<<9, {block}>>>(0); }}\n"
     ported = port({"k.cu": kernel, "launch.cu": launch})
     assert len(ported.lines("spin-wait") + ported.lines("divergent-barrier")) == count
+
+
+def test_a_larger_launch_in_another_folder_counts():
+    kernel = '#include "k.h"\n__global__ void k() { if (threadIdx.x / 32) __syncthreads(); }\n'
+    files = {
+        "k/k.cu": kernel + "void test() { k<<<1, 32>>>(); }\n",
+        "k/k.h": "__global__ void k();\n",
+    }
+    assert not port(files).lines("divergent-barrier")
+    files["app/m.cu"] = '#include "../k/k.h"\nvoid f() { k<<<1, 256>>>(); }\n'
+    assert port(files).lines("divergent-barrier")

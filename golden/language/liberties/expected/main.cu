@@ -43,10 +43,11 @@ template <class T> T nothing() { return T(); }
 #define AT(p, n) ((p) + (n))
 
 __global__ void work(View<int> out, half h, long long wide) {
-  extern __shared__ int first[];
-  extern __shared__ int sized[];
-   first[0] = 5;
-  if (out.data > (void*)0) out.data[0] = sized[0];
+  __shared__ int first;
+  __shared__ int sized[2];
+   first = 2;
+  sized[0] = 3;
+  if (out.data > (void*)0) out.data[0] = first + sized[0];
   __hip_bfloat16 b = (__hip_bfloat16)float(h);
   out.data[1] = __half2float(static_cast<half>(float(b)));
   b = porter::ll2bfloat16_rn(wide);
@@ -59,7 +60,7 @@ int main() {
   hipFree(0);
   allocate(&memory, 16, hipMemAttachGlobal);
   int* out = (int*)memory;
-  work<<<1, 1, 8>>>(Buffer<int>{out}, __float2half(3), 1 << 20);
+  work<<<1, 1>>>(Buffer<int>{out}, __float2half(3), 1 << 20);
   hipDeviceSynchronize();
   if (out[0] != 5 || out[1] != 3 || out[2] != 1 << 20) return 1;
 

@@ -40,8 +40,9 @@ template <class T> T nothing() { return T(); }
 __global__ void work(View<int> out, half h, long long wide) {
   extern __shared__ int first;
   extern __shared__ int sized[2];
-  _Pragma("unroll") first = 5;
-  if (out.data > 0) out.data[0] = sized[0];
+  _Pragma("unroll") first = 2;
+  sized[0] = 3;
+  if (out.data > 0) out.data[0] = first + sized[0];
   __nv_bfloat16 b = (__nv_bfloat16)h;
   out.data[1] = __half2float(static_cast<half>(b));
   b = wide;
@@ -54,7 +55,7 @@ int main() {
   cudaFree(0);
   allocate(&memory, 16, CU_MEM_ATTACH_GLOBAL);
   int* out = (int*)memory;
-  work<<<1, 1, 8>>>(Buffer<int>{out}, __float2half(3), 1 << 20);
+  work<<<1, 1>>>(Buffer<int>{out}, __float2half(3), 1 << 20);
   cudaDeviceSynchronize();
   if (out[0] != 5 || out[1] != 3 || out[2] != 1 << 20) return 1;
 

@@ -1,7 +1,7 @@
 // nvcc declares none of these names in std, and its CUB brings in <cfloat>.
 #include <hip/hip_runtime.h>
 #include <hipcub/hipcub.hpp>
-#include <cfloat>
+#include <float.h>
 
 namespace std {}
 using namespace std;

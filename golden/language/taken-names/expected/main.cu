@@ -17,7 +17,7 @@ struct own_texture {
   unsigned MASK1;
 };
 
-__host__ __device__ double own_powi(double x, int n) { return n ? x * own_powi(x, n - 1) : 1; }
+inline __host__ __device__ double own_powi(double x, int n) { return n ? x * own_powi(x, n - 1) : 1; }
 
 __global__ void sample(own_texture image, double* out) { *out = own_powi(image.MASK1, 2); }
 

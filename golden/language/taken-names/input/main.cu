@@ -12,7 +12,7 @@ struct texture {
   unsigned MASK1;
 };
 
-__host__ __device__ double powi(double x, int n) { return n ? x * powi(x, n - 1) : 1; }
+inline __host__ __device__ double powi(double x, int n) { return n ? x * powi(x, n - 1) : 1; }
 
 __global__ void sample(texture image, double* out) { *out = powi(image.MASK1, 2); }
 
