@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from porter.encoding import text_of
 from porter.errors import PorterError
 from porter.languages import (
+    C_FAMILY,
     HEAD_LENGTH,
     SUPPORT_FOLDER,
     has_no_suffix,
@@ -143,11 +144,11 @@ def _with_own_files(tree: Tree, excluded: _Matcher | None) -> Tree:
     tree.selected.extend(
         p for p in beside if tracked.is_hand_written_build_file(p, tree.read(p) or b"")
     )
-    kernels = [p for p in ignored if language_of_path(p) == "cuda" and not is_support_header(p)]
-    builds = (p for p in tree.selected if kernels and language_of_path(p) in ("make", "cmake"))
+    sources = [p for p in ignored if language_of_path(p) in C_FAMILY and not is_support_header(p)]
+    builds = (p for p in tree.selected if sources and language_of_path(p) in ("make", "cmake"))
     named = set(re.findall(r"[\w.+-]+", " ".join(text_of(tree.read(p) or b"") for p in builds)))
-    tree.selected.extend(path for path in kernels if posixpath.basename(path) in named)
-    return tree._replace(doubtful=sorted(kernels))
+    tree.selected.extend(p for p in sources if {Path(p).name, Path(p).stem} & named)
+    return tree._replace(doubtful=sorted(p for p in sources if language_of_path(p) == "cuda"))
 
 
 def discover_for_port(

@@ -155,6 +155,15 @@ BUILDS = {
         "makefile11": "V := $(shell nvcc --version | grep -o 'release [0-9]*')\n"
         'app:\n\ttest "$(V)" = "release 12"\n\tnvcc k.cu -o app\n',
     },
+    "a toolkit in the home folder": {
+        "Makefile": "CUDAHOME = $(HOME)/cuda\napp:\n\t$(CUDAHOME)/bin/nvcc k.cu -o app\n"
+    },
+    "a stand-in for __align__, in C": {
+        "Makefile": "app:\n\tgcc -c h.c\n\tnvcc k.cu h.o -o app\n",
+        "h.c": '#include <cuda_runtime_api.h>\n#include "v.h"\nstruct pair p;\n',
+        "v.h": "#if !defined(__VECTOR_TYPES_H__) && !defined(__CUDACC__)\n#define __align__(n)\n#endif\n"
+        "struct __align__(8) pair { float x, y; };\n",
+    },
     "a space in a name": {
         "CMakeLists.txt": PROJECT + 'add_executable(app "a b/k.cu")\n',
         "a b/k.cu": KERNEL,

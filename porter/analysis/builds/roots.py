@@ -86,7 +86,8 @@ def is_root_value(assignment: Statement) -> bool:
     if not toolkit.ROOT_NAME.fullmatch(assignment.name):
         return sole_reference(value) == ROCM_PATH
     return bool(
-        re.match(r"/|[A-Z]:|.*(?:nvcc|NVCC|ROCM_PATH)", value) or toolkit.ROOT.search(value)
+        re.match(r"/|~|\$[({]?HOME\b|[A-Z]:|.*(?:nvcc|NVCC|ROCM_PATH)", value)
+        or toolkit.ROOT.search(value)
     )
 
 

@@ -102,8 +102,9 @@ class Supplies:
             own = next((row.library for row in SUPPLIERS if topic in row.topics), "")
             if piece := support.load_topic(topic).by_name.get(need.partition(":")[2]):
                 own = piece.after or own
+            section = Section.ALIASES if topic == "qualifiers" else self._section  # for C too
             for home in self._homes_of(own or RUNTIME):
-                self.add(home, self._section, include_from(home, f"../{topic}.h"))
+                self.add(home, section, include_from(home, f"../{topic}.h"))
 
     def declare(self, text: str, library: str) -> None:
         for home in self._homes_of(library):

@@ -18,7 +18,7 @@ _REASON = "For clang, a function must be for the device in the host's pass too."
 def pass_qualifiers(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for chain in source.conditionals if "__device__" in source.names else ():
-        tested = set(words(chain[0].condition)) - {"defined", "0"}
+        tested = set(words(chain[0].condition)) - {"defined", "0", "__CUDACC__", "__NVCC__"}
         if tested != {"__CUDA_ARCH__"} or [b.condition for b in chain[1:]] not in ([], ["1"]):
             continue
         if lines := _for_both_passes(source, chain):

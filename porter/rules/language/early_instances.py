@@ -1,11 +1,11 @@
-"""Explicit instantiations that stand before a function which their template calls.
+"""Templates that call a function which is declared further down.
 
-nvcc makes an instance at the end of the unit. clang makes it at once, and misses the function.
+nvcc makes each instance at the end of the unit. clang makes an explicit one at once.
 """
 
 from collections.abc import Iterator
 
-from porter.model import Change, Outcome, insertion
+from porter.model import Change, Outcome, Span, insertion
 from porter.rules import Stage, rule
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
@@ -31,6 +31,27 @@ def early_instances(unit: Unit) -> Iterator[Outcome]:
             yield Change(instance.name_span, _REASON, edits)
 
 
+@rule("template", stage=Stage.LEFTOVERS)
+def later_kernels(unit: Unit) -> Iterator[Outcome]:
+    """A template may launch a kernel that nothing has declared yet."""
+    source, declared = unit.source, set[str]()
+    for launch in source.launches.whole:
+        name = "".join(words(source.code_of(launch.kernel))[:1]) if launch.kernel else ""
+        caller, found = (
+            source.function_at(launch.opener.start),
+            source.functions_by_name.get(name, []),
+        )
+        if not caller or not found or name in declared or found[0].span.start < caller.span.end:
+            continue
+        declared.add(name)
+        kernel = found[0]
+        head = Span(kernel.span.start, kernel.parameters.end + 1)
+        is_plain = "=" not in source.code_of(head) and all(map(unit.is_free, range(*head)))
+        if is_plain and kernel.scope == caller.scope and _is_first(unit, kernel):
+            edit = insertion(caller.span.start, f"{source.text_of(head)};\n")
+            yield Change(launch.opener, "clang needs a kernel declared before its launch.", [edit])
+
+
 def _is_instantiation(unit: Unit, function: Function) -> bool:
     source, start = unit.source, function.span.start
     is_template = source.code.startswith("template", start)
@@ -53,11 +74,11 @@ def _is_first(unit: Unit, function: Function) -> bool:
     semantic = unit.semantic
     if semantic.signature(function).owners or semantic.signature(function).is_instance:
         return False
-    count = len(semantic.parameters(function.parameters))
+    parameters = semantic.parameter_types(function)
     return not any(
         (other := each.function)
         and not other.body
         and not semantic.signature(other, each.source).is_instance
-        and len(semantic.parameters(other.parameters, each.source)) == count
+        and semantic.parameter_types(other, each.source) == parameters
         for each in semantic.declarations(function.name)
     )

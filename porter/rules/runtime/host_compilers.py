@@ -72,7 +72,8 @@ def qualifiers_for_host(unit: Unit) -> Iterator[Outcome]:
     if not unit.files.around.including("cuda_runtime.h", "cuda_runtime_api.h", "vector_types.h"):
         return
     for name in sorted(source.names.intersection(_QUALIFIERS)):
-        for at in () if unit.files.macros(name) else source.occurrences(name):
+        uses = (at for at in source.occurrences(name) if source.word_before(at.start) != "define")
+        for at in (at for at in uses if not unit.semantic.is_own(name, at)):
             tests = (branch.condition for _, branch in source.branches_at(at.start))
             if not any("__CUDA" in test or "__NVCC" in test for test in tests):
                 yield requirement(at, f"qualifiers:{_QUALIFIERS[name]}")

@@ -6,6 +6,13 @@ struct Field {
 
 template <class F> __global__ void fill(float* out) { *out = F::template twice(1) + F::Value(); }
 
+#if defined(__CUDACC__) && defined(__CUDA_ARCH__)
+#define ANYWHERE __device__
+#else
+#define ANYWHERE
+#endif
+ANYWHERE inline float zero() { return 0; }
+
 struct Grid {};
 
 template <class T> int refine(Grid grid, T level) { return criterion(grid, level); }
@@ -17,4 +24,10 @@ template <class T> __host__ __device__ T blend(T a, T b);
 template <class T> T blend(T a, T b) { return (a + b) / 2; }
 template float blend(float a, float b);
 
-void start(float* out) { fill<Field><<<1, 1>>>(out); }
+template <class T> void start(T* out) {
+  fill<Field><<<1, 1>>>(out);
+  clear<<<1, 1>>>(Grid(), out);
+}
+
+template <class T> __global__ void clear(Grid, T* out) { *out = zero(); }
+template void start(float* out);
