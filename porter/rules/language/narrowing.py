@@ -24,7 +24,8 @@ _HOLDS = {
 
 @rule(languages=("cuda", "cpp"))
 def narrowing(unit: Unit) -> Iterator[Outcome]:
-    if not unit.may_reach_nvcc:
+    files = unit.files
+    if not unit.may_reach_nvcc or (files.includers and not files.compiled_by_nvcc):
         return
     for braces in unit.semantic.lists:
         if not unit.is_free(braces.start) or not _has_a_name(unit, braces):

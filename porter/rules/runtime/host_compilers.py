@@ -9,11 +9,13 @@ from porter.analysis.host_compilers import (
     units_for_hipcc,
 )
 from porter.buildfiles.facts import has_compiler_commands
-from porter.model import Outcome, requirement
+from porter.model import Outcome, Span, requirement
 from porter.project.visible import nearest_includers
 from porter.rules import Stage, rule
 from porter.rules.codes import NEEDS_HIPCC
 from porter.support import is_piece
+from porter.syntax.platforms import mentions_hip
+from porter.syntax.source import Source
 from porter.unit import Unit
 
 _QUALIFIERS = {
@@ -73,7 +75,21 @@ def qualifiers_for_host(unit: Unit) -> Iterator[Outcome]:
         return
     for name in sorted(source.names.intersection(_QUALIFIERS)):
         uses = (at for at in source.occurrences(name) if source.word_before(at.start) != "define")
-        for at in (at for at in uses if not unit.semantic.is_own(name, at)):
+        for at in (at for at in uses if not _is_supplied_by_project(unit, name, at)):
             tests = (branch.condition for _, branch in source.branches_at(at.start))
             if not any("__CUDA" in test or "__NVCC" in test for test in tests):
                 yield requirement(at, f"qualifiers:{_QUALIFIERS[name]}")
+
+
+def _is_supplied_by_project(unit: Unit, name: str, at: Span) -> bool:
+    """Not by a stand-in for builds with no toolkit, which HIP's header now turns off."""
+    if not unit.files.macros(name):
+        return False
+    knows_hip = unit.files.visible.where(_has_branch_for_amd)
+    return (
+        bool(knows_hip) or any(unit.source.branches_at(at.start)) or unit.semantic.is_own(name, at)
+    )
+
+
+def _has_branch_for_amd(source: Source) -> bool:
+    return any(map(mentions_hip, source.conditionals))

@@ -51,10 +51,19 @@ def _uses(unit: Unit) -> list[Span]:
 def _is_supplied(unit: Unit) -> bool:
     files = unit.files
     hosts = files.includers.where_path(is_host_source)
-    if is_header(unit.path) and files.includers and hosts.all_pass(_gets_runtime, unit.project):
+    is_included = is_header(unit.path) and files.includers
+    if is_included and (
+        not _declares_with_api(unit) or hosts.all_pass(_gets_runtime, unit.project)
+    ):
         return True
     on_device = not DEVICE_WORDS.isdisjoint(unit.source.names) or bool(unit.source.launches.whole)
     return bool(files.visible.where(_includes_enough, unit.project, on_device))
+
+
+def _declares_with_api(unit: Unit) -> bool:
+    source = unit.source
+    uses = (at for at in _uses(unit) if source.code.startswith("cuda", at.start))
+    return any(not source.directive_at(at.start) for at in uses)
 
 
 def _gets_runtime(source: Source, project: Project) -> bool:
