@@ -13,7 +13,7 @@ from porter.english import plural
 from porter.model import Finding
 from porter.output.terminal import NOT_PORTED, Entry
 from porter.project.discover import pattern_for
-from porter.rules.codes import ASSUMPTION_HOLDS
+from porter.rules.codes import ASKS_NOTHING, ASSUMPTION_HOLDS
 
 if TYPE_CHECKING:
     from porter.reports.asides import Aside
@@ -34,7 +34,7 @@ def is_unfollowed(finding: Finding) -> bool:
 
 
 def _holds(finding: Finding) -> bool:
-    return finding.message.endswith(ASSUMPTION_HOLDS)
+    return finding.message.endswith((ASSUMPTION_HOLDS, ASKS_NOTHING))
 
 
 class Left:
@@ -78,9 +78,13 @@ class Left:
         own = [finding for finding in self._open if finding not in self._asides]
         for title in (_STOPS, _DIFFERS, _UNFOLLOWED):
             yield from _causes(title, [finding for finding in own if _title(finding) == title])
-        if held:
-            places = "" if verbose else "; -v lists them"
-            yield f"porter has made {plural(held, 'assumption')} of 32-thread warps hold{places}."
+        places = "" if verbose else "; -v lists them"
+        if warps := sum(
+            f.message.endswith(ASSUMPTION_HOLDS) for f in self._findings if f.severity != "note"
+        ):
+            yield f"porter has made {plural(warps, 'assumption')} of 32-thread warps hold{places}."
+        if held > warps:
+            yield f"In {plural(held - warps, 'place')} the port follows the NVIDIA build's choice{places}."
         yield from self._set_aside()
         if first := next(filter(_shows_own_hip, self._open), None):
             yield f"The project supports HIP by itself, in part or whole: see {first.path}."

@@ -92,3 +92,5 @@ PTX_UNTRANSLATED = FindingKind(
 
 # How a warning of `warp-size-assumed` ends, where it asks nothing of anyone.
 ASSUMPTION_HOLDS = "so the assumption holds"
+# The same, for a warning about a choice of porter's that follows the newest NVIDIA build.
+ASKS_NOTHING = "so nothing is needed"

@@ -56,3 +56,15 @@ def test_a_build_that_was_not_followed_is_never_called_done(tmp_path):
         "by hand (errors), besides 1 place that porter could not follow"
         in porter("scan", tmp_path).stdout
     )
+
+
+def test_a_guard_that_takes_its_newest_branch_is_one_line(tmp_path):
+    guard = (
+        "__global__ void k(int* p) {\n#if __CUDA_ARCH__ >= 800\n%s;\n#else\n*p = 0;\n#endif\n}\n"
+    )
+    write_tree(
+        tmp_path, {"new.cu": guard % "*p = 1", "old.cu": guard % 'asm("wgmma.fence.sync.aligned;")'}
+    )
+    said = porter("port", tmp_path).stderr
+    assert "old.cu:2:1: warning" in said and "new.cu" not in said and "In 1 place the port" in said
+    assert porter("port", tmp_path / "new.cu", "--strict").returncode == 1

@@ -30,6 +30,7 @@ from porter.model import (
     replace,
 )
 from porter.rules import Stage, rule
+from porter.rules.codes import ASKS_NOTHING
 from porter.syntax.directives import Branch
 from porter.syntax.intervals import Intervals
 from porter.syntax.masking import words
@@ -178,6 +179,8 @@ def _choice(chain: Chain, axis: Axis, plan: Plan) -> Remark:
     at = Span(first.span.start, first.rest.end)
     if message.endswith(outcome) and _leaves_no_choice(chain, profile):
         return _CODES[axis].at(at, f"{message}, as every NVIDIA build of today does", "note")
+    if message.endswith(outcome) and profile == preferred() and not chain.obstacle(profile):
+        return _CODES[axis].at(at, f"{message}, as that NVIDIA build does, {ASKS_NOTHING}")
     return _CODES[axis].at(at, f"{message}; check that this is what you want")
 
 

@@ -11,6 +11,7 @@ from porter.project.file_sets import FileSet
 from porter.project.index import Project
 from porter.project.visible import has_cuda_suffix
 from porter.rules import rule
+from porter.rules.codes import ASKS_NOTHING
 from porter.semantic.signatures import definitions_in
 from porter.syntax.source import Source
 from porter.unit import Unit
@@ -42,7 +43,11 @@ def separate_compilation(unit: Unit) -> Iterator[Outcome]:
             yield SEPARATE_COMPILATION.at(
                 at,
                 f"`{name}` is defined in {definer}, so this unit compiles only with -fgpu-rdc"
-                + ("; the ported build files pass it" if is_handled else "; add it to the build"),
+                + (
+                    f"; the build files pass it, {ASKS_NOTHING}"
+                    if is_handled
+                    else "; add it to the build"
+                ),
                 "warning" if is_handled else "error",
             )
             return
