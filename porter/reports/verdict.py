@@ -84,7 +84,8 @@ class Left:
         ):
             yield f"porter has made {plural(warps, 'assumption')} of 32-thread warps hold{places}."
         if held > warps:
-            yield f"In {plural(held - warps, 'place')} the port follows the NVIDIA build's choice{places}."
+            others = plural(held - warps, "place")
+            yield f"In {others} the port follows the NVIDIA build's choice{places}."
         yield from self._set_aside()
         if first := next(filter(_shows_own_hip, self._open), None):
             yield f"The project supports HIP by itself, in part or whole: see {first.path}."
