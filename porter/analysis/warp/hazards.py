@@ -42,10 +42,18 @@ def _uses(body: Body, names: frozenset[str]) -> list[Span]:
     return sorted(at for at in places if at != body.at)
 
 
+def _calls(body: Body, names: frozenset[str]) -> Iterator[Span]:
+    """A variable may share a function's name. A macro may stand with no arguments."""
+    source = body.source
+    for at in _uses(body, names):
+        if source.precedes(at.end, "(", "<") or body.unit.files.macros(source.code_of(at)):
+            yield at
+
+
 def split_barriers(body: Body, helpers: frozenset[str]) -> Iterator[Span]:
     """Block barriers in a branch that only some warps take."""
     direct = body.find(_BARRIER if "sync" in body.names else _PLAIN_BARRIER)
-    barriers = sorted({*direct, *_uses(body, helpers), *_ptx_barriers(body)})
+    barriers = sorted({*direct, *_calls(body, helpers), *_ptx_barriers(body)})
     arms = Intervals((arm, arm) for arm in (_arms(body) if barriers else ()))
     for at in (at for at in barriers if arms.around(at.start)):
         if any(_splits_warps(body, n, at, barriers) for n in nodes.ancestors(body.node_at(at))):

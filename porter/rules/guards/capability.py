@@ -117,8 +117,10 @@ def _later_uses(source: Source, name: str, after: Span) -> list[Span]:
 
 
 def _around(source: Source, at: Span) -> tuple[str, str]:
-    before = _BOUNDARY.split(source.code[max(0, at.start - _REACH) : at.start])[-1]
-    return before, _BOUNDARY.split(source.code[at.end : at.end + _REACH])[0]
+    # Half of a `<<` at either cut would read as a comparison.
+    before = source.code[max(0, at.start - _REACH) : at.start].lstrip("<>")
+    after = source.code[at.end : at.end + _REACH].rstrip("<>")
+    return _BOUNDARY.split(before)[-1], _BOUNDARY.split(after)[0]
 
 
 def _tests(source: Source, values: list[Span]) -> list[Span]:

@@ -32,3 +32,9 @@ def test_a_bound_that_every_gpu_of_today_passes_is_a_note():
     )
     findings = port(text + "return p.major >= 6; }\n").findings
     assert [each.severity for each in findings] == ["note", "warning", "warning"]
+
+
+def test_a_long_stream_of_output_is_no_comparison():
+    for pad in range(8):
+        chain = " " * pad + " << d" * 50
+        assert warned(f"std::cout{chain} << prop.major{chain};") == []

@@ -6,6 +6,7 @@ HAZARDS = ("divergent-barrier", "divergent-shuffle", "spin-wait")
 
 
 HELPERS = """#define SYNC() __syncthreads()
+#define BARRIER __syncthreads()
 __device__ void wait() { __syncthreads(); }
 __device__ void produce(int* p) { *p = 1; wait(); }
 __device__ void consume(int* p) { SYNC(); *p = 2; }
@@ -53,6 +54,7 @@ __global__ void k(int* p, volatile int* flag, int v, int n) {{
             "if (t & 1) { p[t] = 1; __syncwarp(); } else { __syncwarp(); v = p[t + 1]; }",
             "divergent-shuffle",
         ),
+        ("if (warp & 1) BARRIER; else BARRIER;", "divergent-barrier"),
         ("if (warp == 0) produce(p); else consume(p);", "divergent-barrier"),
         ("if (warp & 1) { SYNC(); } else { SYNC(); }", "divergent-barrier"),
         ("if (warp == 0) { p[t] = 1; __syncthreads(); }", "divergent-barrier"),
@@ -139,3 +141,7 @@ def test_a_larger_launch_in_another_folder_counts():
     assert not port(files).lines("divergent-barrier")
     files["app/m.cu"] = '#include "../k/k.h"\nvoid f() { k<<<1, 256>>>(); }\n'
     assert port(files).lines("divergent-barrier")
+
+
+def test_a_variable_named_as_a_helper_holds_no_barrier():
+    assert hazards("int produce = v; if (warp > 0) produce = produce + p[warp - 1];") == set()
