@@ -35,6 +35,6 @@ template <class T> void start(T* out) {
   clear<<<1, 1>>>(Grid(), out);
 }
 
-template <class T> __global__ void clear(Grid, T* out) { *out = zero(); }
+template <class T> __global__ void clear(Grid, T* out) { *out = blend(*out, zero()); }
 template void start(float* out);
 template int refine<float>(Grid grid, float level);
