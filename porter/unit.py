@@ -9,7 +9,7 @@ from porter.languages import C_FAMILY, Language
 from porter.model import Change, Remark, Replacement, Span
 from porter.project.index import Project
 from porter.project.visible import VisibleFiles
-from porter.semantic.detection import detect
+from porter.semantic.detection import detect, includes_toolkit
 from porter.semantic.model import Semantic
 from porter.settings import Settings
 from porter.syntax.lexed import Call
@@ -64,6 +64,11 @@ class Unit(UnitLifetime):
     def may_reach_nvcc(self) -> bool:
         """False for plain C++ that no CUDA file includes."""
         return self.language != "cpp" or self.files.compiled_by_nvcc
+
+    @cached_property
+    def sees_toolkit(self) -> bool:
+        """Also true for plain C++ that gets the toolkit's types through a header."""
+        return self.may_reach_nvcc or bool(self.files.around.where(includes_toolkit, self.tables))
 
     @cached_property
     def pragmas(self) -> Pragmas:

@@ -8,6 +8,7 @@ from porter.semantic.model import Semantic
 from porter.syntax.directives import Include
 from porter.syntax.masking import blank, words
 from porter.syntax.source import Source
+from porter.tables import Tables
 
 # Words that CUDA and HIP share.
 DEVICE_WORDS = frozenset(
@@ -66,6 +67,10 @@ def _shared_names(source: Source) -> frozenset[str]:
 
 def _shared_headers(source: Source) -> list[Include]:
     return [include for include in source.includes if not source.is_for_one_platform(include.span)]
+
+
+def includes_toolkit(source: Source, tables: Tables) -> bool:
+    return any(tables.header(include.header) for include in source.includes)
 
 
 def _has_cuda_marks(semantic: Semantic) -> bool:

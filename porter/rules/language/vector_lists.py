@@ -26,7 +26,7 @@ _NEEDS_BRACES = "HIP's vectors are classes, and need braces of their own."
 
 @rule(languages=("cuda", "cpp"))
 def vector_lists(unit: Unit) -> Iterator[Outcome]:
-    if not unit.may_reach_nvcc or not unit.semantic.lists or not unit.files.mentioning(*VECTORS):
+    if not unit.sees_toolkit or not unit.files.mentioning(*VECTORS) or not unit.semantic.lists:
         return
     for braces in unit.semantic.lists:
         yield from _of_a_parameter(unit, braces)

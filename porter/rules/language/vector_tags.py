@@ -21,7 +21,7 @@ def vector_tags(unit: Unit) -> Iterator[Outcome]:
                 continue
             if not source.code.endswith(_TAG, 0, at.start) or source.precedes(at.end, "{"):
                 continue
-            if not unit.may_reach_nvcc or not unit.is_use(name, at):
+            if not unit.sees_toolkit or not unit.is_use(name, at):
                 continue
             keyword = Span(at.start - len(_TAG), at.start)
             if not source.code.startswith(";", at.end):

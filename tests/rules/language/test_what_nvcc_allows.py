@@ -300,3 +300,17 @@ def test_a_sized_extern_shared_in_relocatable_code_is_an_error():
     files = {"a.cu": "__global__ void k() { extern __shared__ int s[4]; }\n"}
     assert "extern" not in port(files).text
     assert port(files | {"Makefile": "a:\n\tnvcc -dc a.cu\n"}).codes("error") == ["no-equivalent"]
+
+
+@pytest.mark.parametrize("options", [{}, {"keep_cuda": True}])
+def test_host_code_that_gets_vectors_through_a_header_has_its_lists_completed(options):
+    host = '#include "types.h"\nvoid f() { double4 e[2] = {2.0}; float4 v{1}; struct int2 i; }\n'
+    files = {"types.h": "#include <vector_types.h>\n", "host.cc": host}
+    files["Makefile"] = "app: host.cc\n\tg++ -I/usr/local/cuda/include host.cc -lcudart\n"
+    text = port(files, **options).files["host.cc"]
+    assert "e[2] = {{2.0, 0, 0, 0}}; float4 v{1, 0, 0, 0}; int2 i;" in text
+
+
+def test_host_code_with_vectors_of_another_library_is_left_alone():
+    host = "#include <other/vectors.h>\nfloat4 v{1};\n"
+    assert port({"host.cc": host, "k.cu": "__global__ void k() {}\n"}).files["host.cc"] == host
