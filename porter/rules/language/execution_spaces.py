@@ -23,6 +23,7 @@ _WRITTEN = {"device": "__device__ ", "host-device": "__host__ __device__ "}
 _ADDED = {"host": "__device__ ", "device": "__host__ ", "host-device": ""}
 # The class or namespace that a function is in, and whether this is its definition.
 _Group = tuple[str, bool]
+_ConditionsBySignature = dict[object, set[tuple[str, ...]]]
 
 
 class _Identity(NamedTuple):
@@ -56,22 +57,24 @@ def execution_spaces(unit: Unit) -> Iterator[Outcome]:
 
 
 @per_unit
-def _identities(unit: Unit, name: str, group: _Group, space: str) -> set[_Identity]:
+def _identities(unit: Unit, name: str, group: _Group, space: str) -> _ConditionsBySignature:
     """Those of the functions of that name which run in `space`."""
     homes = unit.files.visible.under(_groups, name, group)
     if len(homes) > 1:
         homes = homes.where(_has_one_in, unit.project, name, group, space)
     found = homes.gather_under(_groups, name, group)
     there = (each for each in found if unit.semantic.space(each[1], each[0]) == space)
-    return set(filter(None, (_identity(unit, *each) for each in there)))
+    identities: _ConditionsBySignature = {}
+    for signature, conditions in filter(None, (_identity(unit, *each) for each in there)):
+        identities.setdefault(signature, set()).add(conditions)
+    return identities
 
 
-def _is_among(ours: _Identity | None, theirs: set[_Identity]) -> bool:
+def _is_among(ours: _Identity | None, theirs: _ConditionsBySignature) -> bool:
     """A switch such as `#ifdef USE_CUDA` is on wherever hipcc compiles the file."""
     return ours is not None and any(
-        ours.signature == other.signature
-        and (ours.conditions == other.conditions or _are_on(ours.conditions + other.conditions))
-        for other in theirs
+        ours.conditions == conditions or _are_on(ours.conditions + conditions)
+        for conditions in theirs.get(ours.signature, ())
     )
 
 
