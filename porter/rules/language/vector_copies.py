@@ -15,13 +15,15 @@ _BINDING = re.compile(
 _INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 
 
-@rule("auto")
+@rule("auto", languages=("cuda", "cpp"))
 def vector_bindings(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for at in source.occurrences("auto"):
         match = _BINDING.match(source.code, at.end)
         if not match or not unit.is_free(at.start) or not _is_repeatable(match["value"]):
             continue
+        if not unit.sees_toolkit:
+            return
         names = match["names"].replace(",", " ").split()
         if all(t.rank == len(names) for t in unit.semantic.types_of(Span(*match.span("value")))):
             copies = ", ".join(
@@ -37,10 +39,10 @@ def _is_repeatable(code: str) -> bool:
     return code[0].isalpha() and not any(sign in code for sign in ("(", "++", "--", "=", "?", "\n"))
 
 
-@rule()
+@rule(languages=("cuda", "cpp"))
 def index_copies(unit: Unit) -> Iterator[Outcome]:
     source, semantic = unit.source, unit.semantic
-    if not unit.files.visible.holding("uint3"):
+    if not unit.files.visible.holding("uint3") or not unit.sees_toolkit:
         return
     sizes = semantic.carriers_of("dim3")
     if source.names.isdisjoint(sizes.types | sizes.values):
@@ -57,9 +59,9 @@ def index_copies(unit: Unit) -> Iterator[Outcome]:
                 yield replace(value, f"{maker}({parts})", reason)
 
 
-@rule("make_uint3")
+@rule("make_uint3", languages=("cuda", "cpp"))
 def sizes_made_as_uint3(unit: Unit) -> Iterator[Outcome]:
-    for call in unit.calls(["make_uint3"]):
+    for call in unit.calls(["make_uint3"]) if unit.sees_toolkit else ():
         places = (
             unit.semantic.destination_of(call.span.start)
             if is_whole_value(unit.source, call.span)

@@ -1,15 +1,17 @@
 """A project's operators on vector types, where HIP has operators with the same parameters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from porter.analysis.host_compilers import reaches_host_compiler
+from porter.analysis.host_compilers import host_units, reaches_host_compiler
+from porter.caches import per_source
 from porter.model import Change, FindingKind, Outcome, Span, insertion, requirement
 from porter.rules import rule
 from porter.semantic.declarations import Declaration
 from porter.semantic.types import VECTORS, Type, Types
 from porter.syntax.masking import words
+from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -44,7 +46,7 @@ class _Operator(NamedTuple):
 @rule("operator", languages=("cuda", "cpp"))
 def vector_operators(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
-    if not unit.may_reach_nvcc or not unit.files.visible.holding(*VECTORS):
+    if not unit.files.visible.holding(*VECTORS) or not unit.sees_toolkit:
         return
     for at in source.occurrences("operator"):
         operator = _operator_at(unit, at)
@@ -156,7 +158,8 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
     if is_elementwise and function and reaches_host_compiler(unit):
         first, last = source.line_at(function.span.start), source.line_at(function.span.end - 1)
         alone = source.code[first.start : last.end].strip() == source.code_of(function.span)
-        if alone and source.text[last.end - 1] == "\n" and source.code[last.end - 1] == "\n":
+        ends_line = source.text[last.end - 1] == "\n" and source.code[last.end - 1] == "\n"
+        if alone and ends_line and not _is_declared_apart(unit, function):
             edits = [insertion(first.start, _GUARD), insertion(last.end, "#endif\n")]
             reason = "HIP has the same element-wise operator."
             yield Change(operator.keyword, reason, edits).for_both()
@@ -167,15 +170,40 @@ def _resolve(unit: Unit, operator: _Operator, is_elementwise: bool) -> Iterator[
         [insertion(end, " PORTER_PREFERRED")],
         [_PREFERRED],
     ).for_both()
+    if _has_body(source, operator) and not unit.files.compiled_by_nvcc and host_units(unit, "c++"):
+        yield VECTOR_OPERATOR.at(
+            operator.keyword,
+            f"g++ cannot choose between this `{operator.sign}` and HIP's element-wise one;"
+            " compile the files that define or use it with clang++ or hipcc",
+        )
 
 
-@rule("operator")
+def _is_declared_apart(unit: Unit, function: Function) -> bool:
+    """If so, setting the definition aside would leave that declaration without one."""
+    types = unit.semantic.parameter_types(function)
+    others = unit.files.visible.gather_under(_declared, "operator", "".join(function.name.split()))
+    return any(unit.semantic.parameter_types(other, home) == types for home, other in others)
+
+
+@per_source
+def _declared(source: Source, prefix: str) -> Mapping[str, list[tuple[Source, Function]]]:
+    found: dict[str, list[tuple[Source, Function]]] = {}
+    for function in source.outline.functions:
+        if function.name.startswith(prefix) and not function.body:
+            found.setdefault("".join(function.name.split()), []).append((source, function))
+    return found
+
+
+@rule("operator", languages=("cuda", "cpp"))
 def vectors_as_numbers(unit: Unit) -> Iterator[Outcome]:
     """In CUDA, `struct Wide : uint2` with `operator uint64_t()` has that number's operators."""
     source, semantic = unit.source, unit.semantic
     for region in source.outline.regions:
         head = words(source.code[region.start : region.body.start])
         if not region.is_class or head[-1] not in VECTORS or head[-1] == region.name:
+            continue
+        base = source.occurrences_in(head[-1], Span(region.start, region.body.start))[-1]
+        if not unit.sees_toolkit or semantic.is_own(head[-1], base):
             continue
         inside = source.occurrences_in("operator", region.body)
         named = (Span(at.end, source.code.find("(", at.end)) for at in inside)
