@@ -66,3 +66,12 @@ OPTION_UNKNOWN = FindingKind(
     "The unit was not checked. This shows no fault in the port.",
     "Run the real build with `porter verify --build`, or give what is missing with -I or -D.",
 )
+TEMPLATES_READ_LATE = FindingKind(
+    "templates-read-late",
+    "warning",
+    "The stand-in for nvcc compiled a file only by reading its templates when they are used.",
+    "That passes over an error in an unused template, as nvcc does. But with"
+    " -fdelayed-template-parsing, a call in any of the file's templates may pick an overload that"
+    " is declared after the template, which nvcc would not.",
+    "Mend or remove the faulty template. `porter verify` without --build shows its error.",
+)

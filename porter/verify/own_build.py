@@ -17,7 +17,7 @@ from porter.verify import codes
 from porter.verify.compiler import run_command
 from porter.verify.diagnostics import Diagnostic, Location, read_errors
 from porter.verify.findings import Problem, as_finding, problem_for
-from porter.verify.trace import Trace, read_trace, tracing
+from porter.verify.trace import LATE_TEMPLATES, Trace, read_trace, tracing
 from porter.verify.tree import Build, Verdict, project_of
 from porter.verify.units import kernels_in
 
@@ -60,12 +60,14 @@ def verify_build(
     missed = list(_missed_kernels(tree, project, trace, sources))
     if not any(error.place for error in errors):  # Else it stopped before it came to them.
         problems += (_never_compiled(source, trace, bool(failure)) for source in missed)
+    named = {Path(os.path.realpath(p.file)) for error in errors for p in error.places}
+    failed = {path: command for path in units if _real(tree, path) in named}
+    own = {_real(tree, path): path for path in units}
+    problems += (_read_late(unit, own.get(unit), top) for unit in trace.retried - named)
     findings = {
         as_finding(problem, project.source(problem.path) or Source(problem.path or ".", ""))
         for problem in problems
     }
-    named = {Path(os.path.realpath(p.file)) for error in errors for p in error.places}
-    failed = {path: command for path in units if _real(tree, path) in named}
     build = Build(failure, output, trace.targets, len(trace.units), len(missed))
     return Verdict(units, failed, sorted(findings), build=build)
 
@@ -123,3 +125,13 @@ def _never_compiled(source: Source, trace: Trace, has_failed: bool) -> Problem:
         message += "; if it was up to date, clean it and verify again"
     first = next(iter(kernels_in(source)), None)
     return Problem(source.path, first.start if first else 0, codes.KERNELS_NOT_COMPILED, message)
+
+
+def _read_late(unit: Path, path: str | None, top: str) -> Problem:
+    """A unit with no `path` in the tree is one that the build made."""
+    message = (
+        f"{'this file' if path else unit.name} compiled only with {LATE_TEMPLATES}, so its"
+        " templates may pick other overloads than under nvcc. Verify without --build to see the"
+        " error, and mend it"
+    )
+    return Problem(path or top, 0, codes.TEMPLATES_READ_LATE, message)

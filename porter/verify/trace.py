@@ -12,15 +12,20 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 # How CMake, Meson and configure try out a compiler, perhaps for another target.
 _PROBE = re.compile(r"/(?:CompilerId\w+|CMakeTmp|CMakeScratch|meson-private|conftest\.\w+)(?:/|$)")
 _FOLDER = "-fdebug-compilation-dir="
+LATE_TEMPLATES = "-fdelayed-template-parsing"
 
 
 class Trace(NamedTuple):
-    """`units` were compiled as device code for `targets`, in `folders`. Paths are real ones."""
+    """`units` were compiled as device code for `targets`, in `folders`. Paths are real ones.
+
+    Those that were `retried` were compiled both without `LATE_TEMPLATES` and with it.
+    """
 
     units: set[Path]
     included: set[Path]
     folders: list[Path]
     targets: list[str]
+    retried: set[Path]
 
 
 def tracing(scratch: Path) -> dict[str, str]:
@@ -35,7 +40,9 @@ def tracing(scratch: Path) -> dict[str, str]:
 
 
 def read_trace(scratch: Path) -> Trace:
-    units, folders = set(), set()
+    early: set[Path] = set()
+    late: set[Path] = set()
+    folders = set()
     targets: set[str] = set()
     for line in _lines(scratch / "commands"):
         words = [re.sub(r"\\(.)", r"\1", word) for word in _QUOTED.findall(line)]
@@ -46,7 +53,7 @@ def read_trace(scratch: Path) -> Trace:
         unit = Path(os.path.realpath(folder / words[-1]))
         if _PROBE.search(str(folder / words[-1])) or _PROBE.search(str(folder)):
             continue
-        units.add(unit)
+        (late if LATE_TEMPLATES in words else early).add(unit)
         folders.add(folder)
         targets.update(words[at + 1] for at, word in enumerate(words) if word == "-target-cpu")
     # The log of headers does not say where the compiler stood.
@@ -55,7 +62,7 @@ def read_trace(scratch: Path) -> Trace:
         for name in _lines(scratch / "headers")
         for folder in ([Path()] if name.startswith("/") else folders)
     }
-    return Trace(units, included, sorted(folders), sorted(targets))
+    return Trace(early | late, included, sorted(folders), sorted(targets), early & late)
 
 
 def _lines(log: Path) -> set[str]:

@@ -69,6 +69,28 @@ def test_a_tree_that_keeps_cuda_is_built_for_amd(hip_sdk, tmp_path):
     assert "if it was up to date" in verify(tmp_path, {}, "--build=make")[2]
 
 
+def test_a_file_that_the_stand_in_had_to_retry_is_reported(hip_sdk, tmp_path):
+    broken = "template <class T> __device__ int f(T) { return nothing; }\n"
+    recipes = ["-c late.cu 2>/dev/null", "-c sound.cu", "-c made.cu"]
+    files = {
+        "Makefile": "all:\n\tcp late.cu made.cu\n" + "".join(f"\tnvcc {r}\n" for r in recipes)
+        + "used:\n\tnvcc -c used.cu\n",
+        "late.cu": broken,
+        "sound.cu": "__device__ int x;\n",
+        "used.cu": broken + "__device__ int g() { return f(1); }\n",
+    }  # fmt: skip
+    porter("port", write_tree(tmp_path, files), "--keep-cuda", "--in-place")
+    status, found, said = verify(tmp_path, {}, "--build=make", "-v")
+    assert (status, [place for place, _ in found]) == (0, ["Makefile:1", "late.cu:1"])
+    assert {code for _, code in found} == {"templates-read-late"} and "made.cu compiled" in said
+    assert verify(tmp_path, {}, "--build=make used")[:2] == (1, [("used.cu:1", "compile-error")])
+
+
+def test_a_build_that_asks_for_late_templates_itself_is_left_alone(hip_sdk, tmp_path):
+    build = "--build=hipcc -fdelayed-template-parsing -c k.cu"
+    assert verify(tmp_path, {"k.cu": KERNEL}, build)[:2] == (0, [])
+
+
 @pytest.mark.parametrize(
     ("options", "said"),
     [
