@@ -10,10 +10,10 @@ from porter.project.index import Project
 from porter.syntax.conditions import Assumptions
 from porter.syntax.directives import Include
 from porter.syntax.source import Source
+from porter.tables import Tables
 from porter.tables.api import HOST_COMPILERS
 from porter.unit import Unit
 
-_MAY_BE_REJECTED = re.compile(rb"thrust/|cub/|_bf16\.h|_fp8\.h")
 _OF_GPU_COMPILERS = ("__CUDACC__", "__CUDA_ARCH__", "__NVCC__", "__HIPCC__", "__HIP__")
 
 
@@ -32,14 +32,22 @@ def languages_rejecting(header: str | None) -> tuple[str, ...]:
     return next((tuple(row.languages) for row in rows), ())
 
 
+def _rejected_spellings(tables: Tables) -> re.Pattern[bytes]:
+    """How the headers that g++ rejects start, before a port or after it."""
+    rows = (row for row in tables.headers.values() if "c++" in languages_rejecting(row.hip))
+    starts = {row.cuda.removesuffix("*") for row in rows}
+    starts.update(row.header for row in HOST_COMPILERS if "c++" in row.languages)
+    shortest = (s for s in sorted(starts) if not any(other in s for other in starts - {s}))
+    return re.compile("|".join(map(re.escape, shortest)).encode())
+
+
 @per_project
 def units_for_hipcc(project: Project) -> frozenset[str]:
     """The C++ files that will read a header which g++ rejects."""
+    spellings = _rejected_spellings(project.tables)
 
     def holds_one(path: str) -> bool:
-        source = (
-            project.source(path) if _MAY_BE_REJECTED.search(project.read(path) or b"") else None
-        )
+        source = project.source(path) if spellings.search(project.read(path) or b"") else None
         return source is not None and any(
             "c++" in languages_rejecting(project.ported_header(path, include))
             and is_read_by_host_compiler(source, include)

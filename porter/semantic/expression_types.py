@@ -15,6 +15,7 @@ from porter.semantic.type_lookup import CONTAINERS, TypeLookup
 from porter.semantic.type_names import parse_type_name
 from porter.semantic.types import (
     ARITHMETIC,
+    DEVICE_POINTER_MEMBERS,
     STANDARD_ALIASES,
     UNKNOWN,
     VECTORS,
@@ -278,7 +279,7 @@ class _Reader:
             return _Operand((Type(VECTORS[owner.name][0]),))
         if owner.is_one_of(["dim3"]):
             return _Operand((Type("unsigned"),))
-        if name in ("srcDevice", "dstDevice") and owner.name.startswith("CUDA_MEMCPY"):
+        if name in DEVICE_POINTER_MEMBERS and owner.name.startswith("CUDA_MEMCPY"):
             return _Operand((Type("CUdeviceptr"),))
         if found := lookup.members(owner, name):
             return self._bound(found, arguments or ())

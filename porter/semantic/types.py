@@ -21,6 +21,8 @@ VECTORS = {
     **dict.fromkeys(("cuComplex", "cuFloatComplex", "cufftComplex"), ("float", 2)),
     **dict.fromkeys(("cuDoubleComplex", "cufftDoubleComplex"), ("double", 2)),
 }
+# The members of the driver's `CUDA_MEMCPY` structs that are a `CUdeviceptr`.
+DEVICE_POINTER_MEMBERS = ("srcDevice", "dstDevice")
 _SEQUENCES = frozenset({"vector", "deque", "list", "initializer_list", "host_vector"})
 # Narrowest first.
 ARITHMETIC = (

@@ -5,10 +5,8 @@ from functools import cache
 from shlex import quote
 
 from porter.tables.api import HOST_COMPILERS
-from porter.tables.builds import FLAGS, LINK_LIBRARIES, Flag
+from porter.tables.builds import FLAGS, LINK_LIBRARIES, Flag, with_version
 
-# The toolkit that the script says it is: the one that guards in sources are answered as first.
-VERSION = "12.9"
 # CMake's packages for the toolkit's header libraries. `hip.cmake` supplies them.
 HEADER_PACKAGES = ("Thrust", "CUB", "CCCL", "libcudacxx")
 # Only CMake has a library of this name, and there it stands for the headers.
@@ -71,7 +69,7 @@ def tables() -> dict[str, object]:
     rows = [row for row in LINK_LIBRARIES if not row.needed]
     no_twin = "|".join(row.cuda for row in LINK_LIBRARIES if row.needed)
     return {
-        "version": VERSION,
+        "version": with_version("{major}.{minor}"),
         "header_packages": HEADER_PACKAGES,
         "options": _options(),
         "libraries": [(_posix("|".join(_names(row.cuda))), row.link) for row in rows],

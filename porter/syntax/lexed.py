@@ -164,6 +164,10 @@ class Lexed(SourceLifetime):
         end = self.skip_space_back(offset)
         return self.code[masking.run_start(self.code, end, masking.WORD_CHARACTERS) : end]
 
+    def word_after(self, offset: int) -> str:
+        """Empty if a sign comes first."""
+        return masking.word_at(self.code, self.skip_space(offset))
+
     def follows(self, offset: int, *tokens: str) -> bool:
         """Whether the code before `offset` ends with one of `tokens`."""
         return self.code.endswith(tokens, 0, self.skip_space_back(offset))

@@ -95,6 +95,11 @@ def word_spans(code: str, span: Span) -> list[Span]:
     return [Span(*match.span()) for match in _WORD.finditer(code, *span)]
 
 
+def word_at(code: str, start: int) -> str:
+    word = _WORD.match(code, start)
+    return word[0] if word else ""
+
+
 def run_start(code: str, end: int, characters: str) -> int:
     """Where the run of `characters` that stops at `end` starts."""
     while end > 0 and code[end - 1] in characters:

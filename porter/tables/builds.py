@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from porter.tables.guards import PREFERRED_VERSIONS
 from porter.tables.tsv import Words, built_in
 
 
@@ -32,6 +33,12 @@ class LinkLibrary(NamedTuple):
 class Tool(NamedTuple):
     programs: Words
     advice: str
+
+
+def with_version(text: str) -> str:
+    """Builds are told of the toolkit that guards in sources are answered as first."""
+    toolkit = next(row.values[0] for row in PREFERRED_VERSIONS if row.axis == "toolkit")
+    return text.format(major=toolkit // 1000, minor=toolkit % 1000 // 10)
 
 
 CMAKE_NAMES = built_in("builds/cmake_names", CMakeName)

@@ -29,5 +29,10 @@ def find_library(name: str) -> Library | None:
     return None
 
 
+def find_package(name: str) -> Library | None:
+    """As `find_library`, for the name of a CMake package, which may be the product's."""
+    return find_library("nvinfer" if name.lower() == "tensorrt" else name.lower())
+
+
 def is_rocm_library(name: str) -> bool:
     return any(row.link == name for row in LINK_LIBRARIES if row.link)

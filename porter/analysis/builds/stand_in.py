@@ -30,7 +30,7 @@ _LISTS_SOURCES = any_word(r"(?:\$+\(shell |`).*\.(?:c|cc|cpp|cxx)\b")
 _RUNS_MAKE = re.compile(r"(?m)^\t.*(?:\$[({]MAKE[)}]|\bmake\s)")
 _EXPORT = re.compile(r"(?m)^ *export\b[ \t]*([\w \t]*)|^\.EXPORT_ALL_VARIABLES")
 _MAY_DEFY = re.compile(
-    r"(?i:cuda_|openmp)|-X[a-z]|try_|CMAKE_CXX_FLAGS|Thrust|CUB\b|CCCL|libcudacxx"
+    rf"(?i:cuda_|openmp)|-X[a-z]|try_|CMAKE_CXX_FLAGS|(?:{'|'.join(HEADER_PACKAGES)})\b"
 )
 _CHANGES_CODE = re.compile(r"(?<![\w-])-(?:[DUI]|include|isystem|m(?:arch|avx|sse|fma))")
 _CMAKES_OWN = re.compile(r"set\w*|list|message|(?:else)?if|(?:target|add|cuda)_\w+|execute_process")

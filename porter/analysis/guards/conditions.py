@@ -43,6 +43,12 @@ def marked_branches(source: Source) -> list[Span]:
     return [b.body for b in branches if NOT_TAKEN in source.text_of(b.directive.span)]
 
 
+def is_for_emulation_mode(source: Source, at: Span) -> bool:
+    """CUDA had one until version 3, and old code still has branches for it."""
+    tests = (branch.condition for _, branch in source.branches_at(at.start))
+    return "defined(__DEVICE_EMULATION__)" in tests
+
+
 @per_source
 def _events(source: Source, name: str) -> list[_Event]:
     events = []

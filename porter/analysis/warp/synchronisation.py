@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from porter.analysis.guards.conditions import is_for_emulation_mode
 from porter.caches import per_project, per_source
 from porter.model import Span
 from porter.project.index import Project
@@ -25,18 +26,12 @@ def _holders(source: Source, names: Iterable[str]) -> Iterator[tuple[str, Span, 
     for name in source.names.intersection(names):
         for at in source.occurrences(name):
             if macro := source.macro_at(at.start):
-                if macro.body.holds(at) and not _is_for_emulation_mode(source, at):
+                if macro.body.holds(at) and not is_for_emulation_mode(source, at):
                     yield macro.name, Span(macro.body.start, macro.body.start), macro.body
             elif (function := source.function_at(at.start)) and function.body:
                 head = Span(function.span.start, function.body.start)
                 if function.name_span != at and "__global__" not in source.code_of(head):
                     yield function.name, head, function.body
-
-
-def _is_for_emulation_mode(source: Source, at: Span) -> bool:
-    """CUDA had one until version 3, and old reductions still define a barrier for it."""
-    tests = (branch.condition for _, branch in source.branches_at(at.start))
-    return "defined(__DEVICE_EMULATION__)" in tests
 
 
 def barrier_helpers(unit: Unit) -> frozenset[str]:

@@ -8,7 +8,7 @@ from porter.rules import rule
 from porter.semantic.declarations import TAGS
 from porter.syntax.masking import words
 from porter.syntax.operands import operand_before
-from porter.syntax.source import Source, holds_pattern
+from porter.syntax.source import holds_pattern
 from porter.unit import Unit
 
 _STATEMENTS = {"if", "for", "while", "switch", "return", "sizeof"}
@@ -60,10 +60,10 @@ def needless_templates(unit: Unit) -> Iterator[Outcome]:
     for at in source.occurrences("template"):
         if not source.follows(at.start, "::", ".", "->"):
             continue
-        name, end = _word_after(source, at.end)
-        if name and name != "operator" and source.precedes(end, "("):
+        name, start = source.word_after(at.end), source.skip_space(at.end)
+        if name and name != "operator" and source.precedes(start + len(name), "("):
             reason = "clang takes `template` only before template arguments."
-            yield replace(Span(at.start, end - len(name)), "", reason).for_both()
+            yield replace(Span(at.start, start), "", reason).for_both()
 
 
 @rule("template", for_shared_headers=True)
@@ -83,18 +83,13 @@ def dependent_types(unit: Unit) -> Iterator[Outcome]:
 
 def _as_type(unit: Unit, owner: Span) -> Iterator[Change]:
     source = unit.source
-    name, end = _word_after(source, source.skip_space(owner.end) + 2)
-    is_made = source.precedes(end, "(", "{") or _word_after(source, end)[0] not in ("", "and", "or")
+    start = source.skip_space(source.skip_space(owner.end) + len("::"))
+    name = source.word_after(start)
+    end = start + len(name)
+    is_made = source.precedes(end, "(", "{") or source.word_after(end) not in ("", "and", "or")
     if not name or not is_made or source.word_before(owner.start) in (*TAGS, "using"):
         return
     members = [each for each in unit.semantic.declarations(name) if each.is_member]
     if members and all(each.kind == "type" for each in members) and unit.is_free(owner.start):
         reason = "clang needs `typename` before a member type of a template's parameter."
         yield Change(owner, reason, [insertion(owner.start, "typename ")]).for_both()
-
-
-def _word_after(source: Source, offset: int) -> tuple[str, int]:
-    """With its end. Empty if a sign comes first."""
-    start = source.skip_space(offset)
-    word = "".join(words(source.code[start : start + 200])[:1])
-    return (word, start + len(word)) if source.code.startswith(word, start) else ("", start)

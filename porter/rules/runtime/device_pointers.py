@@ -6,6 +6,7 @@ from functools import partial
 
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion, replace
 from porter.rules import rule
+from porter.semantic.types import DEVICE_POINTER_MEMBERS
 from porter.syntax.directives import Macro
 from porter.syntax.masking import words
 from porter.syntax.operands import call_around, is_whole_value, operand_around, operand_before
@@ -23,7 +24,6 @@ POINTER_ARITHMETIC = FindingKind(
 )
 
 _TYPE = "CUdeviceptr"
-_MEMBERS = ("srcDevice", "dstDevice")
 _REASON = "hipDeviceptr_t is a void*, so offsets need a byte pointer."
 _OPERATOR = re.compile(r"\s*(\+=|-=|\+(?!\+)|-(?![->])|%(?!=)|&(?!&)|\|(?!\|)|[\^/]|>>|\+\+|--)")
 _CAST_OPERAND = re.compile(r"\s*&?[\w.]+(?:->\w+|\[[^\[\]]*\])*")
@@ -36,7 +36,7 @@ def device_pointers(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     # C compilers allow arithmetic on void*.
     if (
-        not (unit.files.mentioning(_TYPE) or source.names.intersection(_MEMBERS))
+        not (unit.files.mentioning(_TYPE) or source.names.intersection(DEVICE_POINTER_MEMBERS))
         or unit.path.endswith(".c")
         or _TYPE in unit.tables.names.users
     ):
@@ -56,7 +56,7 @@ def device_pointers(unit: Unit) -> Iterator[Outcome]:
 def _counted(unit: Unit) -> list[Span]:
     """Also the members of the toolkit's structs, and what `get<CUdeviceptr>()` gives."""
     source, semantic = unit.source, unit.semantic
-    names = [at for name in _MEMBERS for at in source.occurrences(name)]
+    names = [at for name in DEVICE_POINTER_MEMBERS for at in source.occurrences(name)]
     others = [operand_around(source, at) for at in names]
     for at in source.occurrences(_TYPE):
         is_argument = source.follows(at.start, "<") and source.precedes(at.end, ">")

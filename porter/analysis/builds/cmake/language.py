@@ -1,11 +1,9 @@
 """Enabling HIP in CUDA's place, and finding ROCm's packages."""
 
-import re
-
 from porter.analysis.builds import codes, flags
 from porter.analysis.builds.cmake.draft import Done, Draft
 from porter.analysis.builds.cmake.scope import DEFAULT_OPTIONS, lacks_standard, stops_at_warnings
-from porter.analysis.builds.libraries import find_library
+from porter.analysis.builds.libraries import find_package
 from porter.project.index import Project
 from porter.settings import Settings
 from porter.unit import Unit
@@ -86,7 +84,7 @@ def port_find_package(draft: Draft, unit: Unit, done: Done) -> None:
 
 
 def _other_package(draft: Draft, name: str) -> None:
-    library = find_library(re.sub("^tensorrt$", "nvinfer", name.lower()))
+    library = find_package(name)
     if library and library.package:
         advice = f"use find_package({library.package}) and link {library.target}"
     elif library and library.advice:

@@ -11,7 +11,7 @@ from porter.analysis.builds.cmake.scope import CMakeScope, own_libraries
 from porter.analysis.builds.libraries import Library, find_library
 from porter.buildfiles.cmake_variables import assignment
 from porter.buildfiles.variables import any_word
-from porter.tables.builds import CMAKE_NAMES
+from porter.tables.builds import CMAKE_NAMES, with_version
 
 _NAME = re.compile(r"(?<![\w/.:-])(?<!ENV\{)(?:CMAKE_CUDA|CUDA|cuda_std)\w+(?![\w/.])")
 _LIBRARY = re.compile(
@@ -33,7 +33,7 @@ class Name(NamedTuple):
 def find_name(name: str) -> Name | None:
     for row in CMAKE_NAMES:
         if match := re.fullmatch(row.cuda, name):
-            return Name(match.expand(row.hip), row.kind)
+            return Name(match.expand(with_version(row.hip)), row.kind)
     return None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from porter.analysis.builds import codes
 from porter.analysis.builds.heading import after_heading
-from porter.analysis.builds.libraries import find_library
+from porter.analysis.builds.libraries import find_package
 from porter.analysis.builds.script_findings import tool_advice
 from porter.analysis.builds.switch import lines
 from porter.buildfiles.cmake_syntax import Command, commands_of, items
@@ -213,6 +213,6 @@ def _misses_stand_in(values: Sequence[str]) -> bool:
 
 
 def _package(name: str, span: Span) -> Iterator[Remark]:
-    library = find_library(re.sub("^tensorrt$", "nvinfer", name.lower()))
+    library = find_package(name)
     if library and library.advice:
         yield codes.LIBRARY.at(span, f"this looks for NVIDIA's {name}: {library.advice}")
