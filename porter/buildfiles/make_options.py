@@ -5,6 +5,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from porter.buildfiles import relocatable
+from porter.buildfiles.facts import asks_for_relocatable_code
 from porter.buildfiles.includes import script_of
 from porter.buildfiles.make_values import MakeValues
 from porter.buildfiles.script import Step
@@ -18,7 +20,7 @@ _FILE_NAME = re.compile(r"%?[\w.+-]+")
 
 def make_arguments(project: Project, makefile: str, unit: str) -> list[str]:
     """Those of the first recipe that compiles the unit by name or pattern; else all `...FLAGS`."""
-    return _run(project, makefile).arguments(posixpath.basename(unit))
+    return _run(project, makefile).arguments(unit)
 
 
 @per_project
@@ -45,10 +47,14 @@ class _Run:
                 recipes.append(step.texts)
         self._recipes = self._by_file_name(recipes)
 
-    def arguments(self, name: str) -> list[str]:
+    def arguments(self, unit: str) -> list[str]:
+        name = posixpath.basename(unit)
         recipe = self._recipes.get(name) or self._recipes.get("%" + posixpath.splitext(name)[1])
         if not recipe:
             recipe = " ".join(f"$({n})" for n in self._variables.names if n.endswith("FLAGS"))
+            # The request may stand in a recipe that loops over files, or in an outer Makefile.
+            if asks_for_relocatable_code(self._project, unit):
+                recipe += f" {relocatable.HIPCC_OPTION}"
         command = self._variables.expand(recipe)
         try:
             return shlex.split(command)

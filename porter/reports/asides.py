@@ -1,5 +1,6 @@
 """Findings in code that the default build may not compile, or that is somebody else's."""
 
+import os
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -68,6 +69,11 @@ class Asides:
     def _has_units(self) -> bool:
         return any(_is_source(path) and not is_header(path) for path in self._tree.selected)
 
+    @cached_property
+    def _behind_links(self) -> set[str]:
+        """An include may name these by a link, which the project's index does not follow."""
+        return {os.path.realpath(self._tree.root / link) for link in self._tree.links}
+
     def _for_file(self, path: str) -> Aside | None:
         named = _VENDORED.match(path)
         folder = next(filter(path.startswith, self._submodules), named[0] if named else "")
@@ -81,6 +87,8 @@ class Asides:
         seen, pending = {header}, [header]
         for path in pending:
             if not is_header(path) or re.search(r"\.(?:cu|cpp|cc|c)\.\w+$", path):
+                return True
+            if os.path.realpath(self._tree.root / path) in self._behind_links:
                 return True
             fresh = set(self.project.includers(path)) - seen
             seen |= fresh

@@ -48,7 +48,7 @@ def problems_in(result: Result, project: Project, root: Path) -> list[Problem]:
         return [Problem(unit.path, 0, COMPILER_FAILED, f"{message.rstrip('.')}. {advice}")]
     if result.job.side != HOST and SEPARATE_COMPILATION in unit.options:
         errors = [error for error in errors if not is_undefined_symbol(error)]  # the link will tell
-    if unknown := unknown_option(errors, unit.path, project):
+    if unknown := unknown_option(errors, unit.path, project, result.job.command):
         error, message = unknown
         problem = problem_for(error, [unit.path], project, root)
         return [problem._replace(code=OPTION_UNKNOWN, message=message)]

@@ -48,6 +48,16 @@ def test_what_may_not_be_built_comes_last_and_is_marked(tmp_path):
     assert "vendored" not in said(tmp_path, {}, "--exclude", r"/third_party/x\ y/")
 
 
+def test_a_header_that_is_included_through_a_link_is_in_the_build(tmp_path):
+    (tmp_path / "alias.cuh").symlink_to("real.h")
+    files = {"a.cu": '#include "alias.cuh"\n', "real.h": CUDNN, "unused.h": CUDNN}
+    lines = [line for line in said(tmp_path, files).splitlines() if ": error: " in line]
+    assert [line.partition(" `")[0] for line in lines] == [
+        "real.h:2:3: error:",
+        "unused.h:2:3: error: (no source includes it)",
+    ]
+
+
 def test_a_build_that_was_not_followed_is_never_called_done(tmp_path):
     files = {"a.cu": "cudaError_t e;\n", "Makefile": "a:\n\tnvcc a.cu\nb:\n\thipcc a.cu\n"}
     text = said(tmp_path, files)

@@ -160,6 +160,24 @@ def test_an_option_that_porter_cannot_work_out_is_no_fault_of_the_port(hip_sdk, 
     assert verify(tmp_path, {"a.cu": "#include <cudnn.h>\n"})[1][0] == ("a.cu:1", "compile-error")
 
 
+@pytest.mark.parametrize(
+    ("test", "options", "code"),
+    [
+        ("#ifdef SAVE", [], "option-unknown"),
+        ("#if SAVE > 0", [], "option-unknown"),
+        ("#ifdef NOBODY_SETS", [], "compile-error"),
+        ("#ifndef SAVE", ["-DSAVE"], "compile-error"),
+    ],
+)
+def test_a_name_that_a_switch_of_the_build_declares(hip_sdk, tmp_path, test, options, code):
+    files = {
+        "Makefile": "all: F += -DSAVE\nall: a.o\n%.o: %.cpp\n\t$(CXX) $(F) -c $<\n",
+        "save.h": f"{test}\nvoid save();\n#endif\n",
+        "a.cpp": '#include "save.h"\nvoid f() { save(); }\n',
+    }
+    assert verify(tmp_path, files, *options)[1] == [("a.cpp:2", code)]
+
+
 def test_gccs_includes_are_read_innermost_first():
     [error] = read_errors(
         "In file included from b.h:2,\n                 from a.cpp:1:\nc.h:3:4: error: no\n"

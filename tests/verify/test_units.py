@@ -81,6 +81,18 @@ def test_makefile_variables_that_refer_to_each_other_end(tmp_path):
     assert options_of(tmp_path, {"Makefile": makefile}) == ["-DX"]
 
 
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [
+        ("all:\n\tfor f in $(wildcard *.cu); do nvcc -c $$f -rdc=true; done\n", ["-fgpu-rdc"]),
+        ("all:\n\tfor f in $(wildcard *.cu); do nvcc -c $$f -rdc=false; done\n", []),
+        ("main.o: main.cu\n\tnvcc -c $<\nother.o: other.cu\n\tnvcc -dc $<\n", []),
+    ],
+)
+def test_a_unit_that_no_recipe_names_is_relocatable_if_the_build_asks(tmp_path, rules, options):
+    assert options_of(tmp_path, {"Makefile": rules}) == options
+
+
 def test_cmake_options_come_from_the_units_target_and_outer_folders(tmp_path):
     files = {
         "CMakeLists.txt": "include_directories(${PROJECT_SOURCE_DIR}/inc)\nadd_definitions(-DALL)\n"
