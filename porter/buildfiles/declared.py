@@ -23,6 +23,10 @@ _DEFINES_FROM_LIST = re.compile(r"(?<!\w)-D[ \"']*[$%,]")
 _DEFINITION = re.compile(r"(?:-D)?(\w+)(?:=.*)?", re.S)
 _PYTHON_PAIR = re.compile(r"\( [\"'](\w+)[\"'] ,")
 _MAY_BE_COMPILER = re.compile(r"\$|nvcc|hipcc|clang")
+_HIPCC_AS_CXX = re.compile(
+    r"(?:\bCXX|CMAKE_CXX_COMPILER)\b(?::[A-Z]+)?[ \t=:?\"']+"
+    r"(?:[$`]\(?\w+ (?:-v )?|\S{0,200})(?i:hipcc)"
+)
 
 
 class Declared(NamedTuple):
@@ -31,6 +35,7 @@ class Declared(NamedTuple):
     names: frozenset[str]
     macros: frozenset[str]
     relocatable: bool
+    hipcc_is_cxx: bool
 
 
 def names_in(text: str) -> frozenset[str]:
@@ -60,8 +65,13 @@ def _in_script(text: str, script: Script) -> Declared:
             values.setdefault(statement.name, []).extend(texts)
     macros |= _defined_by(lists, references, lambda name: values.get(name, ()))
     options = (statement.texts for statement in statements if _may_hold_options(statement))
-    names = names_in(blank(text, [*script.comments]))
-    return Declared(names, frozenset(macros), any(map(relocatable.is_requested, options)))
+    code = blank(text, [*script.comments])
+    return _declared(code, macros, any(map(relocatable.is_requested, options)))
+
+
+def _declared(code: str, macros: set[str], is_relocatable: bool) -> Declared:
+    hipcc_is_cxx = bool(_HIPCC_AS_CXX.search(code))
+    return Declared(names_in(code), frozenset(macros), is_relocatable, hipcc_is_cxx)
 
 
 def _may_hold_options(statement: Statement) -> bool:
@@ -94,8 +104,7 @@ def _in_cmake(source: Source) -> Declared:
         elif "COMPILE_DEFINITIONS" in texts:
             definitions += texts[texts.index("COMPILE_DEFINITIONS") + 1 :]
     macros |= _defined_by(definitions, variables_in, values)
-    names = names_in(blank(source.text, [*comments_of(source)]))
-    return Declared(names, frozenset(macros), is_relocatable)
+    return _declared(blank(source.text, [*comments_of(source)]), macros, is_relocatable)
 
 
 def _defined_by(
@@ -127,4 +136,4 @@ def _in_python(text: str) -> Declared:
     code = " ".join(tokens)
     macros = _DEFINE.findall(code) + (_PYTHON_PAIR.findall(code) if "define_macros" in code else [])
     options = re.findall(r"[^\s\"',]+", code)
-    return Declared(names_in(code), frozenset(macros), relocatable.is_requested(options))
+    return _declared(code, set(macros), relocatable.is_requested(options))

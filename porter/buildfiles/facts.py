@@ -54,6 +54,15 @@ def asks_for_relocatable_code(project: Project, path: str) -> bool:
     return _any_file(project, posixpath.dirname(path), relocatable.HIPCC_OPTION, _is_relocatable)
 
 
+def compiles_cpp_with_hipcc(project: Project, path: str) -> bool:
+    """Whether a build file makes hipcc the C++ compiler, in any branch."""
+    return _any_file(project, posixpath.dirname(path), "hipcc", _makes_hipcc_cxx)
+
+
+def _makes_hipcc_cxx(file: Declared, _: str) -> bool:
+    return file.hipcc_is_cxx
+
+
 def _is_set(file: Declared, name: str) -> bool:
     return name in file.macros
 

@@ -4,7 +4,7 @@ import posixpath
 from pathlib import Path
 
 from porter.buildfiles.cmake_options import cmake_arguments
-from porter.buildfiles.facts import mentions_macro
+from porter.buildfiles.facts import compiles_cpp_with_hipcc
 from porter.buildfiles.includes import MAKEFILE_NAMES
 from porter.buildfiles.make_options import make_arguments
 from porter.buildfiles.programs import runs_host_compiler
@@ -32,7 +32,7 @@ def options_from_build_files(project: Project, root: Path, unit: str) -> Built:
 def _cmake_leaves_to_host(project: Project, unit: str) -> bool:
     source = project.source(unit)
     is_plain = source is not None and not has_device_code(unit, source.text)
-    return is_plain and not mentions_macro(project, unit, "hipcc")
+    return is_plain and not compiles_cpp_with_hipcc(project, unit)
 
 
 def _has_text(project: Project, path: str) -> bool:

@@ -93,6 +93,23 @@ def test_a_unit_that_no_recipe_names_is_relocatable_if_the_build_asks(tmp_path, 
     assert options_of(tmp_path, {"Makefile": rules}) == options
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "dialect"),
+    [
+        ("make.sh", "command -v hipcc && gpu=1\nCXX=g++ cmake .\n", "c++"),
+        ("CMakeLists.txt", "find_program(TOOL hipcc)\n", "c++"),
+        ("make.sh", "# CXX=hipcc cmake .\n", "c++"),
+        ("make.sh", "CXX=hipcc cmake .\n", "hip"),
+        ("make.sh", 'export CXX="$(which hipcc)"\n', "hip"),
+        ("make.sh", "cmake -DCMAKE_CXX_COMPILER:FILEPATH=/opt/rocm/bin/hipcc .\n", "hip"),
+        ("CMakeLists.txt", "find_program(HIPCC hipcc)\nset(CMAKE_CXX_COMPILER ${HIPCC})\n", "hip"),
+    ],
+)
+def test_cmake_gives_cpp_to_hipcc_only_as_its_cpp_compiler(tmp_path, name, text, dialect):
+    files = {"CMakeLists.txt": "project(p)\n", "host.cpp": "#include <hip/hip_runtime.h>\n"}
+    assert units_of(tmp_path, files | {name: text})["host.cpp"].dialect == dialect
+
+
 def test_cmake_options_come_from_the_units_target_and_outer_folders(tmp_path):
     files = {
         "CMakeLists.txt": "include_directories(${PROJECT_SOURCE_DIR}/inc)\nadd_definitions(-DALL)\n"
