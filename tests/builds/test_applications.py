@@ -400,6 +400,22 @@ def test_a_librarys_headers_work_when_installed_alone(beside, tmp_path, hip_sdk)
     assert "porter_support/warp.h" in port(files | {"src/main.cu": KERNEL}).files
 
 
+@pytest.mark.parametrize("recipe", ["nvcc main.c k.cu", "nvcc -c k.cu\n\tnvcc main.c k.o"])
+def test_c_that_nvcc_compiles_beside_other_files_stays_c(recipe, tmp_path, hip_sdk):
+    main = "#include <stdlib.h>\nint main(void) { char* new = malloc(1); return !new; }\n"
+    ported = port(
+        {"Makefile": f"a:\n\t{recipe}\n", "main.c": main, "k.cu": "__global__ void k() {}\n"}
+    )
+    assert ported.codes("error", "warning") == []
+    shell("make", ported.write(tmp_path), HIP_ARCH="gfx90a")
+    assert targets_in(tmp_path / "a.out") == ["gfx90a"]
+
+
+def test_c_in_a_command_of_its_own_needs_no_stand_in():
+    ported = port({"Makefile": "a:\n\tnvcc -c main.c\n", "main.c": "", "k.cu": KERNEL})
+    assert "hipcc -x c" in ported.text and "porter_support/bin/nvcc" not in ported.files
+
+
 def test_a_second_port_keeps_the_stand_ins_targets():
     files = {"Makefile": "ifdef W\nCXX = nvcc\nendif\na:\n\t$(CXX) -c k.cu\n", "k.cu": KERNEL}
     first = port(files, arch="gfx90a").files

@@ -126,7 +126,7 @@ class Additions:
 
     def _as_c(self, call: CompilerRun, options: dict[str, str]) -> Iterator[Outcome]:
         command = call.command
-        if call.links or call.has_source(_names_other_source):
+        if compiles_c_beside_others(call):
             message = (
                 "this command compiles C files beside others, and hipcc gives all the same options;"
                 " compile them in a command of their own, with -x c"
@@ -272,6 +272,11 @@ def _files(project: Project, folder: str, source: str) -> list[str]:
 def _end_of_arguments(command: Statement) -> int:
     arguments = takewhile(lambda word: not re.match(r"\d?[<>]", word.text), command.words)
     return max((word.end for word in arguments), default=command.span.end)
+
+
+def compiles_c_beside_others(call: CompilerRun) -> bool:
+    """hipcc's `-x c` would reach the other sources, or the objects of a link."""
+    return _compiles_c(call) and (call.links or call.has_source(_names_other_source))
 
 
 def _compiles_c(call: CompilerRun) -> bool:

@@ -6,7 +6,7 @@ They get the switch of `--keep-cuda`, always on. Files that share variables all 
 import posixpath
 import re
 
-from porter.analysis.builds.additions import DEVICE_LINK, needs_hipcc
+from porter.analysis.builds.additions import DEVICE_LINK, compiles_c_beside_others, needs_hipcc
 from porter.analysis.builds.switch import lines
 from porter.analysis.host_compilers import units_for_hipcc
 from porter.buildfiles.build import Build, CompilerRun
@@ -105,6 +105,8 @@ def _defies_rewriting(build: Build) -> bool:
     on_gpu = [call for call in build.calls if call.on_gpu]
     if any("host" in call.compilers or _may_be_makes_own(call, build) for call in on_gpu):
         return True  # hipcc's options would reach the other compiler.
+    if any(map(compiles_c_beside_others, on_gpu)):
+        return True
     # hipcc writes linked device code only into an archive, and has an OpenMP of its own.
     if any(call.has(DEVICE_LINK) for call in on_gpu) and any(build.variables.summaries(_archives)):
         return True
