@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from porter.analysis.guards.obstacles import obstacles_of
+from porter.analysis.guards.passes import tests_pass
 from porter.model import Change, Outcome, insertion
 from porter.rules import Stage, rule
 from porter.syntax.directives import Conditional, Macro
@@ -18,10 +19,7 @@ _REASON = "For clang, a function must be for the device in the host's pass too."
 def pass_qualifiers(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for chain in source.conditionals if "__device__" in source.names else ():
-        tested = set(words(chain[0].condition)) - {"defined", "0", "__CUDACC__", "__NVCC__"}
-        if tested != {"__CUDA_ARCH__"} or [b.condition for b in chain[1:]] not in ([], ["1"]):
-            continue
-        if lines := _for_both_passes(source, chain):
+        if tests_pass(chain) and (lines := _for_both_passes(source, chain)):
             at = source.line_at(source.skip_space(chain[-1].body.end)).end
             opening = "\n" * (source.text[at - 1] != "\n")
             text = opening + "".join(f"{line}\n" for line in ("#ifdef __HIPCC__", *lines, "#endif"))
@@ -39,6 +37,9 @@ def _for_both_passes(source: Source, chain: Conditional) -> list[str]:
         on_device = [macro for macro in here if "__device__" in words(macro.text)]
         if len(on_device) == 1 and all(map(_is_only_qualifiers, here)):
             rest = [w for w in words(on_device[0].text) if w not in ("__host__", "__device__")]
+            # The host's word keeps a header's function from being defined by every unit.
+            for_host = {word for macro in here for word in words(macro.text)}
+            rest = rest or [word for word in ("static", "inline") if word in for_host]
             lines += [f"#undef {name}", " ".join([f"#define {name} __host__ __device__", *rest])]
     return lines
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from porter.analysis.guards.passes import is_device_in_one_pass
 from porter.model import Outcome, Span, requirement
 from porter.rules import rule
 from porter.unit import Unit
@@ -21,12 +22,15 @@ def _calls_on_host(unit: Unit, name: str) -> Iterator[Span]:
     source = unit.source
     for at in source.occurrences(name):
         is_call = source.precedes(at.end, "(") and not source.follows(at.start, ".", "->", "::")
-        if (
-            is_call
-            and unit.is_free(at.start)
-            and unit.semantic.space_at(at.start) not in ("kernel", "device")
-        ):
+        if is_call and unit.is_free(at.start) and _may_run_on_host(unit, at.start):
             yield at
+
+
+def _may_run_on_host(unit: Unit, offset: int) -> bool:
+    space, function = unit.semantic.space_at(offset), unit.source.function_at(offset)
+    if space == "device" and function:
+        return is_device_in_one_pass(unit, function)
+    return space != "kernel"
 
 
 @rule(*_SUPPLIED)

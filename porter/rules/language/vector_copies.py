@@ -10,7 +10,7 @@ from porter.syntax.operands import call_around, is_whole_value
 from porter.unit import Unit
 
 _BINDING = re.compile(
-    r"\s*(?P<reference>&?)\s*\[(?P<names>[\w\s,]+)\]\s*=\s*(?P<value>[^;]*[^;\s])"
+    r"\s*(?P<reference>&{0,2})\s*\[(?P<names>[\w\s,]+)\]\s*=\s*(?P<value>[^;]*[^;\s])"
 )
 _INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 
@@ -20,18 +20,21 @@ def vector_bindings(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     for at in source.occurrences("auto"):
         match = _BINDING.match(source.code, at.end)
-        if not match or not unit.is_free(at.start) or not _is_repeatable(match["value"]):
+        if not match or not unit.is_free(at.start) or not unit.sees_toolkit:
             continue
-        if not unit.sees_toolkit:
-            return
-        names = match["names"].replace(",", " ").split()
-        if all(t.rank == len(names) for t in unit.semantic.types_of(Span(*match.span("value")))):
+        names, value = match["names"].replace(",", " ").split(), Span(*match.span("value"))
+        if not all(each.rank == len(names) for each in unit.semantic.types_of(value)):
+            continue
+        reason = "HIP's vectors hold a union, so they cannot be bound by parts."
+        if _is_repeatable(match["value"]):
             copies = ", ".join(
                 f"{match['reference']}{name} = {match['value']}.{axis}"
                 for name, axis in zip(names, "xyzw", strict=False)
             )
-            reason = "HIP's vectors hold a union, so they cannot be bound by parts."
             yield replace(Span(*match.span()), f" {copies}", reason)
+        else:
+            edits = [insertion(value.start, "porter::as_parts("), insertion(value.end, ")")]
+            yield Change(at, reason, edits, ["vectors:as_parts"])
 
 
 def _is_repeatable(code: str) -> bool:

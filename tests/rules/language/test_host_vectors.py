@@ -38,6 +38,7 @@ def test_a_mixed_operator_is_reported_and_wins_with_its_own_scalar(hip_sdk, tmp_
         (ADD, "a += a;", "2 4"),
         (NUMBER, "Wide w; w.x = 1; w.y = 2; a.x = long(w + 1);", "22 2"),
         ("", "auto [x, y] = a; a.x = x + y;", "3 2"),
+        ("", "auto [x, y] = make_float2(a.y, 5); a.x = x + y;", "7 2"),
         ("", "uint3 u = make_uint3(4, 5, 6); dim3 d = u; a.y = d.z;", "1 6"),
     ],
 )
