@@ -199,7 +199,6 @@ def test_left_alone_with_a_finding(text):
         ("cuobjdump -sass a", "build-tool"),
         ("nvcc --version | grep release", "build-tool"),
         ("nvc++ -gpu=cc80 a.cpp", "build-tool"),
-        ("nvcc a.cu b.c", "build-untranslated"),
         ("clang++ --cuda-gpu-arch=sm_70 a.cu", "build-untranslated"),
     ],
 )

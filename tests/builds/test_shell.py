@@ -99,3 +99,7 @@ def test_what_cannot_be_followed_is_reported(line, is_reported):
 def test_a_root_with_a_default_leads_to_rocms_folders(tmp_path):
     script = 'nvcc a.cu -L"${CUDA_HOME:-/usr/local/cuda}/lib64"\n'
     assert f"-L{tmp_path}/lib" in run(script, tmp_path, CUDA_HOME="/cuda").split()
+
+
+def test_c_beside_other_sources_is_reported():
+    assert port({"build.sh": "#!/bin/sh\nnvcc a.cu b.c\n"}).lines("build-untranslated") == [2]
