@@ -1,8 +1,9 @@
-"""An AMD GPU target. `porter.tables.targets` lists the known ones."""
+"""A GPU target. `porter.tables.targets` lists AMD's."""
 
 from typing import NamedTuple
 
 DEFAULT_ARCH = "gfx942"
+DEFAULT_NVIDIA_ARCH = "sm_80"
 # Ports are written for this release. A name whose row has a later `since` is reported.
 OLDEST_ROCM = "6.4"
 

@@ -1,27 +1,72 @@
-"""Find the HIP compiler."""
+"""Find the vendors' compilers, and keep text from the shell that nvcc runs."""
 
 import os
+import re
 import shutil
+from hashlib import sha256
 from pathlib import Path
 
 from porter.errors import PorterError
+from porter.languages import SUPPORT_FOLDER
 from porter.targets import OLDEST_ROCM
 
-_HOW_TO_GET_ONE = (
+_HOW_TO_GET_HIPCC = (
     f"Install ROCm {OLDEST_ROCM} or later (its compiler needs no GPU), or run tools/install-hip-sdk"
     " from porter's source tree; then pass --hipcc, set ROCM_PATH, or put hipcc on PATH."
+)
+_HOW_TO_GET_NVCC = (
+    "Install NVIDIA's CUDA toolkit or conda-forge's cuda-nvcc (neither needs a GPU), or run"
+    " tools/install-nvcc from porter's source tree; then pass --nvcc, set CUDA_HOME, or put nvcc"
+    " on PATH."
 )
 
 
 def find_hipcc(explicit: Path | None = None) -> Path:
     """The compiler that `--hipcc` names, or the first in ROCM_PATH, HIP_PATH and PATH."""
     if explicit is not None:
-        if found := shutil.which(explicit) or shutil.which(explicit.absolute()):
-            return Path(found).absolute()
-        raise PorterError(f"--hipcc {explicit}: not an executable file. {_HOW_TO_GET_ONE}")
+        return _named("--hipcc", explicit, _HOW_TO_GET_HIPCC)
     roots = [os.environ.get(variable) for variable in ("ROCM_PATH", "HIP_PATH")]
     candidates = [str(Path(root, "bin", "hipcc")) for root in roots if root]
     for candidate in [*candidates, "hipcc"]:
         if found := shutil.which(candidate):
             return Path(found).absolute()
-    raise PorterError(f"no hipcc in ROCM_PATH, HIP_PATH or PATH. {_HOW_TO_GET_ONE}")
+    raise PorterError(f"no hipcc in ROCM_PATH, HIP_PATH or PATH. {_HOW_TO_GET_HIPCC}")
+
+
+def find_nvcc() -> Path | None:
+    """The first in PATH, CUDA_HOME and CUDA_PATH that is no stand-in of porter's."""
+    homes = filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH")))
+    folders = [*os.get_exec_path(), *(f"{home}/bin" for home in homes)]
+    found = (Path(file) for folder in folders if (file := shutil.which("nvcc", path=folder)))
+    return next((f.absolute() for f in found if SUPPORT_FOLDER not in f.resolve().parts), None)
+
+
+def require_nvcc(explicit: Path | None = None) -> Path:
+    if explicit is not None:
+        return _named("--nvcc", explicit, _HOW_TO_GET_NVCC)
+    if found := find_nvcc():
+        return found
+    raise PorterError(f"no nvcc in PATH, CUDA_HOME or CUDA_PATH. {_HOW_TO_GET_NVCC}")
+
+
+def _named(option: str, file: Path, advice: str) -> Path:
+    if found := shutil.which(file) or shutil.which(file.absolute()):
+        return Path(found).absolute()
+    raise PorterError(f"{option} {file}: not an executable file. {advice}")
+
+
+def unsafe_for_nvcc(word: str) -> bool:
+    """nvcc hands its arguments to a shell, and splits some at commas."""
+    return bool(re.search(r"""[$`"'\\,\x00-\x1f]""", word))
+
+
+def nvcc_macro(flag: str, scratch: Path) -> list[str]:
+    """A -D or -U option. Any value but a plain one goes through a file, which no shell reads."""
+    if re.fullmatch(r"[\w=.+-]+", flag):
+        return [flag]
+    name, is_set, value = " ".join(flag[2:].splitlines()).partition("=")
+    line = f"#define {name} {value if is_set else 1}" if flag[1] == "D" else f"#undef {name}"
+    text = os.fsencode(f"{line}\n")
+    header = scratch / f"{sha256(text).hexdigest()}.h"
+    header.write_bytes(text)
+    return ["-include", str(header)]

@@ -1,95 +1,79 @@
-"""`porter run`: build a HIP program and run it on the CPU."""
+"""`porter run`: build a HIP or CUDA program and run it on the CPU."""
 
-import os
 import re
-import select
-import shutil
-import signal
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from porter.errors import PorterError
+from porter.cli import run_options as options
 from porter.tables.targets import parse_targets
 from porter.targets import DEFAULT_ARCH, Target
 
+if TYPE_CHECKING:
+    from porter.emulate.execute import Runner
+
 
 def command(
-    words: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="FILE... [-- ARGS]", help="The source files, then the program's arguments."
-        ),
-    ],
+    words: options.Words,
     arch: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="gfx942,...",
+            metavar="gfx942,sm_80,...",
             help=f"Targets; with several, compare their outputs. [default: {DEFAULT_ARCH}]",
         ),
     ] = None,
-    include: Annotated[
-        list[str] | None, typer.Option("-I", metavar="DIR", help="Add an include folder.")
-    ] = None,
-    define: Annotated[
-        list[str] | None, typer.Option("-D", metavar="NAME[=VALUE]", help="Define a macro.")
-    ] = None,
+    include: options.Includes = None,
+    define: options.Defines = None,
     flag: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="OPTION", help="Give hipcc an option, as in --flag=-std=c++20. May repeat."
+            metavar="OPTION",
+            help="Give the compiler an option, as in --flag=-std=c++20. May repeat.",
         ),
     ] = None,
-    timeout: Annotated[
-        float,
-        typer.Option(metavar="SECONDS", min=0, help="Stop each run after this long; 0 for never."),
-    ] = 300,
-    ignore_lines: Annotated[
-        str | None,
-        typer.Option(
-            metavar="REGEX", help="Lines that may differ between targets, such as timings."
-        ),
-    ] = None,
-    hipcc: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="The HIP compiler. [default: from ROCM_PATH, HIP_PATH or PATH]"
-        ),
-    ] = None,
+    timeout: options.Timeout = 300,
+    ignore_lines: options.IgnoreLines = None,
+    hipcc: options.Hipcc = None,
+    nvcc: options.Nvcc = None,
 ) -> None:
-    """Run a HIP program on the CPU, with the target's wavefront size.
+    """Run a HIP program on the CPU as an AMD GPU would, or a CUDA one as NVIDIA's would.
 
     The exit status is the program's own, or: 1 the targets' outputs differ, 2 it does not build,
     121 unsupported operation, 122 trap, 123 memory fault, 124 time-out, 125 deadlock.
     """
-    from porter.emulate.build import build
-    from porter.emulate.compiler import inspect_hipcc
-    from porter.emulate.execute import execute
-    from porter.toolchain import find_hipcc
+    from porter.emulate.amd import build as amd
+    from porter.emulate.amd.compiler import inspect_hipcc
+    from porter.emulate.execute import Runner, execute
+    from porter.emulate.nvidia import build as nvidia
+    from porter.emulate.nvidia.compiler import inspect_nvcc, is_nvidia, nvidia_target
+    from porter.emulate.sources import Source
+    from porter.toolchain import find_hipcc, require_nvcc
 
-    sources, arguments = _split_at_dashes(words)
-    targets = parse_targets(",".join(arch) if arch else DEFAULT_ARCH)
-    try:
-        ignore = re.compile(ignore_lines) if ignore_lines else None
-    except re.error as error:
-        raise PorterError(f"--ignore-lines is not a regular expression: {error}") from error
-    flags = [
-        *(f"-I{folder}" for folder in include or ()),
-        *(f"-D{macro}" for macro in define or ()),
-        *(flag or ()),
-    ]
-    compiler = inspect_hipcc(find_hipcc(hipcc), targets[0].name)
-    # Unwinding stops the program and removes its folder.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    with TemporaryDirectory(prefix="porter-run-") as folder:
-        own_flags = {source: _flags_of_tree(source) for source in sources}
-        programs = build(compiler, sources, flags, targets, Path(folder), own_flags)
-        if len(targets) == 1:
-            raise typer.Exit(execute(programs[targets[0]], arguments, timeout or None))
-        raise typer.Exit(_run_and_compare(programs, arguments, timeout or None, ignore))
+    files, arguments = options.split_at_dashes(words)
+    names = options.arch_names(arch or [DEFAULT_ARCH])
+    for_nvidia = [nvidia_target(name) for name in names if is_nvidia(name)]
+    others = [name for name in names if not is_nvidia(name)]
+    for_amd = parse_targets(",".join(others)) if others or not names else ()
+    ignore = options.pattern_of(ignore_lines)
+    flags = options.compiler_flags(include, define, flag)
+    with options.scratch_folder() as folder:
+        built: dict[Target, Path] = {}
+        for target in for_nvidia:
+            compiler = inspect_nvcc(require_nvcc(nvcc), target, flags)
+            built[target] = nvidia.build(
+                compiler, list(map(Source, files)), flags, target, folder
+            ).program
+        if for_amd:
+            sources = [Source(file, _flags_of_tree(file)) for file in files]
+            inspected = inspect_hipcc(find_hipcc(hipcc), for_amd[0].name)
+            built |= amd.build(inspected, sources, flags, for_amd, folder)
+        programs = dict(sorted(built.items(), key=lambda item: names.index(item[0].name)))
+        if len(programs) == 1:
+            raise typer.Exit(execute(next(iter(programs.values())), arguments, timeout or None))
+        runner = Runner(arguments, timeout or None, folder)
+        raise typer.Exit(_run_and_compare(programs, runner, ignore))
 
 
 def _flags_of_tree(source: Path) -> list[str]:
@@ -97,61 +81,29 @@ def _flags_of_tree(source: Path) -> list[str]:
     from porter.encoding import text_of
     from porter.project.mode import kept_root, shadow_flags
 
-    root = kept_root(source.resolve()) if source.is_file() else None
+    root = kept_root(source.resolve())
     return shadow_flags(root, source.name, text_of(source.read_bytes())) if root else []
 
 
-def _split_at_dashes(words: list[str]) -> tuple[list[Path], list[str]]:
-    """The option parser drops the `--`, so its place comes from the raw command line."""
-    after = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
-    count = len(words) - after
-    if count < 1:
-        raise PorterError("no source file before `--`.")
-    return list(dict.fromkeys(map(Path, words[:count]))), words[count:]
-
-
 def _run_and_compare(
-    programs: dict[Target, Path],
-    arguments: list[str],
-    timeout: float | None,
-    ignore: re.Pattern[str] | None,
+    programs: dict[Target, Path], runner: "Runner", ignore: re.Pattern[str] | None
 ) -> int:
-    from porter.emulate.compare import Run, differences
-    from porter.emulate.execute import execute
+    from porter.emulate.comparing.output import differences
 
-    runs = []
-    with TemporaryFile() as given:
-        if replay := _input_is_waiting():  # each run gets a copy
-            shutil.copyfileobj(sys.stdin.buffer, given)
-        for target, program in programs.items():
-            print(f"porter: {_label(target)}", file=sys.stderr, flush=True)
-            given.seek(0)
-            with TemporaryFile() as printed:
-                status = execute(program, arguments, timeout, given if replay else None, printed)
-                printed.seek(0)
-                runs.append(Run(target, status, printed.read()))
-            sys.stdout.buffer.write(runs[-1].output)
-            sys.stdout.flush()
+    runs = {}
+    for target, program in programs.items():
+        label = f"{target.name} ({target.wavefront} lanes)"
+        print(f"porter: {label}", file=sys.stderr, flush=True)
+        runs[label] = runner.run(target.name, program)
+        sys.stdout.buffer.write(runs[label].output)
+        sys.stdout.flush()
+    first, *others = runs
     differ = False
-    for other in runs[1:]:
-        report = differences(runs[0], other, ignore)
+    for other in others:
+        report = differences(runs[first], runs[other], ignore)
         verdict = (
             "outputs differ between {} and {}:" if report else "{} and {} give the same output"
         )
-        print(
-            f"porter: {verdict.format(_label(runs[0].target), _label(other.target))}",
-            *report,
-            sep="\n",
-            file=sys.stderr,
-        )
+        print(f"porter: {verdict.format(first, other)}", *report, sep="\n", file=sys.stderr)
         differ = differ or bool(report)
-    return next((run.status for run in runs if run.status), int(differ))
-
-
-def _input_is_waiting() -> bool:
-    """A terminal, or a pipe that nobody writes to, must not hold the run up."""
-    return bool(sys.stdin) and not os.isatty(0) and bool(select.select([0], [], [], 0)[0])
-
-
-def _label(target: Target) -> str:
-    return f"{target.name} ({target.wavefront} lanes)"
+    return next((run.status for run in runs.values() if run.status), int(differ))

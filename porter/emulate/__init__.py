@@ -1,1 +1,1 @@
-"""Run HIP programs on the CPU, with the wavefronts of an AMD GPU. See docs/emulation.md."""
+"""Run CUDA and HIP programs on the CPU, each as its own GPU would. See docs/emulation.md."""

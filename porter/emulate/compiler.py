@@ -1,9 +1,8 @@
-"""hipcc, and the clang behind it."""
+"""The C++ compiler that makes code for this machine."""
 
 import platform
-import shlex
 import subprocess
-from itertools import pairwise
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,43 +12,19 @@ from porter.errors import PorterError
 NATIVE_CPU = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
 
 
-class Compiler(NamedTuple):
-    hipcc: Path
-    clang: Path
-    include_folders: tuple[str, ...]  # where hipcc finds HIP's headers
+class HostCompiler(NamedTuple):
+    """The one behind hipcc or nvcc, with what it needs to read that vendor's runtime header."""
 
-    def run_hipcc(self, arguments: list[str | Path], failure: str) -> None:
-        _run([self.hipcc, *arguments], failure)
+    program: Path
+    api_header: Path
+    api_flags: tuple[str, ...]
 
-    def run_clang(self, arguments: list[str | Path], failure: str) -> None:
-        _run([self.clang, "--driver-mode=g++", *arguments], failure)
-
-
-def inspect_hipcc(hipcc: Path, arch: str) -> Compiler:
-    """Ask hipcc what it would run."""
-    arguments = [
-        "-###",
-        f"--offload-arch={arch}",
-        "--cuda-host-only",
-        "-c",
-        "-x",
-        "hip",
-        "/dev/null",
-    ]
-    printed = _run([hipcc, *arguments], f"{hipcc} cannot compile for {arch}")
-    line = next((line for line in printed.splitlines() if '"-cc1"' in line), None)
-    if line is None:
-        raise PorterError(f"{hipcc} does not run clang. porter run needs hipcc for AMD GPUs.")
-    words = shlex.split(line)
-    options = ("-I", "-isystem", "-idirafter", "-internal-isystem", "-internal-externc-isystem")
-    folders = (value for option, value in pairwise(words) if option in options)
-    with_hip = [folder for folder in folders if Path(folder, "hip/hip_runtime_api.h").is_file()]
-    if not with_hip:
-        raise PorterError(f"{hipcc} does not find hip/hip_runtime_api.h. Install ROCm's headers.")
-    return Compiler(hipcc, Path(words[0]), tuple(dict.fromkeys(with_hip)))
+    def run(self, arguments: Sequence[str | Path], failure: str) -> None:
+        run_tool([self.program, *arguments], failure)
 
 
-def _run(command: list[str | Path], failure: str) -> str:
+def run_tool(command: Sequence[str | Path], failure: str) -> str:
+    """What the command printed."""
     try:
         done = subprocess.run(
             command,

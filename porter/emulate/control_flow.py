@@ -1,4 +1,4 @@
-"""The order in which a wavefront goes through a function's blocks."""
+"""The order in which a wave goes through a function's blocks."""
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Put numbered sites into a function, at which the lanes of a wavefront wait for each other.
+"""Choose numbered sites in a function, at which the lanes of a wave wait for each other.
 
 The runtime always resumes the lanes at the lowest site. Sites are numbered in structured order, so
 branches join, and lanes that leave a loop wait for those still in it, as they do on the GPU.
@@ -9,13 +9,31 @@ and before the next access of a lane that may have overtaken others.
 """
 
 from collections import defaultdict
-from collections.abc import Container
-from typing import NamedTuple
+from collections.abc import Sequence
+from enum import Flag, auto
+from typing import Literal, NamedTuple
 
-from porter.emulate import ir
-from porter.emulate.control_flow import Loop, structured_order
-from porter.emulate.effects import NOTHING, ORDINARY, SHARED, SYNCHRONISING, Effect, effects_of
+from porter.emulate.control_flow import Graph, Loop, structured_order
 
+
+class Effect(Flag):
+    READ = auto()
+    WRITE = auto()
+    SHARED_READ = auto()
+    SHARED_WRITE = auto()
+    OPAQUE = auto()  # a call that may touch memory, but does not synchronise
+    ORDERED_READ = auto()  # volatile or atomic
+    ORDERED_WRITE = auto()
+    ORDERED_UPDATE = auto()
+    FENCE = auto()
+    CROSS_LANE = auto()
+    CALL = auto()  # of a function that synchronises
+
+
+NOTHING = Effect(0)
+SHARED = Effect.SHARED_READ | Effect.SHARED_WRITE
+ORDINARY = Effect.READ | Effect.WRITE | SHARED | Effect.OPAQUE
+SYNCHRONISING = ~ORDINARY
 _MAY_WAIT_ON_MEMORY = Effect.ORDERED_READ | Effect.ORDERED_UPDATE | Effect.CALL
 # Earlier and later accesses that all lanes do in this order. A write to global memory after a read
 # is left out: nearly every kernel has one, and none could run without fibers.
@@ -26,6 +44,24 @@ _KEPT_IN_ORDER = (
 )
 
 
+BLOCK_START = -1
+
+Effects = Sequence[Sequence[Effect]]  # of each instruction, block by block
+SiteKind = Literal["converge", "poll", "enter_call", "cross_lane"]
+
+
+class Site(NamedTuple):
+    """A cross-lane operation is its own site. The others come before their instruction."""
+
+    kind: SiteKind
+    number: int
+
+
+class Sites(NamedTuple):
+    places: dict[tuple[int, int], Site]  # by block, and by instruction or BLOCK_START
+    last: int
+
+
 class _Edge(NamedTuple):
     source: int
     last_site: int
@@ -33,21 +69,19 @@ class _Edge(NamedTuple):
     done: Effect  # since the last site
 
 
-def needs_sites(function: ir.Function) -> bool:
-    """For its own instructions, whatever the functions that it calls do."""
-    copies = [ir.Block(block.label, list(block.instructions)) for block in function.blocks]
-    placer = _Placer(copies, effects_of(function, ()), 0)
-    effects = placer.effects_in(frozenset(placer.successors))
-    if _conflict(effects, effects):
-        placer.visit(structured_order(placer.successors), may_wait=True)
-    return bool(effects & SYNCHRONISING or placer.last_site)
+def needs_sites(effects: Effects, successors: Graph) -> bool:
+    placer = _Placer(effects, successors, 0)
+    found = placer.effects_in(frozenset(successors))
+    if _conflict(found, found) and not found & SYNCHRONISING:
+        placer.visit(structured_order(successors), may_wait=True)
+    return bool(found & SYNCHRONISING or placer.last_site)
 
 
-def add_sites(function: ir.Function, synchronising: Container[str], last_site: int) -> int:
-    """Number the function's sites from after `last_site`, and return the new last one."""
-    placer = _Placer(function.blocks, effects_of(function, synchronising), last_site)
-    placer.visit(structured_order(placer.successors), may_wait=True)
-    return placer.last_site
+def place_sites(effects: Effects, successors: Graph, last_site: int) -> Sites:
+    """Numbered from after `last_site`. Each block must end with an instruction of no effect."""
+    placer = _Placer(effects, successors, last_site)
+    placer.visit(structured_order(successors), may_wait=True)
+    return Sites(placer.places, placer.last_site)
 
 
 def _conflict(earlier: Effect, later: Effect) -> bool:
@@ -60,15 +94,9 @@ def _needs_sites_inside(loop: Effect) -> bool:
 
 
 class _Placer:
-    def __init__(self, blocks: list[ir.Block], effects: list[list[Effect]], last_site: int) -> None:
-        self.blocks = blocks
-        self.effects = effects
-        self.last_site = last_site
-        number = {block.label: index for index, block in enumerate(blocks)}
-        self.successors = {
-            index: [number[label] for label in block.successors()]
-            for index, block in enumerate(blocks)
-        }
+    def __init__(self, effects: Effects, successors: Graph, last_site: int) -> None:
+        self.effects, self.successors, self.last_site = effects, successors, last_site
+        self.places: dict[tuple[int, int], Site] = {}
         self.edges_into: dict[int, list[_Edge]] = defaultdict(list)
         self.polling_headers: set[int] = set()
         self.plain_loops: dict[int, Effect] = {}  # by header: those with no site inside
@@ -103,10 +131,10 @@ class _Placer:
         must_wait, done = self._merge(
             [e for e in self.edges_into[loop.header] if e.source in loop.blocks]
         )
-        site = self._site("poll" if polls else "converge")
+        self.last_site += 1
         if polls or must_wait or _conflict(done, effects):
-            instructions = self.blocks[loop.header].instructions
-            instructions.insert(sum(" = phi " in line for line in instructions), site)
+            site = Site("poll" if polls else "converge", self.last_site)
+            self.places[loop.header, BLOCK_START] = site
 
     def _merge(self, edges: list[_Edge]) -> tuple[bool, Effect]:
         """Whether a lane that came these ways may have passed others, and what it has done."""
@@ -119,46 +147,32 @@ class _Placer:
         together = index in self.polling_headers  # they all met in this block
         must_wait, done = (False, NOTHING) if together else self._merge(self.edges_into[index])
         done |= self.plain_loops.get(index, NOTHING)
-        output = []
-        for instruction, effect in zip(
-            self.blocks[index].instructions, self.effects[index], strict=True
-        ):
-            if effect is NOTHING:
-                output.append(instruction)
-            elif effect is Effect.FENCE:
+        for place, effect in enumerate(self.effects[index]):
+            if effect is Effect.FENCE:
                 must_wait = must_wait or not together or bool(done)
-                output.append(instruction)
             elif effect is Effect.CROSS_LANE:
-                output.append(self._with_site_argument(instruction))
+                self._add(index, place, "cross_lane")
                 together, must_wait, done = True, False, NOTHING
             elif effect is Effect.CALL:
-                output += [self._site("enter_call"), instruction, "call void @porter_leave_call()"]
+                self._add(index, place, "enter_call")
                 together, must_wait, done = False, True, NOTHING
-            else:
+            elif effect is not NOTHING:
                 if effect in ORDINARY:
                     wait = may_wait and (must_wait or _conflict(done, effect))
                 else:  # ordered reads in a row need only one site
                     wait = not together or done not in effect & Effect.ORDERED_READ
                 if wait:
-                    output.append(self._site("converge"))
+                    self._add(index, place, "converge")
                     together, must_wait, done = True, False, NOTHING
-                output.append(instruction)
                 must_wait, done = must_wait or effect not in ORDINARY, done | effect
         # A loop with no sites of its own waits before it starts.
         loops = [self.plain_loops[s] for s in self.successors[index] if s in self.plain_loops]
         if may_wait and any(must_wait or _conflict(done, effects) for effects in loops):
-            output.insert(-1, self._site("converge"))
+            self._add(index, len(self.effects[index]) - 1, "converge")
             must_wait, done = False, NOTHING
-        self.blocks[index].instructions = output
         for target in self.successors[index]:
             self.edges_into[target].append(_Edge(index, self.last_site, must_wait, done))
 
-    def _site(self, kind: str) -> str:
+    def _add(self, block: int, place: int, kind: SiteKind) -> None:
         self.last_site += 1
-        return f"call void @porter_{kind}(i32 {self.last_site})"
-
-    def _with_site_argument(self, instruction: str) -> str:
-        self.last_site += 1
-        start = instruction.index("(", instruction.index("@llvm.")) + 1
-        comma = "" if instruction[start] == ")" else ", "
-        return f"{instruction[:start]}i32 {self.last_site}{comma}{instruction[start:]}"
+        self.places[block, place] = Site(kind, self.last_site)

@@ -4,28 +4,44 @@ import fcntl
 import hashlib
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from porter.emulate.compiler import NATIVE_CPU, Compiler
+from porter.emulate.compiler import NATIVE_CPU, HostCompiler
 
 SOURCES = Path(__file__).parent / "runtime"
-# A fortified longjmp refuses to change stacks.
-_FLAGS = (
+# For all C++ that includes the runtime's headers. A fortified longjmp refuses to change stacks.
+FLAGS = (
     "-std=gnu++17",
-    "-O2",
     NATIVE_CPU,
     "-fPIE",
-    "-w",
     "-U_FORTIFY_SOURCE",
     "-fno-math-errno",
     "-fno-exceptions",
-    "-D__HIP_PLATFORM_AMD__",
+    "-fno-strict-aliasing",
+    "-ffp-contract=off",
+    f"-iquote{SOURCES}",
 )
 
 
-def runtime_object(compiler: Compiler, scratch: Path) -> Path:
+class Library(NamedTuple):
+    """The sources in some folders of the runtime, and `checks`: C++ that follows them."""
+
+    folders: tuple[str, ...]
+    checks: str = ""
+
+
+COMPARING = Library(("comparing",))
+
+
+def for_vendor(vendor: str, checks: str = "") -> Library:
+    return Library((vendor, "api", "."), checks)
+
+
+def library_object(compiler: HostCompiler, library: Library, scratch: Path) -> Path:
     """From the user's cache; built in `scratch` if that cannot be written."""
-    name = f"runtime-{_fingerprint(compiler)}"
+    name = f"{library.folders[0]}-{_fingerprint(compiler, library)}"
     try:
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "porter")
         cached = folder / f"{name}.o"
@@ -34,31 +50,37 @@ def runtime_object(compiler: Compiler, scratch: Path) -> Path:
             with (folder / f"{name}.lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 if not cached.exists():  # another run may have built it meanwhile
-                    compile_runtime(compiler, scratch, folder / f"{name}.partial").replace(cached)
+                    partial = folder / f"{name}.partial"
+                    compile_library(compiler, library, scratch, partial).replace(cached)
     except (OSError, RuntimeError):
-        return compile_runtime(compiler, scratch, scratch / "runtime.o")
+        return compile_library(compiler, library, scratch, scratch / f"{name}.o")
     return cached
 
 
-def compile_runtime(compiler: Compiler, scratch: Path, output: Path, *flags: str) -> Path:
+def compile_library(
+    compiler: HostCompiler, library: Library, scratch: Path, output: Path, flags: Sequence[str] = ()
+) -> Path:
     """As one unit, which reads the headers once and lets the hot paths inline."""
-    whole = scratch / "runtime.cpp"
-    whole.write_text("".join(f'#include "{path.name}"\n' for path in sorted(SOURCES.glob("*.cpp"))))
-    includes = [f"-I{folder}" for folder in compiler.include_folders]
-    compiler.run_clang(
-        [*_FLAGS, *flags, *includes, "-iquote", SOURCES, "-c", whole, "-o", output],
-        failure=f"{compiler.clang} cannot compile the emulator's runtime",
+    files = [file for name in library.folders for file in sorted((SOURCES / name).glob("*.cpp"))]
+    whole = scratch / f"{library.folders[0]}-runtime.cpp"
+    includes = "".join(f'#include "{file.relative_to(SOURCES)}"\n' for file in files)
+    whole.write_text(includes + library.checks)
+    own_folder = f"-iquote{SOURCES / library.folders[0]}"
+    compiler.run(
+        [*FLAGS, "-O2", *flags, own_folder, *compiler.api_flags, "-c", whole, "-o", output],
+        failure=f"{compiler.program} cannot compile the emulator's runtime",
     )
     return output
 
 
-def _fingerprint(compiler: Compiler) -> str:
-    digest = hashlib.sha256(repr((_FLAGS, _cpu_features(), compiler.include_folders)).encode())
-    for path in sorted(SOURCES.iterdir()):
+def _fingerprint(compiler: HostCompiler, library: Library) -> str:
+    options = [flag for flag in FLAGS if str(SOURCES) not in flag]  # copies share their objects
+    digest = hashlib.sha256(repr((options, _cpu_features(), compiler, library)).encode())
+    for path in sorted([*SOURCES.rglob("*.h"), *SOURCES.rglob("*.cpp")]):
         digest.update(path.read_bytes())
-    for path in (compiler.clang, Path(compiler.include_folders[0], "hip/hip_runtime_api.h")):
+    for path in (compiler.program, compiler.api_header):
         status = path.stat()
-        digest.update(repr((path, status.st_size, status.st_mtime_ns)).encode())
+        digest.update(repr((status.st_size, status.st_mtime_ns)).encode())
     return digest.hexdigest()[:16]
 
 

@@ -21,11 +21,13 @@ def options_from_build_files(project: Project, root: Path, unit: str) -> Built:
         for name in MAKEFILE_NAMES:
             if _has_text(project, path := posixpath.join(folder, name)):
                 words = make_arguments(project, path, unit)
-                return Built(list(read_options(words, root / folder)), runs_host_compiler(words))
+                options = list(read_options(words, root / folder))
+                return Built(options, runs_host_compiler(words), words)
         if _has_text(project, posixpath.join(folder, "CMakeLists.txt")):
-            given = cmake_arguments(project, root.as_posix(), folder, unit)
+            given = list(cmake_arguments(project, root.as_posix(), folder, unit))
             options = [option for at, words in given for option in read_options(words, root / at)]
-            return Built(options, _cmake_leaves_to_host(project, unit))
+            every = [word for _, words in given for word in words]
+            return Built(options, _cmake_leaves_to_host(project, unit), every)
     return Built([])
 
 

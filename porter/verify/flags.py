@@ -1,7 +1,7 @@
 """The options of a compiler's command line that decide what a source file means."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,10 +49,14 @@ SEPARATE_COMPILATION = Option(relocatable.HIPCC_OPTION)
 
 
 class Built(NamedTuple):
-    """How the build compiles a unit. `by_host` is false where that is not known."""
+    """How the build compiles a unit. `by_host` is false where that is not known.
+
+    `words` are the whole command line, unchecked.
+    """
 
     options: list[Option]
     by_host: bool = False
+    words: Sequence[str] = ()
 
 
 def read_options(words: Iterable[str], folder: Path) -> Iterator[Option]:

@@ -1,22 +1,21 @@
 """Showing that a port which keeps CUDA leaves nvcc's PTX as it was."""
 
-import os
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from porter.languages import SUPPORT_FOLDER
 from porter.model import Finding, FindingKind
+from porter.targets import DEFAULT_NVIDIA_ARCH
+from porter.toolchain import nvcc_macro, unsafe_for_nvcc
 from porter.verify.codes import NVIDIA_BUILD_CHANGED, PTX_NOT_COMPARED
 from porter.verify.compiler import Job, Result, Runner
 from porter.verify.flags import SEPARATE_COMPILATION, Option
 from porter.verify.mirror import make_mirror, mirrored
 from porter.verify.units import CompileUnit
 
-ARCH = "sm_80"
+ARCH = DEFAULT_NVIDIA_ARCH
 
 _COMMON = ("-ptx", f"-arch={ARCH}", "-w", "--expt-relaxed-constexpr", "--extended-lambda")
 # Added lines move `__LINE__`. Code that builds names from it cannot have it pinned, but may still
@@ -24,8 +23,6 @@ _COMMON = ("-ptx", f"-arch={ARCH}", "-w", "--expt-relaxed-constexpr", "--extende
 _WITHOUT_LINE_NUMBERS = (("-U__LINE__", "-D__LINE__=1"), ("-DNDEBUG",))
 # nvcc puts hashes of the file, and even its process's number, into private names.
 _PRIVATE_NAME = re.compile(rb"\b\w*?(?:_INTERNAL_|_GLOBAL__N_|__nv_static_)\w*")
-# nvcc hands its arguments to a shell, and splits some at commas.
-_NOT_PLAIN = re.compile(r"""[$`"'\\,\x00-\x1f]""")
 _LONGEST_MESSAGE = 300
 
 
@@ -50,14 +47,6 @@ class Versions(NamedTuple):
     after: Mapping[str, bytes]
 
 
-def find_nvcc() -> Path | None:
-    """The first in PATH, CUDA_HOME and CUDA_PATH that is no stand-in of porter's."""
-    homes = filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH")))
-    folders = [*os.get_exec_path(), *(f"{home}/bin" for home in homes)]
-    found = (Path(file) for folder in folders if (file := shutil.which("nvcc", path=folder)))
-    return next((f.absolute() for f in found if SUPPORT_FOLDER not in f.resolve().parts), None)
-
-
 def compare_ptx(
     nvcc: Path,
     units: Sequence[CompileUnit],
@@ -69,7 +58,7 @@ def compare_ptx(
     sides = _Sides(nvcc, versions, scratch, workers, timeout)
     findings = []
     for unit in units:
-        if odd := next(filter(_NOT_PLAIN.search, sides.paths(unit)), None):
+        if odd := next(filter(unsafe_for_nvcc, sides.paths(unit)), None):
             message = f"PTX was not compared: nvcc cannot be given the path `{odd}`"
             findings.append(_finding(unit, PTX_NOT_COMPARED, message))
     left_out = {finding.path for finding in findings}
@@ -149,7 +138,7 @@ class _Sides:
         if option == SEPARATE_COMPILATION:
             return ["-rdc=true"]
         if option.name in ("-D", "-U"):
-            return self._macro(option)
+            return nvcc_macro(str(option), self._scratch)
         if not option.is_path:
             return []
         path = Path(option.value)
@@ -157,19 +146,6 @@ class _Sides:
         if option.name == "-idirafter":
             return ["-Xcompiler", f"-idirafter'{place}'"]
         return ["-I" if option.name == "-iquote" else option.name, place]
-
-    def _macro(self, option: Option) -> list[str]:
-        """Any value but a plain one goes through a file, where no shell can read it."""
-        if re.fullmatch(r"[\w=.+-]+", option.value):
-            return [str(option)]
-        name, is_set, value = " ".join(option.value.splitlines()).partition("=")
-        line = (
-            f"#define {name} {value if is_set else 1}" if option.name == "-D" else f"#undef {name}"
-        )
-        text = os.fsencode(f"{line}\n")
-        header = self._scratch / f"{sha256(text).hexdigest()}.h"
-        header.write_bytes(text)
-        return ["-include", str(header)]
 
 
 def _digest_of_ptx(file: Path) -> str:

@@ -1,7 +1,5 @@
 """Verifying a tree on disk, or a port that has not been written."""
 
-import json
-import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -20,6 +18,7 @@ from porter.project.mode import has_device_code
 from porter.settings import Settings
 from porter.syntax.source import Source
 from porter.tables import load_tables
+from porter.toolchain import find_nvcc
 from porter.verify.codes import LINK_ERROR
 from porter.verify.compiler import HOST, Job, Runner, hip_command, host_job, jobs_for
 from porter.verify.device_link import undefined_symbols
@@ -27,7 +26,8 @@ from porter.verify.findings import Problem, as_finding, problem_for, problems_in
 from porter.verify.flags import SEPARATE_COMPILATION, read_options
 from porter.verify.hidden_kernels import hidden_kernels, may_hide_kernels, own_kernel_count
 from porter.verify.mirror import make_mirror
-from porter.verify.nvidia import Comparison, Versions, compare_ptx, find_nvcc
+from porter.verify.nvidia import Comparison, Versions, compare_ptx
+from porter.verify.overlay import as_ported, overlay
 from porter.verify.units import CompileUnit, find_units
 
 
@@ -105,8 +105,8 @@ def _units_for_nvcc(original: Tree, settings: Settings, how: Compilation) -> lis
 def _verify(port: Port, how: Compilation, progress: Progress | None) -> Verdict:
     with TemporaryDirectory(prefix="porter-verify-") as folder:
         scratch = Path(folder).resolve()
-        tree = _as_ported(port, scratch)
-        how = how._replace(flags=[*how.flags, *_overlay(tree, scratch)])
+        tree = as_ported(port, scratch)
+        how = how._replace(flags=[*how.flags, *overlay(tree, scratch)])
         units, failed, problems = _compile(tree, port.settings, how, scratch, progress)
     original = project_of(port.tree, port.settings)
     edits = {file.path: file.replacements for file in port.files}
@@ -135,35 +135,6 @@ def original_offset(offset: int, original: str, replacements: Sequence[Replaceme
 def project_of(tree: Tree, settings: Settings) -> Project:
     paths = [*tree.selected, *tree.others, *tree.neighbours]
     return Project(paths, tree.read, load_tables(settings.maps))
-
-
-def _as_ported(port: Port, scratch: Path) -> Tree:
-    tree = port.tree
-    contents = tree.in_memory | {file.path: file.content or b"" for file in port.changed}
-    if tree.in_memory:  # Standard input has no place on disk, and the compiler needs one.
-        tree = tree._replace(root=scratch)
-        for path in tree.in_memory:
-            (scratch / path).write_bytes(contents[path])
-    created = [file.path for file in port.changed if file.created]
-    return tree._replace(others=[*tree.others, *created], in_memory=contents)
-
-
-def _overlay(tree: Tree, scratch: Path) -> list[str]:
-    """Makes clang read the ported text in place of each changed file.
-
-    Unlike a copy of the tree, this keeps includes that leave the tree working.
-    """
-    files = []
-    for number, (path, content) in enumerate(tree.in_memory.items()):
-        copy = scratch / f"{number}.ported"
-        copy.write_bytes(content)
-        files.append(
-            {"type": "file", "name": str(tree.root / path), "external-contents": str(copy)}
-        )
-    description = {"version": 0, "use-external-names": False, "roots": files}
-    overlay = scratch / "overlay.json"
-    overlay.write_bytes(os.fsencode(json.dumps(description, ensure_ascii=False)))
-    return [f"-ivfsoverlay{overlay}"] if files else []
 
 
 def _in_mirror(jobs: list[Job], tree: Tree, top: Path) -> list[Job]:

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from porter.emulate.build import build
-from porter.emulate.compiler import inspect_hipcc
+from porter.emulate.amd.build import build
+from porter.emulate.amd.compiler import inspect_hipcc
+from porter.emulate.sources import Source
 from porter.tables.targets import parse_targets
 
 
@@ -21,9 +22,9 @@ def compiler(hip_sdk):
 def built(compiler, programs, tmp_path_factory):
     """Builds one of the programs, and gives its executable for each target."""
 
-    def build_program(name, arch):
+    def build_program(name, arch, *flags):
         folder = tmp_path_factory.mktemp("built")
-        executables = build(compiler, [programs / name], [], parse_targets(arch), folder)
+        executables = build(compiler, [Source(programs / name)], flags, parse_targets(arch), folder)
         return {target.name: path for target, path in executables.items()}
 
     return build_program

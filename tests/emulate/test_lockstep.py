@@ -2,9 +2,9 @@
 
 import re
 
-from porter.emulate import ir
+from porter.emulate.amd import ir
+from porter.emulate.amd.sites import add_sites
 from porter.emulate.control_flow import Loop, structured_order
-from porter.emulate.lockstep import add_sites
 
 LOAD = "%v = load i32, ptr %p"
 STORE = "store i32 0, ptr %p"
@@ -20,11 +20,13 @@ def sites(**blocks):
     function = ir.Function("f", "", [])
     for label, (*instructions, successors) in blocks.items():
         branch = "br " + ", ".join(f"label %{name}" for name in successors.split())
-        function.blocks.append(ir.Block(label, [*instructions, branch]))
+        function.blocks.append(
+            ir.Block(label, list(map(ir.parse_instruction, [*instructions, branch])))
+        )
     add_sites(function, (), 0)
     found = {
         block.label: re.findall(
-            r"@\S*?([a-z]+)(?:\.i64)?\(i32 (\d+)", "\n".join(block.instructions)
+            r"@\S*?([a-z]+)(?:\.i64)?\(i32 (\d+)", "\n".join(map(str, block.instructions))
         )
         for block in function.blocks
     }

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from porter.emulate import build
-from porter.emulate.runtime_library import compile_runtime
+from porter.emulate.amd import build
+from porter.emulate.runtime_library import compile_library
 from tests.helpers import porter, write_tree
 
 
@@ -31,10 +31,11 @@ def test_checks_pass(built, name, arch, count):
 
 
 def test_fibers_for_other_hosts_than_x86(built, monkeypatch):
-    def portable_runtime(compiler, folder):
-        return compile_runtime(compiler, folder, folder / "r.o", "-DPORTER_PORTABLE_FIBERS", "-O1")
+    def portable_runtime(compiler, library, folder):
+        flags = ["-DPORTER_PORTABLE_FIBERS", "-O1"]
+        return compile_library(compiler, library, folder, folder / "r.o", flags)
 
-    monkeypatch.setattr(build, "runtime_object", portable_runtime)
+    monkeypatch.setattr(build, "library_object", portable_runtime)
     assert_all_pass(built("lanes.hip", "gfx942")["gfx942"], 33)
 
 

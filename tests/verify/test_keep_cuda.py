@@ -3,8 +3,9 @@
 import json
 
 import porter as api
+from porter.toolchain import find_nvcc
 from porter.verify.flags import Option
-from porter.verify.nvidia import Versions, compare_ptx, find_nvcc
+from porter.verify.nvidia import Versions, compare_ptx
 from porter.verify.units import CompileUnit
 from tests.helpers import porter, write_tree
 

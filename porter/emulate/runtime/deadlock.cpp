@@ -3,38 +3,24 @@
 #include <cstring>
 
 #include "failure.h"
+#include "hash.h"
 #include "machine.h"
 #include "memory.h"
 
 namespace porter {
 namespace {
 
-struct Hash {
-  u64 value = 1;
-
-  void add(u64 word) {
-    value = (value ^ word) * 0x9e3779b97f4a7c15;
-    value ^= value >> 29;
-  }
-
-  void add(const char* start, const char* end) {
-    for (u64 word; end - start >= 8; start += 8) memcpy(&word, start, 8), add(word);
-    while (start < end) add(*start++);
-  }
-};
-
 u64 hash_threads(const std::vector<Block>& blocks) {
   Hash hash;
   hash.add(running.outside_events);
   for (const Block& block : blocks) {
     hash.add(block.shared.data(), block.shared.data() + block.shared.size());
-    for (const Wave* wave : block.waves) {
+    for (Wave* wave : block.waves) {
       hash.add(wave->live);
       hash.add(wave->at_barrier);
-      for (const Lane& lane : wave->lanes) {
-        if (!(wave->live >> lane.index & 1)) continue;
-        hash.add(static_cast<char*>(lane.fiber.context),
-                 lane.fiber.stack.start + lane.fiber.stack.size);
+      for (u64 lanes = wave->live; lanes; lanes &= lanes - 1) {
+        const Fiber& fiber = wave->first_of(lanes).fiber;
+        hash.add(static_cast<char*>(fiber.context), fiber.stack.start + fiber.stack.size);
       }
     }
   }
@@ -51,17 +37,14 @@ u64 hash_memory() {
   u32 spinning = 0, held_back = 0, at_barrier = 0;
   for (const Block& block : blocks) {
     for (Wave* wave : block.waves) {
-      if (!wave->live) continue;
-      if (wave->at_barrier) {
-        at_barrier += __builtin_popcountll(wave->live);
-        continue;
-      }
+      at_barrier += __builtin_popcountll(wave->at_barrier);
+      if (wave->live == wave->at_barrier) continue;
       if (!spinning) {
-        running.lane = &wave->lanes[__builtin_ctzll(wave->active)];
+        running.lane = &wave->first_of(wave->active);
         memcpy(running.block_id, block.id, sizeof block.id);
       }
       spinning += __builtin_popcountll(wave->active);
-      held_back += __builtin_popcountll(wave->live & ~wave->active);
+      held_back += __builtin_popcountll(wave->live & ~wave->active & ~wave->at_barrier);
     }
   }
   fail(Failure::Deadlock,
@@ -72,6 +55,20 @@ u64 hash_memory() {
 }
 
 }  // namespace
+
+void report_stuck(Block& block) {
+  u32 at_barrier = 0, for_members = 0;
+  for (Wave* wave : block.waves) {
+    const u64 others = wave->live & ~wave->at_barrier;
+    if (wave->live && !for_members) running.lane = &wave->first_of(others ? others : wave->live);
+    at_barrier += __builtin_popcountll(wave->at_barrier);
+    for_members += __builtin_popcountll(others);
+  }
+  fail(Failure::Deadlock,
+       "all threads of the block wait for each other (at a barrier: %u; for the threads that the "
+       "mask of a _sync function names: %u)",
+       at_barrier, for_members);
+}
 
 // Hashing is slow, so it happens only in the few rounds that follow each power of two.
 void DeadlockWatch::check(const std::vector<Block>& blocks, u64 round, u64 blocks_not_started) {

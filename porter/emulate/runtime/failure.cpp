@@ -22,12 +22,7 @@ const char* title(Failure failure) {
     case Failure::TimeOut: return "time-out";
     case Failure::Deadlock: return "deadlock";
   }
-}
-
-const char* demangled(const char* name) {
-  const char* readable =
-      name[0] == '_' ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
-  return readable ? readable : name;
+  return "";
 }
 
 // A signal may have interrupted the thread that holds the stream's lock.
@@ -39,6 +34,12 @@ thread_local bool launches_kernels = false;
 
 void on_fault(int number, siginfo_t* info, void*) {
   if (!running.kernel || !launches_kernels) {  // the host code's own crash
+    const Allocation* touched = number == SIGSEGV ? find_allocation(info->si_addr) : nullptr;
+    if (touched && touched->kind == Kind::Device)
+      fail(Failure::MemoryFault,
+           "it touches an allocation of %zu bytes that only the device can reach. Copy the data, "
+           "or use managed memory",
+           size_t{touched->size});
     flush_output();
     signal(number, SIG_DFL);
     raise(number);
@@ -67,10 +68,16 @@ void on_time_out(int) {
 
 }  // namespace
 
+const char* demangled(const char* name) {
+  const char* readable =
+      name[0] == '_' ? abi::__cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
+  return readable ? readable : name;
+}
+
 void fail(Failure failure, const char* format, ...) {
   flush_output();
   dprintf(STDERR_FILENO, "porter: %s: %s in ", porter_program.arch, title(failure));
-  if (running.kernel) {
+  if (running.kernel && running.lane) {
     const u32 *block = running.block_id, *thread = running.lane->thread_id;
     dprintf(STDERR_FILENO,
             "kernel %s, block (%u,%u,%u), thread (%u,%u,%u): ", demangled(running.kernel->name),
@@ -108,11 +115,11 @@ void watch_for_faults() {
   sigaltstack(&stack, nullptr);
 }
 
-INTRINSIC void porter_unsupported(const char* what) {
+void porter_unsupported(const char* what) {
   fail(Failure::Unsupported, "%s is not emulated", what);
 }
 
-INTRINSIC void porter_trap() {
+void porter_trap() {
   fail(Failure::Trap, "the kernel aborted (a failed assert, abort() or __builtin_trap())");
 }
 

@@ -3,7 +3,7 @@
 
 namespace porter {
 
-// The exit statuses. execute.py has the same list.
+// The exit statuses. Each program checks them against those of execute.py.
 enum class Failure {
   Unsupported = 121,
   Trap = 122,
@@ -19,5 +19,10 @@ enum class Failure {
 
 // Lets the calling host thread report faults, also when a stack has overflowed.
 void watch_for_faults();
+
+const char* demangled(const char* name);
+
+extern "C" [[noreturn]] void porter_unsupported(const char* what);
+extern "C" [[noreturn]] void porter_trap();
 
 }  // namespace porter

@@ -1,37 +1,25 @@
-// The emulated GPU: lanes, wavefronts, blocks, and the launch that is running.
+// The emulated GPU. A wave is AMD's wavefront or NVIDIA's warp.
 #pragma once
 #include <vector>
 
-#include "fiber.h"
-#include "program.h"
+#include "thread.h"
 
 namespace porter {
 
 constexpr u32 kMaxLanes = 64;
 constexpr u32 kMaxBlockThreads = 1024;
+constexpr u32 kBarriers = 16;
 // Each costs two memory mappings, and Linux allows a process 65,530 by default.
 constexpr u32 kMaxResidentThreads = 20480;
-
-struct Wave;
-
-// Why lanes stopped. All that stop at one site stop for the same reason.
-enum class Wait : u32 { Converge, Poll, Barrier, End };
-
-struct Lane {
-  Fiber fiber;
-  Wave* wave;
-  u32 thread_id[3];
-  u32 index;  // in its wavefront
-  u32 depth;  // of calls
-  Wait wait;
-};
+// Lanes that may be waiting for others let those run after this many rounds of a loop.
+constexpr u32 kPollsPerTurn = 64;
 
 struct Wave {
-  u64 live;     // lanes that have not returned from the kernel
-  u64 active;   // lanes that were let go from the last site together: the EXEC mask
-  u64 pending;  // those of them that are yet to run to their next site
+  u64 live;        // lanes that have not returned from the kernel
+  u64 active;      // lanes that were let go from the last site together
+  u64 pending;     // those of them that are yet to run to their next site
+  u64 at_barrier;  // lanes that wait for the rest of the block
   u64 missed_barrier;
-  bool at_barrier;
   u32 polls;
   u64 position[kMaxLanes];  // the lowest runs first
   u64 offered[kMaxLanes];   // what each waiting lane brings to its site
@@ -40,49 +28,39 @@ struct Wave {
   Lane lanes[kMaxLanes];
 
   bool is_active(u32 lane) const { return lane < kMaxLanes && active >> lane & 1; }
+  Lane& first_of(u64 mask) { return lanes[__builtin_ctzll(mask)]; }
 };
 
 struct Block {
   u32 id[3];
   std::vector<Wave*> waves;
   std::vector<char> shared;  // its shared memory, while another block has the window
+  u32 passed_by[kBarriers];  // waves that have arrived at each barrier without waiting
 };
-
-struct Launch {
-  const Kernel* kernel;
-  void** arguments;
-  u32 grid[3];
-  u32 block[3];
-  u32 dynamic_shared_bytes;
-  bool cooperative;
-
-  u32 block_threads() const { return block[0] * block[1] * block[2]; }
-  u64 blocks() const { return u64{grid[0]} * grid[1] * grid[2]; }
-};
-
-struct Running : Launch {
-  Lane* lane;
-  u32 block_id[3];
-  const void* stack_top;
-  const Kernel* last_kernel;
-  u64 outside_events;  // clock readings and messages: signs of life that memory does not show
-};
-
-// Kernels run one at a time; `running.kernel` is null between them.
-extern Running running;
 
 // scheduler.cpp
 void run_grid(const Launch& launch);
+// Whether the threads of a block take their turns from last to first.
+inline bool threads_backwards = false;
 
 // wave.cpp
-enum class Turn { Finished, AtBarrier, Polling };
 Wave* start_wave(u32 first_thread);
-Turn run_wave(Wave& wave);
 void retire_wave(Wave* wave);
-// Stops the calling lane until it is the earliest of its wavefront, with all others at `site`.
+// Runs each pending lane as far as its next site.
+void run_pending(Wave& wave);
+// Those of the lanes that wait at the earliest site.
+u64 earliest_of(const Wave& wave, u64 lanes);
+void let_go(Wave& wave, u64 lanes);
+// Ends waiting lanes where they are.
+void end_lanes(Wave& wave, u64 lanes);
+// Stops the calling lane until its wave lets it go.
 Wave& wait_at(u32 site, Wait wait, u64 operand = 0);
 
-// dispatch.cpp
+// What each vendor's GPU does in its own way, in amd/ and nvidia/.
+enum class Turn { Finished, Waiting, Polling };
+Turn run_wave(Wave& wave);
+// Whether any thread may now go on from a barrier.
+bool release_barriers(Block& block);
 void describe_launch();
 
 // deadlock.cpp: ends the run once the whole GPU is back in a state that it has been in before.
@@ -93,5 +71,8 @@ class DeadlockWatch {
  private:
   u64 threads_ = 0, memory_ = 0;
 };
+
+// Ends the run: no thread of the block can go on.
+[[noreturn]] void report_stuck(Block& block);
 
 }  // namespace porter

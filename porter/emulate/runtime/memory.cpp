@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <map>
+#include <set>
 #include <string>
 
 #include "failure.h"
@@ -23,12 +23,10 @@ constexpr u64 kAlignment = 256;
 constexpr size_t kMaxGuarded = 8192;
 // Past this many, looking at their padding after each launch would take too long.
 constexpr size_t kMaxWatched = 1024;
+// Past this many, hiding them from the host again after each launch would take too long.
+constexpr size_t kMaxHidden = 256;
 
-// Never destroyed: the program's own destructors may still free memory.
-std::map<const char*, Allocation>& allocations() {
-  static auto& all = *new std::map<const char*, Allocation>;
-  return all;
-}
+u64 allocation_count = 0;
 
 // The latest frees, to explain a fault.
 Span freed[256];
@@ -37,6 +35,19 @@ size_t freed_count = 0;
 u64 round_up(u64 size, u64 unit) { return (size + unit - 1) / unit * unit; }
 u64 whole_pages(u64 size) { return round_up(size, sysconf(_SC_PAGESIZE)); }
 u64 padding_before(u64 size) { return whole_pages(size) - round_up(size, kAlignment); }
+
+Span pages_of(Span span) { return {span.start - padding_before(span.size), whole_pages(span.size)}; }
+
+// The starts of the allocations that nothing can reach now.
+std::set<const char*>& hidden() {
+  static auto& starts = *new std::set<const char*>;
+  return starts;
+}
+
+void hide(Span span) {
+  mprotect(pages_of(span).start, pages_of(span).size, PROT_NONE);
+  hidden().insert(span.start);
+}
 
 // Stands for host memory.
 Span forbidden = {nullptr, u64{1} << 32};
@@ -56,6 +67,12 @@ bool is_readable(void* address) {
 
 }  // namespace
 
+// Never destroyed: the program's own destructors may still free memory.
+std::map<const char*, Allocation>& allocations() {
+  static auto& all = *new std::map<const char*, Allocation>;
+  return all;
+}
+
 char* map_guarded(u64 size) {
   void* all = mmap(nullptr, size + 2 * kGapBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (all == MAP_FAILED) return nullptr;
@@ -65,7 +82,7 @@ char* map_guarded(u64 size) {
   return nullptr;
 }
 
-char* allocate(u64 size, Kind kind) {
+char* allocate(u64 size, Kind kind, const char* name) {
   if (size > static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)) return nullptr;
   const bool guarded = kind != Kind::Heap && allocations().size() < kMaxGuarded;
   const u64 length = guarded ? whole_pages(size) : round_up(size, kAlignment);
@@ -74,39 +91,63 @@ char* allocate(u64 size, Kind kind) {
   if (!start) return nullptr;
   memset(start, kJunk, length);
   if (guarded) start += padding_before(size);
-  allocations()[start] = {{start, size}, kind, guarded};
+  allocations()[start] = {{start, size}, kind, guarded, ++allocation_count, name, nullptr};
+  if (guarded && kind == Kind::Device && hidden().size() < kMaxHidden) hide({start, size});
   return start;
 }
 
-void adopt(Span span, Kind kind) { allocations()[span.start] = {span, kind, false}; }
+void adopt(Span span, Kind kind, const char* name) {
+  allocations().insert({span.start, {span, kind, false, ++allocation_count, name, nullptr}});
+}
 
 bool release(void* start) {
   auto found = allocations().find(static_cast<char*>(start));
   if (found == allocations().end()) return false;
   const Allocation& old = found->second;
   if (old.guarded) {  // its addresses stay reserved, so that a later use faults
-    mmap(old.start - padding_before(old.size), whole_pages(old.size), PROT_NONE,
+    mmap(pages_of(old).start, pages_of(old).size, PROT_NONE,
          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    hidden().erase(old.start);
     freed[freed_count++ % std::size(freed)] = old;
   } else if (old.kind != Kind::Registered && old.kind != Kind::Variable) {
     free(start);
   }
+  free(old.tags);
   allocations().erase(found);
   return true;
 }
 
-const Allocation* find_allocation(const void* address) {
+Allocation* find_allocation(const void* address) {
   auto after = allocations().upper_bound(static_cast<const char*>(address));
   if (after == allocations().begin()) return nullptr;
-  const Allocation& before = std::prev(after)->second;
+  Allocation& before = std::prev(after)->second;
   return address < before.start + before.size ? &before : nullptr;
+}
+
+DeviceAccess::DeviceAccess() {
+  while (!hidden().empty()) open(find_allocation(*hidden().begin()));
+}
+
+DeviceAccess::DeviceAccess(const void* first, const void* second) {
+  open(find_allocation(first));
+  open(find_allocation(second));
+}
+
+DeviceAccess::~DeviceAccess() {
+  for (Span span : opened_) hide(span);
+}
+
+void DeviceAccess::open(const Allocation* allocation) {
+  if (!allocation || !hidden().erase(allocation->start)) return;
+  mprotect(pages_of(*allocation).start, pages_of(*allocation).size, PROT_READ | PROT_WRITE);
+  opened_.push_back(*allocation);
 }
 
 std::vector<Span> device_memory() {
   std::vector<Span> spans;
   for (auto& [start, allocation] : allocations()) spans.push_back(allocation);
-  for (auto symbol = porter_program.symbols; *symbol; symbol++)
-    spans.push_back({static_cast<char*>((*symbol)->address), (*symbol)->size});
+  for (auto symbol = porter_program.symbols; symbol->name; symbol++)
+    spans.push_back({static_cast<char*>(symbol->address), symbol->size});
   return spans;
 }
 
@@ -146,8 +187,7 @@ void describe_address(const char* address, char* text, size_t size) {
   if (within(nullptr, 1 << 16)) return say("is a null pointer, or near one");
   if (forbidden.start && within(forbidden.start, forbidden.size))
     return say(
-        "stands for an argument that points to host memory: use hipMalloc, hipMallocManaged or "
-        "hipHostMalloc");
+        "stands for an argument that points to host memory: use device, managed or pinned memory");
   const char* stack = running.lane->fiber.stack.start;
   if (stack && within(stack - kGapBytes, kGapBytes))
     return say("is past the end of the thread's stack");
@@ -172,7 +212,8 @@ INTRINSIC void* porter_heap_allocate(u64 size) {
 }
 
 INTRINSIC void porter_heap_free(void* address) {
-  if (address && !release(address))
+  const Allocation* allocation = find_allocation(address);
+  if (address && !(allocation && allocation->kind == Kind::Heap && release(address)))
     fail(Failure::MemoryFault, "free(%p) of memory that is not allocated", address);
 }
 

@@ -1,5 +1,6 @@
 // Device memory: the host's own, between pages that fault.
 #pragma once
+#include <map>
 #include <vector>
 
 #include "program.h"
@@ -11,23 +12,42 @@ enum class Kind { Device, Managed, Pinned, Registered, Heap, Variable };
 struct Allocation : Span {
   Kind kind;
   bool guarded;
+  u64 number;        // from 1, in the order of their making
+  const char* name;  // a variable's, or null
+  u8* tags;          // of each byte, once comparing/ has asked for them
 };
+
+// By their starts.
+std::map<const char*, Allocation>& allocations();
 
 // Zeroed pages with a gap on each side. Null if there are none left.
 char* map_guarded(u64 size);
 
 // Junk-filled memory that ends as close to a gap as its alignment allows. Null if there is none
 // left.
-char* allocate(u64 size, Kind kind);
+char* allocate(u64 size, Kind kind, const char* name = nullptr);
 
 // Makes memory known that came from elsewhere.
-void adopt(Span span, Kind kind);
+void adopt(Span span, Kind kind, const char* name = nullptr);
 
 // False unless `start` begins an allocation.
 bool release(void* start);
 
 // The allocation that holds this address, or null.
-const Allocation* find_allocation(const void* address);
+Allocation* find_allocation(const void* address);
+
+// Host code faults on device memory. While one of these lives, the runtime and kernels do not.
+class DeviceAccess {
+ public:
+  DeviceAccess();  // to all of it
+  DeviceAccess(const void* first, const void* second);
+  DeviceAccess(const DeviceAccess&) = delete;
+  ~DeviceAccess();
+
+ private:
+  void open(const Allocation* allocation);
+  std::vector<Span> opened_;
+};
 
 std::vector<Span> device_memory();
 
@@ -40,5 +60,8 @@ const Allocation* find_overrun();
 
 // Says where a faulting address lies, such as "is 4 bytes past the end of ...".
 void describe_address(const char* address, char* text, size_t size);
+
+INTRINSIC void* porter_heap_allocate(u64 size);
+INTRINSIC void porter_heap_free(void* address);
 
 }  // namespace porter

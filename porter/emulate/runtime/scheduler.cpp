@@ -1,5 +1,6 @@
 // Runs a grid: one block after another, and several at once only when they wait for each other.
 #include <sys/mman.h>
+#include <time.h>
 
 #include <algorithm>
 #include <cstring>
@@ -30,7 +31,7 @@ void map_shared_window() {
 template <class Visit>
 void for_each_shared_span(Visit visit) {
   for (u32 i = 0; i < running.kernel->shared_count; i++) visit(running.kernel->shared[i]);
-  visit(Span{porter_program.dynamic_shared, running.dynamic_shared_bytes});
+  visit(Span{running.kernel->dynamic_shared, running.dynamic_shared_bytes});
 }
 
 void fill_shared_with_junk() {
@@ -66,6 +67,14 @@ void run_independent_threads(Lane& lane) {
   for (u64 block = 0; block < running.blocks(); block++) {
     unflatten(block, running.grid, running.block_id);
     fill_shared_with_junk();
+    if (threads_backwards) {
+      for (u32 thread = running.block_threads(); thread--;) {
+        unflatten(thread, running.block, lane.thread_id);
+        lane.index = thread & last_lane;
+        running.kernel->entry(running.arguments);
+      }
+      continue;
+    }
     u32 thread = 0;
     for (z = 0; z < running.block[2]; z++)
       for (y = 0; y < running.block[1]; y++)
@@ -77,10 +86,11 @@ void run_independent_threads(Lane& lane) {
 }
 
 Block start_block(u64 index) {
-  Block block;
+  Block block = {};
   unflatten(index, running.grid, block.id);
   for (u32 thread = 0; thread < running.block_threads(); thread += porter_program.wavefront)
     block.waves.push_back(start_wave(thread));
+  if (threads_backwards) std::reverse(block.waves.begin(), block.waves.end());
   return block;
 }
 
@@ -88,17 +98,19 @@ Block start_block(u64 index) {
 // long.
 void run_block(Block& block) {
   std::copy_n(block.id, 3, running.block_id);
+  running.resident = &block;
   restore_shared(block);
   for (;;) {
-    bool polling = false, at_barrier = false;
+    bool polling = false, waiting = false;
     for (Wave* wave : block.waves) {
       Turn turn = run_wave(*wave);
       polling |= turn == Turn::Polling;
-      at_barrier |= turn == Turn::AtBarrier;
+      waiting |= turn == Turn::Waiting;
     }
+    if (!polling && !waiting) break;
+    if (release_barriers(block)) continue;
     if (polling) return save_shared(block);
-    if (!at_barrier) break;
-    for (Wave* wave : block.waves) wave->at_barrier = false;
+    report_stuck(block);
   }
   std::for_each(block.waves.rbegin(), block.waves.rend(), retire_wave);
   block.waves.clear();
@@ -132,6 +144,28 @@ void run_synchronising_threads() {
 }
 
 }  // namespace
+
+bool is_shared(const void* address) {
+  const Span window = porter_program.shared_window;
+  return static_cast<u64>(static_cast<const char*>(address) - window.start) < window.size;
+}
+
+bool is_private(const void* address) {
+  const Span stack = running.lane->fiber.stack;
+  if (stack.start)
+    return static_cast<u64>(static_cast<const char*>(address) - stack.start) < stack.size;
+  // With no fibers, the thread runs on the stack of the host thread that launched it.
+  const void* red_zone_end = static_cast<char*>(__builtin_frame_address(0)) - 128;
+  return red_zone_end < address && address < running.stack_top;
+}
+
+// Not clock_gettime, which comparing/repeatable.cpp replaces for the host.
+u64 device_nanoseconds() {
+  running.outside_events++;
+  timespec now;
+  timespec_get(&now, TIME_UTC);
+  return now.tv_sec * u64{1'000'000'000} + now.tv_nsec;
+}
 
 void run_grid(const Launch& launch) {
   static Lane lone_lane;

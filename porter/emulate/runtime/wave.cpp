@@ -1,15 +1,11 @@
 // Lockstep. Each lane runs alone as far as its next site; then the lanes at the earliest site go on
-// together. lockstep.py numbers the sites so that this is how a wavefront reconverges.
+// together. lockstep.py numbers the sites so that this is how a wave reconverges.
 #include <algorithm>
 
-#include "failure.h"
 #include "machine.h"
 
 namespace porter {
 namespace {
-
-// A wavefront that may be waiting for another lets the others run after this many rounds of a loop.
-constexpr u32 kPollsPerTurn = 64;
 
 Context scheduler;
 
@@ -20,10 +16,11 @@ std::vector<Wave*>& spare_waves() {
 
 void resume_next(Wave& wave, Context* save) {
   if (!wave.pending) return porter_switch(save, scheduler);
-  Lane& next = wave.lanes[__builtin_ctzll(wave.pending)];
-  wave.pending &= wave.pending - 1;
-  running.lane = &next;
-  porter_switch(save, next.fiber.context);
+  const u32 next =
+      threads_backwards ? 63 - __builtin_clzll(wave.pending) : __builtin_ctzll(wave.pending);
+  wave.pending ^= u64{1} << next;
+  running.lane = &wave.lanes[next];
+  porter_switch(save, running.lane->fiber.context);
 }
 
 [[noreturn]] void run_threads() {
@@ -31,43 +28,8 @@ void resume_next(Wave& wave, Context* save) {
     running.kernel->entry(running.arguments);
     Lane& lane = *running.lane;
     lane.wave->live &= ~(u64{1} << lane.index);
-    lane.wave->position[lane.index] = UINT64_MAX;
     resume_next(*lane.wave, &lane.fiber.context);
   }
-}
-
-Wait gather_earliest(Wave& wave) {
-  const u32 width = porter_program.wavefront;
-  u64 earliest = UINT64_MAX, active = 0, ballot = 0;
-  for (u32 lane = 0; lane < width; lane++) earliest = std::min(earliest, wave.position[lane]);
-  for (u32 lane = 0; lane < width; lane++) {
-    bool here = wave.position[lane] == earliest;
-    wave.operands[lane] = here ? wave.offered[lane] : 0;
-    active |= u64{here} << lane;
-    ballot |= u64{wave.operands[lane] != 0} << lane;
-  }
-  wave.active = wave.pending = active;
-  wave.ballot = ballot;
-  return wave.lanes[__builtin_ctzll(active)].wait;
-}
-
-// As on the GPU, a barrier counts wavefronts: it does not wait for lanes in another branch.
-void arrive_at_barrier(Wave& wave) {
-  static const Kernel* warned = nullptr;
-  if (wave.active & wave.missed_barrier && warned != running.kernel) {
-    warned = running.kernel;
-    warn(warned->name,
-         "threads of one wavefront reach __syncthreads() in different branches. "
-         "On an AMD GPU they do not wait for each other there");
-  }
-  wave.missed_barrier |= wave.live & ~wave.active;
-  wave.at_barrier = true;
-}
-
-void end_wave(Wave& wave) {
-  for (Lane& lane : wave.lanes)
-    if (wave.live >> lane.index & 1) restart_fiber(lane.fiber, run_threads);
-  wave.live = 0;
 }
 
 }  // namespace
@@ -80,38 +42,49 @@ Wave* start_wave(u32 first_thread) {
   const u32 width = running.block[0], height = running.block[1];
   u32 x = first_thread % width, y = first_thread / width % height,
       z = first_thread / width / height;
-  for (u32 index = 0; index < kMaxLanes; index++) {
+  for (u32 index = 0; index < porter_program.wavefront; index++) {
     Lane& lane = wave->lanes[index];
     if (index < count && !lane.fiber.context) lane.fiber = new_fiber(run_threads);
-    lane = {lane.fiber, wave, {x, y, z}, index, 0, Wait::Converge};
-    wave->position[index] = UINT64_MAX;
+    lane = {lane.fiber, wave, {x, y, z}, index, 0, Wait::Converge, 0};
     if (++x < width) continue;
     x = 0;
     if (++y == height) y = 0, z++;
   }
   wave->live = wave->active = wave->pending = UINT64_MAX >> (kMaxLanes - count);
-  wave->missed_barrier = wave->polls = wave->at_barrier = 0;
+  wave->missed_barrier = wave->at_barrier = wave->polls = 0;
   return wave;
 }
 
 void retire_wave(Wave* wave) { spare_waves().push_back(wave); }
 
-Turn run_wave(Wave& wave) {
-  while (wave.live) {
-    if (wave.at_barrier) return Turn::AtBarrier;
-    if (wave.pending) {
-      resume_next(wave, &scheduler);
-      continue;
-    }
-    switch (gather_earliest(wave)) {
-      case Wait::Converge: break;
-      case Wait::Barrier: arrive_at_barrier(wave); break;
-      case Wait::End: end_wave(wave); break;
-      case Wait::Poll:
-        if (++wave.polls % kPollsPerTurn == 0) return Turn::Polling;
-    }
+void run_pending(Wave& wave) {
+  if (wave.pending) resume_next(wave, &scheduler);
+}
+
+u64 earliest_of(const Wave& wave, u64 lanes) {
+  const u32 width = porter_program.wavefront;
+  u64 earliest = UINT64_MAX, found = 0;
+  for (u32 lane = 0; lane < width; lane++)
+    earliest = std::min(earliest, wave.position[lane] | ((lanes >> lane & 1) - 1));
+  for (u32 lane = 0; lane < width; lane++) found |= u64{wave.position[lane] == earliest} << lane;
+  return found & lanes;
+}
+
+void let_go(Wave& wave, u64 lanes) {
+  const u32 width = porter_program.wavefront;
+  u64 ballot = 0;
+  for (u32 lane = 0; lane < width; lane++) {
+    wave.operands[lane] = lanes >> lane & 1 ? wave.offered[lane] : 0;
+    ballot |= u64{wave.operands[lane] != 0} << lane;
   }
-  return Turn::Finished;
+  wave.active = wave.pending = lanes;
+  wave.ballot = ballot;
+}
+
+void end_lanes(Wave& wave, u64 lanes) {
+  wave.live &= ~lanes;
+  wave.pending &= ~lanes;
+  for (; lanes; lanes &= lanes - 1) restart_fiber(wave.first_of(lanes).fiber, run_threads);
 }
 
 Wave& wait_at(u32 site, Wait wait, u64 operand) {
@@ -126,7 +99,6 @@ Wave& wait_at(u32 site, Wait wait, u64 operand) {
 }
 
 INTRINSIC void porter_converge(u32 site) { wait_at(site, Wait::Converge); }
-INTRINSIC void porter_offer(u32 site, u64 operand) { wait_at(site, Wait::Converge, operand); }
 INTRINSIC void porter_poll(u32 site) { wait_at(site, Wait::Poll); }
 
 INTRINSIC void porter_enter_call(u32 site) {
@@ -135,20 +107,5 @@ INTRINSIC void porter_enter_call(u32 site) {
 }
 
 INTRINSIC void porter_leave_call() { running.lane->depth--; }
-
-INTRINSIC void porter_s_barrier(u32 site) { wait_at(site, Wait::Barrier); }
-INTRINSIC void porter_s_barrier_signal(u32) {}
-INTRINSIC void porter_s_barrier_wait(u32 site, u32) { wait_at(site, Wait::Barrier); }
-INTRINSIC void porter_endpgm(u32 site) { wait_at(site, Wait::End); }
-
-// The barrier between blocks on GPUs that have one in hardware. One thread of each block calls it.
-INTRINSIC void porter_ds_gws_barrier(u32 site, u32 others, u32) {
-  static u32 arrived = 0, generation = 0;
-  const u32 mine = generation;
-  if (arrived++ == others) arrived = 0, generation++, running.outside_events++;
-  while (generation == mine) wait_at(site, Wait::Poll);
-}
-
-INTRINSIC void porter_ds_gws_init(u32, u32) {}
 
 }  // namespace porter

@@ -124,7 +124,7 @@ int main(int argc, char** argv) {
   expect("host threads", values, 256, [](int i) { return 1000 + (i ^ 63); });
 
   bounded<<<1, 65>>>();
-  report("launch bounds", hipGetLastError() == hipErrorInvalidConfiguration);
+  report("launch bounds", hipGetLastError() == hipErrorLaunchFailure);
   reverse<<<1, 64, 65536>>>(values);
   report("shared memory limit", hipGetLastError() == hipErrorInvalidValue);
 

@@ -1,0 +1,1 @@
+"""Tell whether two runs of a program differ. See docs/compare.md."""

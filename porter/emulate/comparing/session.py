@@ -1,0 +1,139 @@
+"""Run an original and its ports, as often as it takes to tell a fault from a rightful difference.
+
+1. The original runs, and records its memory at each launch.
+2. The port runs freely, and compares its memory with the record. If all agrees, that is the end.
+3. The original runs a second time in another way that is just as right: with its threads in the
+   opposite order, and with other rounding. What then changes is no evidence against the port.
+4. The port runs again. In this run and the last, each launch starts from the first run's values,
+   so that every kernel is judged alone and small differences cannot grow.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from porter.emulate.comparing import output
+from porter.emulate.execute import Run, Runner
+
+# glibc then fills fresh heap memory with the byte that fresh device memory holds.
+_JUNK_ON_HEAP = {"MALLOC_PERTURB_": str(0xCD ^ 0xFF)}
+_REMARKS_SHOWN = 3
+
+
+class Verdict(NamedTuple):
+    """`differences` and `remarks` are lines for the user."""
+
+    port: Run
+    launches: int
+    differences: list[str]
+    remarks: list[str]
+
+
+class _Report(NamedTuple):
+    run: Run
+    difference: list[str]
+    varying: list[str]
+    launches: int
+
+
+class Session:
+    def __init__(
+        self,
+        runner: Runner,
+        build_second: Callable[[], Path],
+        tolerance: float,
+        ignore: re.Pattern[str] | None,
+        scratch: Path,
+    ) -> None:
+        self._runner, self._build_second = runner, build_second
+        self._tolerance, self._ignore, self._scratch = tolerance, ignore, scratch
+        self._trace, self._second_trace = (
+            str(scratch / "first.trace"),
+            str(scratch / "second.trace"),
+        )
+        self._following = {"PORTER_ORIGINAL": self._trace, "PORTER_TOLERANCE": repr(tolerance)}
+
+    def run_original(self, name: str, program: Path) -> Run:
+        environment = {**_JUNK_ON_HEAP, "PORTER_RECORD": self._trace}
+        self._original = self._runner.run(name, program, environment)
+        return self._original
+
+    def judge(self, name: str, program: Path) -> Verdict:
+        free = self._follow(name, program, {})
+        if not free.run.has_finished:
+            return Verdict(free.run, free.launches, free.difference, [])
+        status = output.status_difference(self._original, free.run)
+        printed = self._unlike(free.run, self._tolerance)
+        if not free.difference and not printed:
+            return Verdict(free.run, free.launches, status, [])
+        if not self._second.has_finished:
+            lines = [*free.difference, *status, *output.describe(printed, self._original, free.run)]
+            remark = "The original did not finish with its threads in another order."
+            return Verdict(free.run, free.launches, lines, [remark])
+        held = self._follow(name, program, {"PORTER_SECOND": self._second_trace})
+        is_cleared = held.run.has_finished and not held.difference
+        memory = held.difference or ([] if is_cleared else free.difference)
+        remarks = self._remarks_on_memory(held.varying)
+        if printed and is_cleared and (remark := self._excuse_for_output(free.run, held.run)):
+            remarks += [remark, *output.describe(printed[:1], self._original, free.run)]
+            printed = []
+        lines = [*memory, *status, *output.describe(printed, self._original, free.run)]
+        return Verdict(free.run, held.launches, lines, remarks)
+
+    @cached_property
+    def _second(self) -> Run:
+        environment = {**_JUNK_ON_HEAP, **self._following, "PORTER_RECORD": self._second_trace}
+        return self._runner.run(
+            self._original.name, self._build_second(), environment, quietly=True
+        )
+
+    def _follow(self, name: str, program: Path, more: dict[str, str]) -> _Report:
+        file = self._scratch / "report"
+        file.write_bytes(b"")
+        environment = {**_JUNK_ON_HEAP, **self._following, **more, "PORTER_REPORT": str(file)}
+        run = self._runner.run(name, program, environment, quietly=bool(more))
+        rows = [row.split("\t") for row in file.read_text("utf-8", "replace").splitlines()]
+        difference = next((lines for kind, *lines in rows if kind == "differs"), [])
+        return _Report(
+            run,
+            [
+                f"{'  ' if n else '  device memory, '}{'  ' * (n > 0)}{text}"
+                for n, text in enumerate(difference)
+            ],
+            [text for kind, text, *_ in rows if kind == "varies"],
+            max((int(text) for kind, text, *_ in rows if kind == "launches"), default=0),
+        )
+
+    def _lines(self, run: Run) -> list[output.Line]:
+        return output.lines_of(run, self._ignore)
+
+    def _unlike(
+        self, run: Run, tolerance: float, excused: frozenset[output.Line] = frozenset()
+    ) -> list[output.Pair]:
+        return output.unlike(self._lines(self._original), self._lines(run), tolerance, excused)
+
+    def _excuse_for_output(self, free: Run, held: Run) -> str:
+        original, second = self._lines(self._original), self._lines(self._second)
+        varying = frozenset(left for left, _ in self._unlike(self._second, self._tolerance) if left)
+        if varying and output.is_reordering(original, second):
+            is_only_order = output.is_reordering(original, self._lines(held))
+            return "The original's lines come in an order that its threads decide:" * is_only_order
+        if self._unlike(held, self._tolerance, varying) or self._unlike(free, math.inf, varying):
+            return ""
+        if self._unlike(free, self._tolerance, varying):
+            return "Printed numbers differ, but not if each launch starts from the same values:"
+        return "Some lines were not compared, since they differ between two runs of the original:"
+
+    @staticmethod
+    def _remarks_on_memory(varying: list[str]) -> list[str]:
+        if not varying:
+            return []
+        more = len(varying) - _REMARKS_SHOWN
+        return [
+            "These differ no more than two runs of the original do, by order or by rounding:",
+            *(f"  {text}" for text in varying[:_REMARKS_SHOWN]),
+            *([f"  and {more} more"] if more > 0 else []),
+        ]

@@ -1,0 +1,1 @@
+"""CUDA programs, from the PTX that nvcc makes. Nothing here knows how porter ports."""

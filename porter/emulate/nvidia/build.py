@@ -1,0 +1,183 @@
+"""Build a CUDA program for the CPU, from nvcc's own host code and PTX."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from porter.emulate import elf, program, runtime_library
+from porter.emulate.compiler import run_tool
+from porter.emulate.nvidia import ptx
+from porter.emulate.nvidia.compiler import Nvcc, check_plain, safe_flags, virtual_arch
+from porter.emulate.nvidia.linking import Linked
+from porter.emulate.nvidia.translate import Translator
+from porter.emulate.runtime_library import COMPARING, for_vendor, library_object
+from porter.emulate.sources import Source
+from porter.errors import PorterError
+from porter.targets import Target
+
+RUNTIME = for_vendor("nvidia")
+
+_CUDA_FUNCTION = re.compile(
+    r"(?:__cuda|cu[A-Z]|cu(?:da|blas|fft|rand|sparse|solver|dnn)|nv|npp|nccl)\w+"
+)
+_CUDA_LIBRARY = re.compile(r"-l(?:cu(?!rl|ps)|nv|npp|nccl)")
+_RELOCATABLE = re.compile(r"-dc|--?(?:rdc|relocatable-device-code)=true")
+_REGISTER_LINKED = "__cudaRegisterLinkedBinary"
+# Without separate compilation nvcc says this of an `extern` variable, and defines it all the same.
+_EXTERN_MADE_STATIC = "is treated as a static definition"
+_NVCC_FLAGS = ("-O2", "--forward-unknown-to-host-compiler", "-Xcompiler=-fPIE")
+# A large frame must touch each page on its way down, or it could step over the end of its stack.
+_CPU_FLAGS = ("-O1", "-w", "-fwrapv", "-fstack-clash-protection", "-fvisibility=hidden")
+
+
+class Built(NamedTuple):
+    program: Path
+    headers: set[Path]  # the project's own, as nvcc found them
+
+
+class _Unit(NamedTuple):
+    object: Path
+    needs: set[str]
+    module: ptx.Module | None
+    has_extern_variables: bool
+
+
+def build(
+    nvcc: Nvcc,
+    sources: Sequence[Source],
+    flags: Sequence[str],
+    target: Target,
+    folder: Path,
+    comparing: bool = False,
+    varied: bool = False,
+) -> Built:
+    """`varied` rounds in another way that is just as right. All is written under `folder`."""
+    folder /= f"{target.name}{'-varied' * varied}"
+    folder.mkdir()
+    check_plain([folder, *(source.path.resolve() for source in sources)])
+    flags = [*flags, "-fmad=false"] if varied else flags
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        libraries = [
+            pool.submit(library_object, nvcc.host, library, folder)
+            for library in ((RUNTIME, COMPARING) if comparing else (RUNTIME,))
+        ]
+        units, linked = _compile_all(pool, nvcc, sources, flags, target, folder)
+        translator = Translator(linked, tagging=comparing)
+
+        def compile_for_cpu(number: int, text: str) -> Path:
+            path = folder / f"cpu{number}.cpp"
+            path.write_text(text + _registration(number, units[number].needs))
+            options = [*runtime_library.FLAGS, *_CPU_FLAGS, *["-DPORTER_VARIED"] * varied]
+            nvcc.host.run(
+                [*options, "-c", path, "-o", path.with_suffix(".o")],
+                failure=f"cannot emulate the {target.name} code of {sources[number].path}",
+            )
+            return path.with_suffix(".o")
+
+        texts = (_translated(translator, number, sources[number]) for number in linked.modules)
+        objects = [unit.object for unit in units]
+        objects += pool.map(compile_for_cpu, linked.modules, texts)
+        objects += [library.result() for library in libraries]
+    calls = {name for unit in units for name in unit.needs if _CUDA_FUNCTION.fullmatch(name)}
+    given = [*flags, *(flag for source in sources for flag in source.flags)]
+    words = [word for flag in given for word in flag.removeprefix("-Xcompiler=").split(",")]
+    link_flags = [word for word in words if not _CUDA_LIBRARY.match(word) and word != "-lineinfo"]
+    output = folder / "bin" / sources[0].path.stem
+    program.link(nvcc.host, target, translator.code, objects, calls, link_flags, output)
+    toolkit = nvcc.host.api_header.parent.resolve()
+    headers = {header for unit in units for header in _headers(unit.object.with_suffix(".d"))}
+    return Built(output, {header for header in headers if not header.is_relative_to(toolkit)})
+
+
+def _headers(rule: Path) -> list[Path]:
+    """From a rule for Make, which names no system header."""
+    text = os.fsdecode(rule.read_bytes()).replace("\\\n", " ")
+    return [Path(word).resolve() for word in shlex.split(text.partition(" : ")[2])]
+
+
+def _compile_all(
+    pool: ThreadPoolExecutor,
+    nvcc: Nvcc,
+    sources: Sequence[Source],
+    flags: Sequence[str],
+    target: Target,
+    folder: Path,
+) -> tuple[list[_Unit], Linked]:
+    """Again with separate compilation, if device code in one file uses a symbol of another."""
+    relocatable = any(map(_RELOCATABLE.fullmatch, [*flags, *sources[0].flags]))
+    units = list(
+        pool.map(
+            lambda n: _compile(nvcc, sources[n], n, flags, target, folder), range(len(sources))
+        )
+    )
+    modules = {number: unit.module for number, unit in enumerate(units) if unit.module}
+    linked = Linked(modules, relocatable)
+    missing = list(dict.fromkeys(linked.missing()))
+    is_split = missing or any(unit.has_extern_variables for unit in units)
+    if is_split and len(modules) > 1 and not relocatable:
+        return _compile_all(pool, nvcc, sources, [*flags, "-rdc=true"], target, folder)
+    if missing:
+        raise PorterError(f"device code uses {', '.join(missing)}, which no given file defines.")
+    return units, linked
+
+
+def _compile(
+    nvcc: Nvcc, source: Source, number: int, flags: Sequence[str], target: Target, folder: Path
+) -> _Unit:
+    kept = folder / f"unit{number}"
+    kept.mkdir(exist_ok=True)
+    given = [flag for flag in (*source.flags, *flags) if not _CUDA_LIBRARY.match(flag)]
+    if source.is_c:
+        given = [flag for flag in given if not flag.startswith(("-std=", "--std"))]
+    # nvcc warns of an option that is given twice, and refuses two of these.
+    defaults = [
+        f for f in _NVCC_FLAGS if f != "-O2" or not any(re.match(r"-O\d", g) for g in given)
+    ]
+    language = "cu" if source.has_device_code else "c" if source.is_c else "c++"
+    options = [
+        *defaults,
+        virtual_arch(target),
+        f"-Xcompiler=-D__cudaRegisterFatBinary=porter_register_{number}",
+        *safe_flags(given, kept),
+    ]
+    output = kept / "host.o"
+    place = [
+        "--keep",
+        "--keep-dir",
+        str(kept),
+        "-o",
+        str(output),
+        "-MMD",
+        "-MF",
+        str(kept / "host.d"),
+    ]
+    said = run_tool(
+        [nvcc.program, *options, *place, "-c", "-x", language, source.argument],
+        failure=f"{source.path} does not compile for {target.name}",
+    )
+    listing = next(kept.glob("*.ptx"), None)
+    try:
+        module = ptx.parse_module(listing.read_text("latin-1")) if listing else None
+    except ptx.Unsupported as error:
+        raise PorterError(f"{source.path}: cannot read {error} in its PTX") from error
+    return _Unit(output, elf.undefined_symbols(output), module, _EXTERN_MADE_STATIC in said)
+
+
+def _translated(translator: Translator, number: int, source: Source) -> str:
+    try:
+        return translator.module(number)
+    except ptx.Unsupported as error:
+        raise PorterError(f"{source.path}: cannot read {error} in its PTX") from error
+
+
+def _registration(number: int, needs: set[str]) -> str:
+    """The host code registers its kernels under a handle: here, the address of its number."""
+    lines = [f"static u64 unit = {number};", 'extern "C" {']
+    lines.append(f"u64* porter_register_{number}(void*) {{ return &unit; }}")
+    for name in sorted(name for name in needs if name.startswith(_REGISTER_LINKED)):
+        lines.append(f"void {name}(void (*register_all)(u64*)) {{ register_all(&unit); }}")
+    return "\n".join([*lines, "}\n"])

@@ -1,0 +1,20 @@
+// HIP's names, and what its runtime refuses. Read from the source of ROCm's clr.
+#pragma once
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_version.h>
+
+#define API(name) hip##name
+
+namespace porter {
+
+using PointerAttributes = hipPointerAttribute_t;
+using CachePreference = hipFuncCache_t;
+
+constexpr bool kSuccessClearsLastError = HIP_VERSION_MAJOR < 7;
+constexpr bool kSymbolCopyTakesDefault = false;
+constexpr bool kManagedMemoryMayBeEmpty = false;
+constexpr bool kDefaultStreamHasFlags = false;
+constexpr unsigned kStreamWaitFlags = 0;
+constexpr int kGreatestStreamPriority = -1, kLeastStreamPriority = 1;
+
+}  // namespace porter

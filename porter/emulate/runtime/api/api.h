@@ -1,0 +1,95 @@
+// The host's calls that CUDA and HIP have alike, but for the prefix that `API` adds. Where the two
+// runtimes behave differently, these ask `vendor`, which amd/ and nvidia/ each define.
+// All work is done before a call returns. A call that nothing defines stops the run as unsupported.
+#pragma once
+#include <pthread.h>
+
+#include "../memory.h"
+#include "thread.h"
+#include "vendor.h"
+
+namespace porter {
+
+using Status = API(Error_t);
+using Stream = API(Stream_t);
+using Event = API(Event_t);
+using CopyKind = API(MemcpyKind);
+constexpr Status kSuccess = API(Success), kInvalidValue = API(ErrorInvalidValue);
+
+// Few, so that programs which size their grids by the device stay quick; the same for each target.
+constexpr int kComputeUnits = 4;
+constexpr int kThreadsPerComputeUnit = 2048;
+constexpr size_t kDeviceBytes = size_t{8} << 30;
+// No register is allocated here, so each kernel reports this many.
+constexpr int kRegisters = 32;
+
+inline thread_local Status last_error = kSuccess;
+inline thread_local bool in_host_callback = false;
+
+// Each call's status goes through here.
+inline Status finish(Status status = kSuccess) {
+  if (status != kSuccess || kSuccessClearsLastError) last_error = status;
+  return status;
+}
+
+template <class T, class Value>
+Status answer(T* destination, Value value) {
+  if (!destination) return finish(kInvalidValue);
+  *destination = static_cast<T>(value);
+  return finish();
+}
+
+// Host threads take turns at the device.
+class DeviceLock {
+ public:
+  DeviceLock() { pthread_mutex_lock(&mutex_); }
+  ~DeviceLock() { pthread_mutex_unlock(&mutex_); }
+
+ private:
+  static inline pthread_mutex_t mutex_ = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+};
+
+// memory.cpp
+Status allocate_into(void** pointer, size_t size, Kind kind);
+Status fill_memory(void* to, const void* value, size_t value_size, size_t count);
+
+// launch.cpp
+const Symbol* device_symbol(u64 unit, const char* name);
+void register_kernel(u64 unit, const void* host_address, const char* name);
+void register_variable(const void* host_address, const Symbol& symbol);
+const Kernel* find_kernel(const void* function);
+// The dynamic shared memory that a launch may ask for, which the program can raise.
+u32& dynamic_shared_limit(const Kernel& kernel);
+u64 blocks_per_unit(const Kernel& kernel, u64 threads, u64 dynamic_shared);
+Status launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
+              bool cooperative);
+Status push_configuration(dim3 grid, dim3 block, size_t shared, Stream stream);
+Status pop_configuration(dim3* grid, dim3* block, size_t* shared, Stream* stream);
+
+// stream.cpp
+bool is_created(Stream stream);
+
+struct ErrorText {
+  Status code;
+  const char *name, *text;
+};
+
+namespace vendor {
+
+struct Version {
+  int major, minor;
+};
+
+Version version();
+const ErrorText& describe(Status code);
+// Why the runtime would not start a grid of this shape, or success.
+Status check_shape(const Kernel& kernel, dim3 grid, dim3 block);
+u32 default_dynamic_shared_limit(const Kernel& kernel);
+u64 shared_bytes_per_unit();
+// Adds what only this vendor reports. False if it refuses the pointer.
+bool complete(PointerAttributes& attributes, const void* pointer);
+// What a call does that waits for the device from inside a stream's callback.
+Status wait_in_callback();
+
+}  // namespace vendor
+}  // namespace porter

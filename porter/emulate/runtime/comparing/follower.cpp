@@ -1,0 +1,180 @@
+#include "follower.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "failure.h"
+
+namespace porter::comparing {
+namespace {
+
+using std::to_string;
+
+bool is_mapped(u64 address) {
+  const u64 page = sysconf(_SC_PAGESIZE);
+  return msync(reinterpret_cast<void*>(address / page * page), 1, MS_ASYNC) == 0;
+}
+
+std::string count_values(size_t count) {
+  return to_string(count) + (count == 1 ? " value" : " values");
+}
+
+}  // namespace
+
+Follower::Follower(const Orders& orders) : orders_(orders), original_(orders.original) {
+  if (orders.second) second_ = std::make_unique<TraceReader>(orders.second);
+}
+
+void Follower::reach(const Checkpoint& checkpoint) {
+  if (has_lost_track_ || !catch_up(checkpoint)) return;
+  counterparts_.update(original_);
+  const Moment moment = checkpoint.moment;
+  const std::string launch =
+      "launch " + to_string(launches_) + ", of kernel " + demangled(original_.kernel.c_str());
+  moment_ = moment == Moment::BeforeLaunch  ? "before " + launch
+            : moment == Moment::AfterLaunch ? "after " + launch
+            : moment == Moment::Download    ? "after a library's kernels"
+                                            : "at the program's end";
+  for (auto& [number, image] : original_.images) {
+    if (moment == Moment::Download && number != original_.downloaded) continue;
+    const auto pair = counterparts_.pairs.find(number);
+    if (pair != counterparts_.pairs.end()) {
+      const bool is_other = checkpoint.downloaded && checkpoint.downloaded->number != pair->second.number;
+      if (!is_other) examine(number, image, moment != Moment::AfterLaunch);
+    } else if (moment == Moment::AfterLaunch && !image.changed.empty()) {
+      report_difference(moment_ + ":\t" + describe(number) +
+                        " was written, and the port has nothing of that size");
+    } else {
+      image.changed.clear();
+    }
+    if (has_lost_track_) return;
+  }
+  if (moment == Moment::End) report("launches", to_string(launches_));
+}
+
+// Each side downloads at times of its own, so a download counts only if both make it.
+bool Follower::catch_up(const Checkpoint& checkpoint) {
+  const u64 size = checkpoint.downloaded ? checkpoint.downloaded->size : 0;
+  if (size && original_.next_download_size() != size) return false;
+  while (!size && original_.next_moment() == Moment::Download) advance();
+  const Moment theirs = original_.next_moment();
+  advance();
+  launches_ += checkpoint.moment == Moment::BeforeLaunch;
+  if (theirs == checkpoint.moment) return true;
+  if (checkpoint.launch) {
+    report_difference("at launch " + to_string(launches_) + ", of kernel " +
+                      demangled(checkpoint.launch->kernel->name) + ":\tonly the port makes it");
+  } else {
+    report_difference("at launch " + to_string(launches_ + 1) + ", of kernel " +
+                      demangled(original_.kernel.c_str()) + ":\tonly the original makes it");
+  }
+  has_lost_track_ = true;
+  return false;
+}
+
+void Follower::advance() {
+  if (second_ && second_->next_moment() != original_.next_moment()) second_.reset();
+  if (second_) second_->advance();
+  original_.advance();
+}
+
+void Follower::examine(u64 number, Image& image, bool host_has_run) {
+  Counterparts::Pair& pair = counterparts_.pairs.at(number);
+  const Allocation& own = *find_allocation(pair.start);
+  std::vector<u64> chunks = pair.watch.changed_chunks(own);
+  chunks.insert(chunks.end(), image.changed.begin(), image.changed.end());
+  image.changed.clear();
+  std::sort(chunks.begin(), chunks.end());
+  chunks.erase(std::unique(chunks.begin(), chunks.end()), chunks.end());
+
+  auto take_value = [&](const Cell& cell) {
+    const u64 value = counterparts_.from_original(cell.expected, original_).value_or(cell.expected);
+    memcpy(own.start + cell.offset, &value, std::min<u64>(cell.size, own.size - cell.offset));
+  };
+  const Subject subject = {
+      [&](u64 chunk) { return reinterpret_cast<u8*>(own.start) + chunk * kChunkBytes; },
+      [&](u64 address) { return counterparts_.to_original(address, original_); }, is_mapped,
+      [&](const Cell& cell) { orders_.takes_values() ? take_value(cell) : void(); }};
+  padding_.latest.reset();
+  const Rules rules = {original_, orders_.tolerance, host_has_run, padding_};
+  const std::vector<Cell> wrong = wrong_values(image, chunks, subject, rules);
+  if (padding_.latest)
+    hint_ = "\tThe host had given other data, which may be padding: " + describe(number) + " at " +
+            describe(*padding_.latest);
+  if (wrong.empty() || !orders_.report) return;
+  if (!is_explained(wrong, varying_values(number, chunks, rules), orders_.tolerance)) {
+    const std::string cause = host_has_run ? "\tNo kernel of the program wrote this last: it comes "
+                                             "from the host code or from a library"
+                                           : hint_;
+    return report_difference(moment_ + ":\t" + describe(number) + " differs in " +
+                             count_values(wrong.size()) + ", first at " + describe(wrong[0]) +
+                             cause);
+  }
+  if (remarked_.insert({original_.kernel, number}).second)
+    report("varies", count_values(wrong.size()) + " of " + describe(number) + " " + moment_);
+}
+
+std::vector<Cell> Follower::varying_values(u64 number, const std::vector<u64>& chunks,
+                                           const Rules& rules) {
+  const Image& image = original_.images.at(number);
+  if (!second_ || !second_->images.count(number)) return {};
+  const Image& again = second_->images.at(number);
+  if (again.size != image.size) return {};
+  auto translate = [&](u64 address) -> std::optional<u64> {
+    const u64 holder = second_->number_at(address);
+    if (!holder) return {};
+    if (!original_.images.count(holder)) return 0;
+    return original_.images.at(holder).start + (address - second_->images.at(holder).start);
+  };
+  const Subject subject = {[&](u64 chunk) { return again.chunks[chunk].bytes; }, translate,
+                           [](u64 address) { return address >> 40; }, [](const Cell&) {}};
+  return wrong_values(image, chunks, subject,
+                      {original_, rules.tolerance, rules.host_has_run, second_padding_});
+}
+
+std::string Follower::describe(u64 number) const {
+  const Image& image = original_.images.at(number);
+  const char* kind = image.kind == Kind::Managed  ? " managed"
+                     : image.kind == Kind::Device ? ""
+                                                  : " pinned";
+  const std::string argument = image.argument ? ", argument " + to_string(image.argument) : "";
+  if (!image.name.empty())
+    return "variable " + plain_name(image.name) + " (" + to_string(image.size) + " bytes)";
+  // Variables come first, and the program knows only of its own calls.
+  const u64 variables = std::count_if(original_.images.begin(), original_.images.end(), [&](auto& other) {
+    return other.first < number && !other.second.name.empty();
+  });
+  return "allocation " + to_string(number - variables) + " (" + to_string(image.size) + kind +
+         " bytes" + argument + ")";
+}
+
+std::string Follower::describe(const Cell& cell) const {
+  auto value = [&](u64 bits) {
+    const u64 holder = cell.size == 8 && !cell.format ? original_.number_at(bits) : 0;
+    if (!holder) return describe_value(bits, cell);
+    return "a pointer to offset " + to_string(bits - original_.images.at(holder).start) + " of " +
+           describe(holder);
+  };
+  return "offset " + to_string(cell.offset) + ":\t  original  " + value(cell.expected) +
+         "\t  port      " + value(cell.found);
+}
+
+// One line each, in which tabs part the lines that the user sees.
+void Follower::report(const char* kind, const std::string& text) const {
+  if (!orders_.report) return;
+  FILE* file = fopen(orders_.report, "ae");
+  if (!file || fprintf(file, "%s\t%s\n", kind, text.c_str()) < 0 || fclose(file))
+    fail(Failure::Unsupported, "cannot write %s", orders_.report);
+}
+
+void Follower::report_difference(const std::string& text) {
+  if (!orders_.report) return;
+  report("differs", text);
+  has_lost_track_ = true;
+  if (orders_.takes_values()) _exit(0);  // nothing more is wanted of this run
+}
+
+}  // namespace porter::comparing

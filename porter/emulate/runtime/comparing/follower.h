@@ -1,0 +1,47 @@
+// Holds this run's memory against the original's trace, checkpoint by checkpoint.
+#pragma once
+#include <memory>
+
+#include "counterparts.h"
+#include "values.h"
+
+namespace porter::comparing {
+
+// comparing/session.py says what each run is for.
+struct Orders {
+  const char* original;  // its trace
+  const char* second;    // that of the original's second run, if there was one
+  const char* report;    // where differences are written; with none, nothing counts as one
+  double tolerance;
+
+  // Each launch then starts from the original's values, so that small differences cannot grow.
+  bool takes_values() const { return second || !report; }
+};
+
+class Follower {
+ public:
+  explicit Follower(const Orders& orders);
+  void reach(const Checkpoint& checkpoint);
+
+ private:
+  bool catch_up(const Checkpoint& checkpoint);
+  void advance();
+  void examine(u64 number, Image& image, bool host_has_run);
+  std::vector<Cell> varying_values(u64 number, const std::vector<u64>& chunks, const Rules& rules);
+  std::string describe(u64 number) const;
+  std::string describe(const Cell& cell) const;
+  void report(const char* kind, const std::string& text) const;
+  void report_difference(const std::string& text);
+
+  Orders orders_;
+  TraceReader original_;
+  std::unique_ptr<TraceReader> second_;
+  Counterparts counterparts_;
+  Padding padding_, second_padding_;
+  std::string moment_, hint_;
+  std::set<std::pair<std::string, u64>> remarked_;
+  u64 launches_ = 0;
+  bool has_lost_track_ = false;
+};
+
+}  // namespace porter::comparing

@@ -1,0 +1,52 @@
+// Which values of an allocation differ from the original's, and whether that matters.
+#pragma once
+#include <functional>
+#include <optional>
+#include <set>
+
+#include "trace.h"
+
+namespace porter::comparing {
+
+// A value that differs. `format` is one of the tags for floats, or 0.
+struct Cell {
+  u64 offset;
+  u64 expected, found;  // a pointer is given as the original's
+  u8 size, format;
+};
+
+// The run that is held against the original.
+struct Subject {
+  std::function<const u8*(u64 chunk)> bytes;
+  // The original's address for one of this run's: 0 if its allocation has no counterpart, and
+  // nothing if it points into no allocation.
+  std::function<std::optional<u64>(u64 address)> translate;
+  std::function<bool(u64 address)> is_mapped;
+  // Told of each value that differs at all, but for padding and what was never written.
+  std::function<void(const Cell&)> differs;
+};
+
+// Words that the host gave, and that differ where a structure may have padding.
+struct Padding {
+  std::set<std::pair<u32, u32>> pairs;
+  std::optional<Cell> latest;
+};
+
+struct Rules {
+  const TraceReader& original;
+  double tolerance;
+  bool host_has_run;  // since the last checkpoint
+  Padding& padding;
+};
+
+// The values in these chunks that differ by more than the rules allow.
+std::vector<Cell> wrong_values(const Image& expected, const std::vector<u64>& chunks,
+                               const Subject& subject, const Rules& rules);
+
+// Whether a second run of the original, wrong in `varying`, accounts for the port's `wrong`.
+bool is_explained(const std::vector<Cell>& wrong, const std::vector<Cell>& varying,
+                  double tolerance);
+
+std::string describe_value(u64 bits, const Cell& cell);
+
+}  // namespace porter::comparing

@@ -1,0 +1,20 @@
+// CUDA's names, and what its runtime takes.
+#pragma once
+#include <cuda_runtime_api.h>
+
+#define API(name) cuda##name
+
+namespace porter {
+
+using PointerAttributes = cudaPointerAttributes;
+using CachePreference = cudaFuncCache;
+
+constexpr bool kSuccessClearsLastError = false;
+constexpr bool kSymbolCopyTakesDefault = true;
+constexpr bool kManagedMemoryMayBeEmpty = true;
+constexpr bool kDefaultStreamHasFlags = true;
+constexpr unsigned kStreamWaitFlags = cudaEventWaitExternal;
+constexpr unsigned kSharedWithoutOptIn = 48 << 10;
+constexpr int kGreatestStreamPriority = -5, kLeastStreamPriority = 0;
+
+}  // namespace porter

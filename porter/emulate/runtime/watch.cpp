@@ -1,0 +1,10 @@
+#include "watch.h"
+
+namespace porter::watch {
+
+[[gnu::weak]] void before_launch(const Launch&) {}
+[[gnu::weak]] void after_launch(const Launch&) {}
+[[gnu::weak]] void before_copy(void*, const void*, u64) {}
+[[gnu::weak]] const char* product(const char* usual) { return usual; }
+
+}  // namespace porter::watch

@@ -1,0 +1,14 @@
+// What `porter compare` is told of a run. These do nothing unless comparing/ is linked in.
+#pragma once
+#include "thread.h"
+
+namespace porter::watch {
+
+void before_launch(const Launch& launch);
+void after_launch(const Launch& launch);
+// With no `from`, the host is about to set this memory.
+void before_copy(void* to, const void* from, u64 size);
+// What the device calls itself. It is one name for all targets, so that outputs can agree.
+const char* product(const char* usual);
+
+}  // namespace porter::watch
