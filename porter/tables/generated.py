@@ -25,6 +25,12 @@ class RenumberedEnum(NamedTuple):
     example: str
 
 
+class ReorderedStruct(NamedTuple):
+    type: str
+    members: Words
+    hip_members: Words
+
+
 class ThrustHeader(NamedTuple):
     header: str
     declares: Words
@@ -40,5 +46,6 @@ ENUM_ALIASES = built_in("generated/enum_aliases", EnumAlias)
 MERGED_ENUMS = built_in("generated/merged_enums", MergedEnum)
 MISSING_MEMBERS = built_in("generated/missing_members", MissingMember)
 RENUMBERED_ENUMS = built_in("generated/renumbered_enums", RenumberedEnum)
+REORDERED_STRUCTS = built_in("generated/reordered_structs", ReorderedStruct)
 THRUST_HEADERS = built_in("generated/thrust_headers", ThrustHeader)
 TYPE_TAGS = built_in("generated/type_tags", TypeTag)

@@ -10,6 +10,7 @@ from porter.tables import generated, load_tables
 from tools.mapping_generator.api_page import render_api_page
 from tools.mapping_generator.enums import Enums
 from tools.mapping_generator.headers import Rocm, merge_releases, read_toolkit
+from tools.mapping_generator.members import reordered_structs
 from tools.mapping_generator.output import write_names, write_table
 from tools.mapping_generator.peer import compare
 from tools.mapping_generator.rows import derive_rows
@@ -30,6 +31,7 @@ def write_tables(toolkits: list[list[Path]], rocm: Rocm) -> None:
     write_table(generated.THRUST_HEADERS, thrust_headers(rocm))
     write_table(generated.TYPE_TAGS, typedefs_for_tags(cuda, rows, rocm))
     write_table(generated.MISSING_MEMBERS, missing_members(cuda, rows, rocm))
+    write_table(generated.REORDERED_STRUCTS, reordered_structs(cuda, rows, rocm))
     print(f"{len(rows)} rows")
 
 

@@ -43,6 +43,8 @@ class Declaration:
     canonical: str = ""
     value: int | None = None
     fields: tuple[str, ...] = ()
+    # For a struct, the members that a braced list sets, in order.
+    members: tuple[str, ...] = ()
     signatures: list[Signature] = field(default_factory=list)
 
 
@@ -123,7 +125,8 @@ def _walk(parent: Cursor, scope: str, root: str) -> Iterator[Declaration]:
                     yield Declaration(scope + item.spelling, "constant", "", enum, item.enum_value)
         elif kind in _RECORDS or kind in _OTHER_TYPES:
             canonical = cursor.type.get_canonical()
-            yield Declaration(name, "type", "", canonical.spelling, fields=(*_fields(canonical),))
+            fields, members = tuple(_fields(canonical)), tuple(listed_members(canonical))
+            yield Declaration(name, "type", "", canonical.spelling, fields=fields, members=members)
             if scope and cursor.spelling.startswith("Device"):
                 yield from _algorithms(cursor, name)
 
@@ -188,3 +191,18 @@ def _fields(record: Any, prefix: str = "") -> Iterator[str]:
         yield prefix + member.spelling
         if inner.get_declaration().is_anonymous():
             yield from _fields(inner, f"{prefix}{member.spelling}.")
+
+
+def listed_members(record: Any) -> Iterator[str]:
+    """What the items of a braced list set: of a union one member, and none of a class."""
+    declaration = record.get_declaration()
+    if declaration.kind not in (CursorKind.STRUCT_DECL, CursorKind.UNION_DECL):
+        return
+    if any(child.kind == CursorKind.CONSTRUCTOR for child in declaration.get_children()):
+        return
+    members = list(record.get_fields())
+    for member in members[:1] if declaration.kind == CursorKind.UNION_DECL else members:
+        if member.spelling.isidentifier():
+            yield member.spelling
+        else:
+            yield from listed_members(member.type.get_canonical())

@@ -3,7 +3,8 @@
 import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -37,16 +38,22 @@ def _resource_folder() -> Path:
     return folder
 
 
-def read_toolkit(folders: Sequence[Path]) -> Declarations:
-    """The public names of one CUDA release, whose headers lie in `folders`."""
-    found = Declarations()
-    headers = [header for source in SOURCES for header in source.cuda_headers]
+@contextmanager
+def toolkit_options(folders: Sequence[Path]) -> Iterator[list[str]]:
+    """Those with which libclang reads one CUDA release, whose headers lie in `folders`."""
     with tempfile.TemporaryDirectory() as stubs:
         (Path(stubs) / "GL").mkdir()
         (Path(stubs) / "GL/gl.h").write_text("typedef unsigned GLuint, GLenum;\n")
         options = [f"-resource-dir={_resource_folder()}", "-xc++", f"-I{stubs}", "-D__CUDACC__"]
         options += [f"-I{folder.resolve()}{under}" for folder in folders for under in ("", "/cccl")]
-        options += ["-D__NV_NO_HOST_COMPILER_CHECK", "-D__CUDACC_VER_MAJOR__=13"]
+        yield [*options, "-D__NV_NO_HOST_COMPILER_CHECK", "-D__CUDACC_VER_MAJOR__=13"]
+
+
+def read_toolkit(folders: Sequence[Path]) -> Declarations:
+    """The public names of one CUDA release."""
+    found = Declarations()
+    headers = [header for source in SOURCES for header in source.cuda_headers]
+    with toolkit_options(folders) as options:
         # The first cuBLAS interface cannot share a unit with the second.
         for unit in ([header for header in headers if header != "cublas.h"], ["cublas.h"]):
             declared = declared_by(["cuda_runtime.h", *unit], options, "/")

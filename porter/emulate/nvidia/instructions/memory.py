@@ -98,7 +98,9 @@ def _atomic(step: Step) -> str:
         statements.append(
             step.context.note_store("at", size_of(step.type), step.type, given[-1], step)
         )
-    return _access(step, place, space, 1, statements + [step.write("old")] * place)
+    if step.opcode == "atom":
+        statements.append(step.write("old"))
+    return _access(step, place, space, 1, statements)
 
 
 @rule("cvta")

@@ -1,0 +1,71 @@
+"""Run one sweep, and hold what it finds against the accepted differences."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from porter.settings import Settings
+from porter.targets import DEFAULT_ARCH
+from tools.sweeps import accepted, comparing, declarations, functions, operators, ptx_forms, ptxas
+from tools.sweeps.accepted import Accepted
+from tools.sweeps.model import Difference
+
+T = TypeVar("T")
+
+SWEEPS = ("ptx", "functions", "headers")
+
+
+class Choice(NamedTuple):
+    """Which cases to try: those that `pattern` finds, or a `sample` of that many."""
+
+    hip_sdk: Path
+    seed: int = 0
+    pattern: str = ""
+    sample: int = 0
+    arch: str = DEFAULT_ARCH
+    keep_cuda: tuple[bool, ...] = (False, True)
+
+
+@dataclass
+class Outcome:
+    counts: Counter[str] = field(default_factory=Counter)
+    new: dict[tuple[str, str], list[Difference]] = field(default_factory=dict)
+    known: dict[Accepted, set[str]] = field(default_factory=dict)
+
+
+def run(sweep: str, choice: Choice) -> Outcome:
+    outcome = Outcome()
+    for difference in _differences(sweep, choice, outcome.counts):
+        if row := accepted.row_for(sweep, difference):
+            outcome.known.setdefault(row, set()).add(difference.case)
+        else:
+            outcome.new.setdefault((difference.case, difference.kind), []).append(difference)
+    return outcome
+
+
+def _differences(sweep: str, choice: Choice, counts: Counter[str]) -> Iterator[Difference]:
+    ports = [
+        Settings(arch=arch, keep_cuda=keep_cuda, jobs=1)
+        for arch in choice.arch.split(",")
+        for keep_cuda in choice.keep_cuda
+    ]
+    if sweep == "headers":
+        names = _chosen({name: name for name in declarations.names()}, choice)
+        return declarations.differences(names, ports, choice.hip_sdk, counts)
+    if sweep == "ptx":
+        cases = ptxas.accepted(ptx_forms.cases(choice.seed))
+    else:
+        folders = declarations.toolkit_folders(choice.hip_sdk)
+        cases = [*functions.cases(folders), *operators.cases()]
+    chosen = _chosen({case.name: case for case in cases}, choice)
+    return comparing.differences(chosen, ports, choice.seed, counts)
+
+
+def _chosen(by_name: dict[str, T], choice: Choice) -> list[T]:
+    found = [each for name, each in by_name.items() if re.search(choice.pattern, name)]
+    is_sampled = 0 < choice.sample < len(found)
+    return random.Random(choice.seed).sample(found, choice.sample) if is_sampled else found
