@@ -30,6 +30,7 @@ _NAMES_LANGUAGE = any_word(r"--?x(?:=?(?:cu|hip|c|c\+\+))?\Z")
 _NAMES_CPP_STANDARD = any_word(r"--?std\b.*\+\+|c\+\+")
 _NAMES_ROCTX = any_word(rf".*(?:{nvtx.NAMED.pattern})")
 _ALLOWS_NARROWING = any_word(rf"{flags.ALLOW_NARROWING}\Z")
+_ALLOWS_UNDEFINED = any_word(r"-fno-strict-return\Z")
 _IS_POSITION_INDEPENDENT = any_word(r".*-f(?:PIC|pic|PIE)")
 _WARNINGS_STOP = any_word(r"-Werror\Z")
 DEVICE_LINK = any_word(r"(?:-dlink|--device-link|--emit-static-lib)\Z")
@@ -98,6 +99,9 @@ class Additions:
             yield flags.OPTIMISE_DEVICE, "nvcc optimises device code by default; clang does not."
         if not call.has(_ALLOWS_NARROWING):
             yield flags.ALLOW_NARROWING, "clang refuses narrowing conversions that nvcc allows."
+        if not call.has(_ALLOWS_UNDEFINED):
+            reason = "Kernels rely on nvcc's leniency with pointer casts and missing returns."
+            yield flags.ALLOW_UNDEFINED, reason
         if _host_compiler_links(project, build) and not call.has(_IS_POSITION_INDEPENDENT):
             yield "-fPIC", "The host compiler links position-independent programs."
         if re.search(r"-x[ =]cu\b", " ".join(texts).partition(".c ")[2]):

@@ -16,6 +16,9 @@ ARCH = "<arch>"
 PLATFORM_DEFINE = "-D__HIP_PLATFORM_AMD__"
 OPTIMISE_DEVICE = "-Xarch_device -O3"
 ALLOW_NARROWING = "-Wno-narrowing"
+# nvcc sees a store through a cast pointer, and keeps the work of a function with no return.
+ALLOW_UNDEFINED = "-fno-strict-aliasing -fno-strict-return"
+FOR_HOST = "-Xarch_host"
 ALLOW_UNCHECKED = "-Wno-unused-result"
 
 _COMMA = re.compile(r"(?<!\\),(?![^(){}]{0,200}[)}])")
@@ -31,6 +34,11 @@ _GIVES_WAY = {
     "-fgpu-flush-denormals-to-zero": re.compile(r"-ftz[= ]+(?:false|0)\b"),
     LINE_TABLES: re.compile(r"(?<![\w-])(?:-g[23]?|-G|--debug|--device-debug)(?![\w-])"),
 }
+# The host compiler's options that would change a kernel's arithmetic, which nvcc keeps from it.
+HOST_MATH = re.compile(
+    r"(?<![\w-])-(?:Ofast|f(?:fast|associative|reciprocal)-math|funsafe-math-optimizations"
+    r"|ffinite-math-only|fno-signed-zeros|fno-honor-(?:nans|infinities)|ffp-model=fast)(?![\w-])"
+)
 _KEEPS_COMMAS = ("-Wl,", "-Wa,", "-Wp,")
 
 
@@ -180,7 +188,7 @@ def _host_options(old: tuple[str, ...], value: str) -> tuple[tuple[str, ...], Ad
     if re.match(r"/[A-Za-z][^/]*(?:$|[\s,])", value):
         message = f"{value} is for Microsoft's compiler, and stays; HIP on Windows needs clang's"
         return old, Advice(codes.FLAG, "note", message)
-    options = host_options(value)
+    options = [word for option in host_options(value) for word in for_host_alone(option)]
     if "-Werror" not in options:
         return tuple(options), None
     message = (
@@ -188,6 +196,13 @@ def _host_options(old: tuple[str, ...], value: str) -> tuple[tuple[str, ...], Ad
         " status; put it back once the build is free of them"
     )
     return tuple(o for o in options if o != "-Werror"), Advice(codes.FLAG, "note", message)
+
+
+def for_host_alone(option: str) -> list[str]:
+    """A host compiler's option, as hipcc must be given it for kernels to stay exact."""
+    if option == "-Ofast":
+        return ["-O3", FOR_HOST, "-ffast-math"]
+    return [FOR_HOST, option] if HOST_MATH.fullmatch(option) else [option]
 
 
 def host_options(value: str) -> list[str]:

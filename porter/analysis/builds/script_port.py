@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from porter.analysis.builds import codes, flags
@@ -82,6 +83,12 @@ def _other_default(unit: Unit, statements: list[Statement]) -> Iterator[Outcome]
     for statement in statements:
         if statement.kind == "assignment" and statement.words and "ARCH" in statement.name.upper():
             yield from earlier_targets(unit.settings, statement.words[0])
+
+
+_REACHES_KERNELS = (
+    "nvcc kept this option from kernels, and under hipcc it changes their arithmetic too; give it"
+    f" to hipcc after {flags.FOR_HOST}"
+)
 
 
 class _Lacks(NamedTuple):
@@ -212,6 +219,12 @@ class _ScriptPorter:
         for index, word in enumerate(words):
             if prefixed := _PREFIXED_FOR_HOST.fullmatch(word.text):
                 yield _unwrapped(word, prefixed)
+            elif for_nvcc and is_options and index not in done and _has_host_math(texts, index):
+                if for_host:
+                    yield codes.FLAG.at(word.span, _REACHES_KERNELS)
+                else:
+                    listed = flags.host_options(flags.unquoted(word.text))
+                    new[index, index + 1] = " ".join(chain(*map(flags.for_host_alone, listed)))
             elif not _MAY_CHANGE.search(word.text) and texts[index - 1] not in ("-I", "-isystem"):
                 continue
             elif index not in done and not _holds_statements(statement, word):
@@ -355,6 +368,11 @@ def _files_with_hipcc(statements: list[Statement]) -> set[str]:
 
 def _sets_nvcc_variable(statements: list[Statement]) -> bool:
     return any(statement.is_value and "NVCC" in statement.name for statement in statements)
+
+
+def _has_host_math(texts: Sequence[str], index: int) -> bool:
+    is_option = flags.unquoted(texts[index]).startswith("-") and texts[index - 1] != flags.FOR_HOST
+    return is_option and bool(flags.HOST_MATH.search(texts[index]))
 
 
 def _unwrapped(word: Word, prefixed: re.Match[str]) -> Change:

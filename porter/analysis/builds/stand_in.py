@@ -7,6 +7,7 @@ import posixpath
 import re
 
 from porter.analysis.builds.additions import DEVICE_LINK, compiles_c_beside_others, needs_hipcc
+from porter.analysis.builds.flags import HOST_MATH
 from porter.analysis.builds.switch import lines
 from porter.analysis.host_compilers import units_for_hipcc
 from porter.buildfiles.build import Build, CompilerRun
@@ -26,13 +27,18 @@ from porter.support.nvcc import HEADER_PACKAGES
 _NAMES_NVCC = any_word(r"(?i).*nvcc")
 _NAMES_OPENMP = any_word(r".*-fopenmp")
 _NAMES_TOOLKIT = any_word(r".*(?:nvcc|/cuda|-lcu|-gencode|-arch=)")
+_NAMES_HOST_MATH = any_word(rf".*{HOST_MATH.pattern}")
 _LISTS_SOURCES = any_word(r"(?:\$+\(shell |`).*\.(?:c|cc|cpp|cxx)\b")
 _RUNS_MAKE = re.compile(r"(?m)^\t.*(?:\$[({]MAKE[)}]|\bmake\s)")
 _EXPORT = re.compile(r"(?m)^ *export\b[ \t]*([\w \t]*)|^\.EXPORT_ALL_VARIABLES")
 _MAY_DEFY = re.compile(
+    rf"{HOST_MATH.pattern}|"
     rf"(?i:cuda_|openmp)|-X[a-z]|try_|CMAKE_CXX_FLAGS|(?:{'|'.join(HEADER_PACKAGES)})\b"
 )
 _CHANGES_CODE = re.compile(r"(?<![\w-])-(?:[DUI]|include|isystem|m(?:arch|avx|sse|fma))")
+_HOST_FLAGS = re.compile(r"CMAKE_(?:C|CXX|Fortran)_FLAGS")
+_FOR_HOST_LANGUAGES = re.compile(r"\$<\$<COMPILE_LANGUAGE:(?:C|CXX|,)+>:[^<>]*>")
+_HANDED_TO_HOST = re.compile(r"(?:-Xcompiler|--compiler-options)[ =;][^\s;]+")
 _CMAKES_OWN = re.compile(r"set\w*|list|message|(?:else)?if|(?:target|add|cuda)_\w+|execute_process")
 # Make's functions that take nvcc's options apart, or pick a part of what it says of itself.
 _READS_NVCCS_WORDS = re.compile(
@@ -105,6 +111,9 @@ def _defies_rewriting(build: Build) -> bool:
     on_gpu = [call for call in build.calls if call.on_gpu]
     if any("host" in call.compilers or _may_be_makes_own(call, build) for call in on_gpu):
         return True  # hipcc's options would reach the other compiler.
+    shared = build.gpu_variables & build.host_variables
+    if build.variables.graph.has(words_of(f"$({name})" for name in shared), _NAMES_HOST_MATH):
+        return True  # Only hipcc could be told to keep it from kernels.
     if any(map(compiles_c_beside_others, on_gpu)):
         return True
     # hipcc writes linked device code only into an archive, and has an OpenMP of its own.
@@ -160,7 +169,27 @@ def cmake_needs_stand_in(project: Project) -> bool:
     likely = (p for p, text in texts.items() if _MAY_DEFY.search(text) and "FindCUDA" not in p)
     sources = filter(None, map(project.source, likely))
     commands = [command for source in sources for command in commands_of(source)]
-    return any(map(_has_no_hip_form, commands)) or _needs_host_flags(commands)
+    return (
+        any(map(_has_no_hip_form, commands))
+        or _needs_host_flags(commands)
+        or _hides_host_math(commands)
+    )
+
+
+def _hides_host_math(commands: list[Command]) -> bool:
+    """Whether such an option may reach nvcc, other than as the one behind a plain -Xcompiler.
+
+    CMake would drop the second `-Xarch_host` that two of them need.
+    """
+    options = set()
+    for command in commands:
+        if command.name == "message" or any(map(_HOST_FLAGS.match, command.values[:2])):
+            continue
+        text = _FOR_HOST_LANGUAGES.sub("", " ".join(command.values))
+        options.update(HOST_MATH.findall(text))
+        if HOST_MATH.search(_HANDED_TO_HOST.sub("", text)):
+            return True
+    return len(options) > 1
 
 
 def _needs_host_flags(commands: list[Command]) -> bool:

@@ -3,7 +3,7 @@ project(old)
 
 set(CMAKE_HIP_ARCHITECTURES "gfx942" CACHE STRING "AMD GPUs to build for")
 enable_language(HIP)
-add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_device -O3 -Wno-narrowing>")
+add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_device -O3 -Wno-narrowing -fno-strict-aliasing -fno-strict-return>")
 list(APPEND CMAKE_PREFIX_PATH $ENV{ROCM_PATH} ${CMAKE_HIP_COMPILER_ROCM_ROOT})
 find_package(hip REQUIRED)
 link_libraries(-L${hip_LIB_INSTALL_DIR} -lroctx64)

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 set(CMAKE_HIP_ARCHITECTURES "gfx942" CACHE STRING "AMD GPUs to build for")
 project(demo LANGUAGES CXX HIP)
-add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_device -O3 -Wno-narrowing>")
+add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_device -O3 -Wno-narrowing -fno-strict-aliasing -fno-strict-return>")
 
 set(CMAKE_HIP_STANDARD 17)
 set(CMAKE_HIP_FLAGS "${CMAKE_HIP_FLAGS} -Wall")

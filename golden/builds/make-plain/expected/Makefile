@@ -3,7 +3,7 @@ CC   = hipcc
 ARCH = gfx942
 
 CFLAGS := -std=c++17 -Wall -fopenmp --offload-arch=$(ARCH) \
-          -Xarch_device -gline-tables-only -Xarch_device -O3 -Wno-narrowing
+          -Xarch_device -gline-tables-only -Xarch_device -O3 -Wno-narrowing -fno-strict-aliasing -fno-strict-return
 LDFLAGS = -lhipblas -lm
 
 ifeq ($(DEBUG),yes)

@@ -12,7 +12,7 @@ NVCCFLAGS := -m64
 CCFLAGS := -Wall
 LDFLAGS := -rpath $(CUDA_PATH)/lib
 
-ALL_CCFLAGS := $(NVCCFLAGS) --offload-arch=$(HIP_ARCH) -Xarch_device -O3 -Wno-narrowing -fPIC
+ALL_CCFLAGS := $(NVCCFLAGS) --offload-arch=$(HIP_ARCH) -Xarch_device -O3 -Wno-narrowing -fno-strict-aliasing -fno-strict-return -fPIC
 ALL_CCFLAGS += $(CCFLAGS)
 ALL_LDFLAGS := $(addprefix -Xlinker ,$(LDFLAGS))
 

@@ -9,7 +9,7 @@ export PATH=${ROCM_PATH}/bin:$PATH
 export LD_LIBRARY_PATH="${ROCM_PATH}/lib:${LD_LIBRARY_PATH:-}"
 
 NVCC=${NVCC:-hipcc}
-FLAGS="-O3 --offload-arch=${HIP_ARCH} -fPIC -Wno-narrowing"
+FLAGS="-O3 --offload-arch=${HIP_ARCH} -fPIC -Wno-narrowing -fno-strict-aliasing -fno-strict-return"
 LIBS=(-lhipblas -lhiprand)
 
 if ! command -v hipcc >/dev/null; then

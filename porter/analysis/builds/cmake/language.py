@@ -12,7 +12,8 @@ ROCM_ROOT = "${CMAKE_HIP_COMPILER_ROCM_ROOT}"
 PLATFORM = f"add_compile_definitions({flags.PLATFORM_DEFINE.removeprefix('-D')})"
 
 _SEARCH_ROCM = f"list(APPEND CMAKE_PREFIX_PATH $ENV{{ROCM_PATH}} {ROCM_ROOT})"
-_DEFAULTS = f'add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:{DEFAULT_OPTIONS}>")'
+_OPTIONS = f"{DEFAULT_OPTIONS} {flags.ALLOW_UNDEFINED}"
+_DEFAULTS = f'add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:SHELL:{_OPTIONS}>")'
 _FIND_COMPILER = (
     "# With no GPU in the machine, check_language would find no HIP compiler.",
     "execute_process(COMMAND hipconfig --hipclangpath",
