@@ -9,11 +9,14 @@ from typing import NamedTuple
 from porter.analysis.guards.base import base_of, program_of
 from porter.analysis.guards.chains import Answer, Chain, chains_in, innermost
 from porter.analysis.guards.conditions import conditions_of
+from porter.analysis.guards.obstacles import calls_in
 from porter.analysis.guards.profiles import AXES, Profile, preferred
 from porter.caches import per_source, per_unit
 from porter.model import Span
+from porter.semantic.bindings import bindings_in
 from porter.syntax.directives import Branch, Macro
 from porter.syntax.expressions import integer
+from porter.syntax.masking import words
 from porter.syntax.source import Source
 from porter.unit import Unit
 
@@ -80,12 +83,35 @@ class Plan:
             best = min(self._alternatives(), key=chain.cost)
             if not chain.has_gap(best):
                 answer = Answer.of(best)
+        elif self._has_no_fallback(chain):
+            answer = Answer.of(preferred())
         if chain.obstacle(answer.device) and chain.source.function_at(chain.span.start):
             # `#ifdef __CUDA_ARCH__` often has plain C++ on its other side.
             plain = self.base.in_pass("c++")
             if all(map(chain.obstacles.is_portable, chain.taken(plain))) and not chain.cost(plain):
                 answer = Answer(plain, plain)
         return answer
+
+    def _has_no_fallback(self, chain: Chain) -> bool:
+        """Whether the base would drop calls that AMD can make, and that no other guard bears on."""
+        source, newest = chain.source, chain.taken(preferred())
+        if chain.taken(self.base) == newest or chain.cost(preferred()):
+            return False
+        function = source.function_at(chain.span.start)
+        if not function or not all(map(chain.obstacles.does_nothing, chain.taken(self.base))):
+            return False
+        others = (c for c in chains_in(source, self.project) if function.span.holds(c.span))
+        if any(c is not chain and c.taken(self.base) != c.taken(preferred()) for c in others):
+            return False
+        code = " ".join(source.code_of(branch.body) for branch in newest if branch)
+        declared = (self._found(_declarations, name) for name in set(words(code)))
+        return bool(calls_in(code)) and not any(
+            self._is_left_out(places, chain) for places in declared
+        )
+
+    def _is_left_out(self, declarations: list[_Place], user: Chain) -> bool:
+        outside = [place for place in declarations if place.chain is not user]
+        return bool(outside) and not any(map(self._by_base.is_live, outside))
 
     def _is_unused_helper(self, chain: Chain) -> bool:
         """Whether the chain is in a function that only dead branches call."""
@@ -180,6 +206,10 @@ def _definitions(source: Source, name: str) -> list[Span]:
     macros = [Span(m.name_at, m.name_at + len(name)) for m in source.macros.get(name, [])]
     functions = [f.name_span for f in source.functions_by_name.get(name, []) if f.body]
     return sorted(macros + functions)
+
+
+def _declarations(source: Source, name: str) -> list[Span]:
+    return [binding.at for binding in bindings_in(source, name)]
 
 
 @per_source

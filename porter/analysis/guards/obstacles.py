@@ -38,6 +38,7 @@ _EFFECT = re.compile(
     r"(?:\]|->\s*\w+|[;{})]\s*\*\s*\w+)(?:\s*\.\s*\w+)*\s*[-+*/|&^]?=(?!=)|\breturn\s*[^\s;]"
     r"|[;{})]\s*(?!(?:if|for|while|switch|__syncthreads|__syncwarp|assert)\b)[\w:.]+\s*(?:<[^;]*>)?\("
 )
+_RETURNS_ZERO = re.compile(r"\s*return\s+(?:0[0.fuUlL]*|false)\s*")
 _MOST_DEPTH = 4
 
 
@@ -239,9 +240,18 @@ class Obstacles:
     def is_portable(self, branch: Branch | None) -> bool:
         """Whether the branch is plain C++ that calls nothing, so that it runs on either side."""
         code = self.source.code_of(branch.body) if branch else ""
-        called = set(re.findall(r"(\w+)\s*(?:<[^;(]*>\s*)?\(", code))
-        keywords = r"if|for|while|switch|return|sizeof|\w+_cast|__builtin_\w+|u?int\w*|float|double"
-        return ";" in code and all(re.fullmatch(keywords, name) for name in called)
+        return ";" in code and not calls_in(code)
+
+    def does_nothing(self, branch: Branch | None) -> bool:
+        """Whether the branch is missing, idle, or only returns a zero."""
+        return not branch or all(map(_RETURNS_ZERO.fullmatch, self._statements(branch)))
+
+
+def calls_in(code: str) -> set[str]:
+    """The functions that the code calls, but for the compiler's own."""
+    called = re.findall(r"(\w+)\s*(?:<[^;(]*>\s*)?\(", code)
+    keywords = r"if|for|while|switch|return|sizeof|\w+_cast|__builtin_\w+|u?int\w*|float|double"
+    return {name for name in called if not re.fullmatch(keywords, name)}
 
 
 @per_project

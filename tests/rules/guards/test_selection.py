@@ -250,3 +250,24 @@ def test_broken_conditions_do_not_crash(text):
 def test_a_guard_warns_only_where_nvidias_builds_differ(test, is_a_choice):
     ported = port(in_kernel(f"#if {test}"))
     assert (len(ported.codes()), len(ported.codes("warning"))) == (1, is_a_choice)
+
+
+@pytest.mark.parametrize(
+    ("guarded", "is_kept"),
+    [
+        ("v = __ballot_sync(~0u, v);", True),
+        ("return __any_sync(~0u, v);\n#else\nreturn 0;", True),
+        ("v = fast(v);", False),
+        ("v += 8;", False),
+        ("v = __ballot_sync(~0u, v);\n#else\nv = slow(v);", False),
+    ],
+)
+def test_a_guard_with_no_fallback_is_not_switched_off_by_another(guarded, is_kept):
+    text = (
+        "#if __CUDA_ARCH__ >= 300\n"
+        '__device__ int fast(int v) { asm("mov.u32 %0, %%envreg3;" : "=r"(v)); return v; }\n#endif\n'
+        "__device__ int f(int* p, int v) {\n  *p = v; p[1] = v;\n"
+        f"#if __CUDA_ARCH__ >= 300\n{guarded}\n#endif\n  return v;\n}}\n"
+    )
+    last = [line for line in port(text).text.splitlines() if line.startswith("#if")][-1]
+    assert ("__HIP_DEVICE_COMPILE__" in last) == is_kept
