@@ -5,7 +5,7 @@ import ast
 from tests.helpers import ROOT
 
 # Lower this when a regex goes. A rule that seems to need a new one should ask `unit.semantic`.
-MOST_REGEXES_IN_RULES = 59
+MOST_REGEXES_IN_RULES = 55
 
 
 def nodes_under(folder):

@@ -37,6 +37,8 @@ class Stage(IntEnum):
     CONSTRUCTS = auto()
     # Keeps warps at 32 threads, in whatever code the other rules have left.
     WARPS = auto()
+    # Wraps whole expressions, in the form that the warp rules have given them.
+    ARITHMETIC = auto()
     # Renames `cub::LaneId` as a whole, before its parts are looked up.
     QUALIFIED_NAMES = auto()
     TABLES = auto()

@@ -89,6 +89,16 @@ PTX_UNTRANSLATED = FindingKind(
     " code must still build for NVIDIA.",
     'asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(tile) : "r"(address));',
 )
+VECTOR_OPERATOR = FindingKind(
+    "vector-operator",
+    "warning",
+    "HIP has an element-wise operator that can be chosen over the project's own.",
+    "HIP's vector and complex types take a scalar of any type on either side. When a call's scalar"
+    " is not exactly the type that the project's operator names, HIP's matches better, and it"
+    " works element by element: `z + 1` would also add 1 to the imaginary part.",
+    "At each use, give the scalar the operator's own type, or add overloads for the other types.",
+    "float2 operator+(float2 z, float real) { return make_float2(z.x + real, z.y); }",
+)
 
 # How a warning of `warp-size-assumed` ends, where it asks nothing of anyone.
 ASSUMPTION_HOLDS = "so the assumption holds"

@@ -42,7 +42,7 @@ def _is_spelled(unit: Unit, row: Row, at: Span) -> bool:
 
 
 def _reason(row: Row) -> str:
-    if row.hip.startswith("porter::"):
+    if row.hip.startswith(("porter::", "porter_")):
         return f"HIP lacks {row.cuda}, or gives it another meaning; {row.hip} has CUDA's."
     return f"{row.cuda} is {row.hip or row.cuda} in HIP."
 

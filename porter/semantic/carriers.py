@@ -1,5 +1,6 @@
 """The names through which an expression can come to have a given type."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from porter.project.visible import VisibleFiles
 from porter.semantic.bindings import Binding, bindings_among, macros_in
 from porter.syntax.masking import words
 from porter.syntax.source import Source
+
+_FIRST_DECLARED = re.compile(r"(?:[\s*&>]++\w++)*?[\s*&>]++(\w++)\s*+(?=[,;=\[(){])([^;{]{0,400})")
+_NEXT_DECLARED = re.compile(r",[\s*&]*+(\w++)\s*+(?=[,=\[]|$)")
 
 
 class Carriers(NamedTuple):
@@ -53,6 +57,51 @@ def carriers_of(files: VisibleFiles, types: Iterable[str]) -> Carriers:
         values |= fresh
         pending += fresh
     return Carriers({alias.name for alias in aliases}, values)
+
+
+def likely_carriers_of(files: VisibleFiles, types: Iterable[str]) -> Carriers:
+    """By the look of declarations alone: for types too common for each of those to be read."""
+    types = tuple(types)
+    in_sight = files.around.listed(set(types), _names_among, types)
+    names, values = sorted(in_sight), set[str]()
+    for word in names:
+        holders = files.mentioning(word)
+        values |= holders.listed(files.source.names, _likely_values, word)
+        names += sorted(set(holders.gather(_likely_aliases, word)).difference(names))
+    return Carriers({*types, *names}, values)
+
+
+def _names_among(source: Source, names: tuple[str, ...]) -> frozenset[str]:
+    return source.names.intersection(names)
+
+
+@per_source
+def _likely_values(source: Source, word: str) -> set[str]:
+    found = set()
+    for at in source.occurrences(word):
+        if first := _FIRST_DECLARED.match(source.code, at.end):
+            found.add(first[1])
+            found.update(_NEXT_DECLARED.findall(first[2]))
+    return found
+
+
+@per_source
+def _likely_aliases(source: Source, word: str) -> list[str]:
+    return _aliases_by_word(source).get(word, [])
+
+
+@per_source
+def _aliases_by_word(source: Source) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    keywords = (*source.occurrences("typedef"), *source.occurrences("using"))
+    aliases = (b for at in keywords for b in bindings_among(source, source.statement_at(at.start)))
+    spelled = [(b.declaration.name, b.declaration.type) for b in aliases if b.kind == "type"]
+    macros = (each for same in source.macros.values() for each in same if each.parameters is None)
+    spelled += [(each.name, each.text) for each in macros if "(" not in each.text]
+    for name, text in spelled:
+        for word in words(text):
+            found.setdefault(word, []).append(name)
+    return found
 
 
 def _is_alias(binding: Binding) -> bool:

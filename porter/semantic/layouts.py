@@ -1,8 +1,9 @@
 """The size and alignment of types, as the HIP compiler lays them out on 64-bit Linux."""
 
 import re
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, Protocol
 
 from porter.model import Span
@@ -27,6 +28,7 @@ class Values(Protocol):
     def expand(self, code: str, place: Place) -> str: ...
     def value(self, code: str, place: Place) -> int | None: ...
     def bindings(self, name: str, place: Place) -> list[Binding]: ...
+    def bounded(self, work: Callable[[], "Layout | None"]) -> "Layout | None": ...
     def step(self) -> AbstractContextManager[None]: ...
 
 
@@ -123,6 +125,33 @@ def declared_layout(evaluator: Values, declaration: Declaration, place: Place) -
     for dimension in declaration.dimensions:
         layout = _array(layout, evaluator.value(dimension, place))
     return _aligned(evaluator, layout, declaration.attributes, place)
+
+
+def alignment_of(evaluator: Values, variable: Declaration, place: Place) -> int | None:
+    """Also of an array whose length is unknown; or the least that its attributes ask for."""
+    element = variable._replace(dimensions=())
+    layout = evaluator.bounded(
+        lambda: (
+            declared_layout(evaluator, element, place)
+            or _aligned(evaluator, Layout(1, 1), variable.attributes, place)
+        )
+    )
+    return layout.alignment if layout else None
+
+
+def member_offsets(
+    evaluator: Values, members: list[Declaration | None], place: Place, most_alignment: int
+) -> list[int] | None:
+    """Those of a struct's members, and last its size, if none were aligned to more than that."""
+    offsets, end, widest = [], 0, 1
+    for member in members:
+        layout = member and evaluator.bounded(partial(declared_layout, evaluator, member, place))
+        if not layout:
+            return None
+        alignment = min(layout.alignment, most_alignment)
+        offsets.append(_round_up(end, alignment))
+        end, widest = offsets[-1] + layout.size, max(widest, alignment)
+    return [*offsets, _round_up(end, widest)]
 
 
 def _array(element: Layout | None, count: int | None) -> Layout | None:

@@ -22,6 +22,8 @@ _MAY_OPEN_LIST = re.compile(r"\{(?=[^;{}]*+[{}])(?!\s*+\})")
 _DESIGNATOR = re.compile(r"\.\s*([A-Za-z_]\w*)\s*(?:=\s*)?")
 _MOST_DEPTH = 16
 _PAIRS = ("std::pair", "pair", "thrust::pair")
+# Each with the number of halves whose bits it holds.
+_RAW_HALVES = {"__half_raw": 1, "__nv_half_raw": 1, "__half2_raw": 2, "__nv_half2_raw": 2}
 _TOOLKIT_AGGREGATES = {
     "dim3": ("unsigned", ("x", "y", "z")),
     "cudaPos": ("unsigned long", ("x", "y", "z")),
@@ -164,6 +166,12 @@ class Lists:
             yield from self.filled(pending.pop(), types)
         elif all(each.is_arithmetic or (each.pointers and not each.arrays) for each in types):
             yield Filled(types, [pending.pop()], None)
+        elif (
+            not types[0].depth
+            and (count := _RAW_HALVES.get(types[0].name))
+            and self._is_number(item, pending)
+        ):
+            yield Filled(types, [pending.pop() for _ in range(min(count, len(pending)))], None)
         elif self._is_opaque(types):
             if not any(each.rank for each in self._types_of(item)):  # else it may be the first part
                 pending.pop()

@@ -15,15 +15,16 @@ from porter.semantic.bindings import (
     macro_bodies,
     macros_in,
 )
-from porter.semantic.carriers import Carriers, carriers_of
+from porter.semantic.carriers import Carriers, carriers_of, likely_carriers_of
 from porter.semantic.construction import runs_constructor
-from porter.semantic.declarations import Declaration, base_classes
+from porter.semantic.declarations import Declaration, Record, base_classes
 from porter.semantic.dependence import Dependence
 from porter.semantic.destinations import Destinations
 from porter.semantic.expression_types import ExpressionTypes, literal_type
 from porter.semantic.instances import given_to
 from porter.semantic.lists import Filled, Lists, outer_lists
 from porter.semantic.macros import Macros
+from porter.semantic.members import data_members
 from porter.semantic.names import Names
 from porter.semantic.ownership import Ownership
 from porter.semantic.places import Place
@@ -34,7 +35,7 @@ from porter.semantic.types import ARITHMETIC, STANDARD_ALIASES, ParameterType, T
 from porter.semantic.values import Evaluator
 from porter.syntax.masking import words
 from porter.syntax.operands import operand_around, operand_before, owner_of
-from porter.syntax.outline import Function
+from porter.syntax.outline import Function, Region
 from porter.syntax.source import Source
 
 Space = Literal["kernel", "device", "host-device", "host"]
@@ -60,6 +61,7 @@ class Semantic:
         self.names, self.macros = Names(files), Macros(files)
         self.ownership = Ownership(self.names, self.macros)
         self._carriers: dict[tuple[str, ...], Carriers] = {}
+        self._likely_carriers: dict[tuple[str, ...], Carriers] = {}
         self._destination_types: dict[int, Types] = {}
         self._instances: dict[tuple[str, Span], Types] = {}
         self._spaces: dict[tuple[str, Span], Space] = {}
@@ -99,6 +101,10 @@ class Semantic:
     def declared_as(self, specifier: str, span: Span) -> list[Binding]:
         """The variables in `span` that are `volatile`, say, through the file's aliases too."""
         return declared_as(self.source, specifier, span)
+
+    def members_in(self, region: Region) -> list[Declaration | None]:
+        """A class's data members in order, with `None` for a statement that is not understood."""
+        return data_members(self.source, Record(region.kind, region.body, "", (), ""))
 
     def declarations(self, name: str) -> list[Binding]:
         """All of the project's declarations of a name in the files in sight, in any scope."""
@@ -185,7 +191,7 @@ class Semantic:
         return self._destination_types[value]
 
     def with_instances(self, types: Types) -> Types:
-        """`types`, and for a template's parameter those that are written as its argument."""
+        """`types`, and for a template's parameter those that its uses give it."""
         lookup = self._expressions.lookup
         for each in types:
             if (parameter := each.parameter) and not each.depth:
@@ -204,6 +210,12 @@ class Semantic:
         if names not in self._carriers:
             self._carriers[names] = carriers_of(self.files, names)
         return self._carriers[names]
+
+    def likely_carriers_of(self, *names: str) -> Carriers:
+        """As `carriers_of`, but quick enough for `float`. It does not follow `auto`."""
+        if names not in self._likely_carriers:
+            self._likely_carriers[names] = likely_carriers_of(self.files, names)
+        return self._likely_carriers[names]
 
     def expressions_of(self, names: Iterable[str], where: Callable[[Span], object]) -> list[Span]:
         """The variables, elements, members and calls that surely have one of these types.

@@ -59,7 +59,7 @@ class TypeLookup:
     def __init__(
         self, ownership: Ownership, values: Evaluator, expression: Callable[[str, Place], Types]
     ) -> None:
-        self.ownership, self.values, self._expression = ownership, values, expression
+        self.ownership, self.values, self.of_expression = ownership, values, expression
         self.names, self.macros, self.files = ownership.names, ownership.macros, ownership.files
         self._declared: dict[tuple[Source, Span], Types] = {}
         self._namesakes: dict[str, list[tuple[Binding, Place]]] = {}
@@ -197,7 +197,7 @@ class TypeLookup:
         sign, value = declaration.initialiser[:1], declaration.initialiser[1:].strip()
         if sign in ("(", "{"):
             value = value[:-1]
-        found = self._deeper(lambda: self._expression(value, place)) if sign else (UNKNOWN,)
+        found = self._deeper(lambda: self.of_expression(value, place)) if sign else (UNKNOWN,)
         return any_of(map(self.element, found)) if sign == ":" else found
 
     def _parts(self, parts: tuple[Part, ...], place: Place) -> Types:
@@ -206,7 +206,7 @@ class TypeLookup:
         if name in ARITHMETIC or name == "void":
             return (Type(name),)
         if name == "decltype":
-            return self._expression(arguments[0][0], place) if arguments else (UNKNOWN,)
+            return self.of_expression(arguments[0][0], place) if arguments else (UNKNOWN,)
         if parts[-2:-1] and parts[-2].name == "conditional" and name == "type":
             return self._chosen(parts[-2].arguments or (), place)
         if name == "conditional_t":

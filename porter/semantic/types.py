@@ -97,6 +97,11 @@ class Type:
         return VECTORS[self.name][1] if self.is_one_of(VECTORS) else 0
 
     @property
+    def element_type(self) -> "Type | None":
+        """That of one of the toolkit's vectors."""
+        return Type(VECTORS[self.name][0]) if self.rank else None
+
+    @property
     def base(self) -> "Type":
         """Without pointers and dimensions."""
         return replace(self, pointers=0, arrays=0) if self.depth else self

@@ -46,7 +46,7 @@ class Evaluator:
         self._results: dict[object, Any] = {}
 
     def signed(self, code: str, place: Place) -> int | None:
-        return self._bounded(lambda: self.value(code, place))
+        return self.bounded(lambda: self.value(code, place))
 
     def integer(self, code: str, place: Place) -> int | None:
         """A count or a size: never negative."""
@@ -55,15 +55,15 @@ class Evaluator:
 
     def dimensions(self, code: str, place: Place) -> Dimensions:
         """The value of a launch's grid or block."""
-        return self._bounded(lambda: self._dim3(self.expand(code, place), place)) or _UNKNOWN
+        return self.bounded(lambda: self._dim3(self.expand(code, place), place)) or _UNKNOWN
 
     def size(self, declaration: Declaration, place: Place) -> int | None:
         # A variable's own alignment does not change its size.
         bare = declaration._replace(attributes=())
-        layout = self._bounded(lambda: declared_layout(self, bare, place))
+        layout = self.bounded(lambda: declared_layout(self, bare, place))
         return layout.size if layout else None
 
-    def _bounded(self, work: Callable[[], T | None]) -> T | None:
+    def bounded(self, work: Callable[[], T | None]) -> T | None:
         """Constants that refer to each other, or double at each step, are unknown."""
         self._steps = self._depth = 0
         try:

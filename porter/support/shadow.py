@@ -19,6 +19,14 @@ _RETRACTED = f"{PREFIX}\t"
 
 _DEFINITION = re.compile(r"#\s*define\s+(\w+)")
 _OWN_ALIAS = re.compile(r"(?m)^#define (\w+) (?:porter::\w+|\d+)\n")
+# Earlier releases wrote these, and they give other results than CUDA.
+_OUTDATED = frozenset(
+    {
+        "#define __fsqrt_rn __builtin_sqrtf",
+        *(f"#define cuC{name} hipC{name}" for name in ("abs", "absf", "div", "divf")),
+        *(f"#define syncthreads_{name} __syncthreads_{name}" for name in ("and", "or", "count")),
+    }
+)
 
 
 class Section(IntEnum):
@@ -125,7 +133,12 @@ def _opening(header: str) -> str:
 
 
 def _with_entries(text: str, entries: list[tuple[Section, str]]) -> str:
-    lines = text.splitlines()
+    renewed = {defined_name(written) for _, written in entries}
+    lines = [
+        line
+        for line in text.splitlines()
+        if line not in _OUTDATED or defined_name(line) not in renewed
+    ]
     # An alias that a person has changed is theirs.
     defined = set(map(defined_name, lines))
     for section in Section:

@@ -44,3 +44,10 @@ def parse(plain: bytes, span: Span) -> Node:
 def syntax_tree(source: Source, span: Span) -> Node:
     """The syntax tree of `span`, usually one function's. Macro bodies are not in it."""
     return parse(as_plain_cpp(source), span)
+
+
+def parse_expression(source: Source, span: Span) -> Node:
+    """The tree of an expression that no function's tree holds, such as a launch's grid."""
+    code = bytes(span.start) + source.code_of(span).encode("ascii") + b";"
+    root = parse(code, Span(span.start, span.end + 1))
+    return root.descendant_for_byte_range(*span) or root

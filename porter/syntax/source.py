@@ -28,6 +28,16 @@ class Source(Lexed):
     def launches(self) -> Launches:
         return find_launches(self)
 
+    def arguments_after(self, name: Span) -> list[Span]:
+        """Those of the call or the launch whose function is `name`."""
+        launches = self.launches.whole
+        after = bisect_right(launches, name.start, key=lambda launch: launch.opener.start)
+        for kernel, *_, inside in launches[after : after + 1]:
+            if kernel and inside and kernel.holds(name):
+                return self.brackets.split(inside)
+        call = self.call_at(name)
+        return call.arguments if call else []
+
     @cached_property
     def include_guard(self) -> Branch | None:
         """The `#ifndef X` / `#define X` branch that wraps the file."""

@@ -29,6 +29,12 @@ class Overload(NamedTuple):
     needs: WordSet
 
 
+class Result(NamedTuple):
+    pattern: str
+    kind: Literal["integer", "float", "half", "operand"]
+    values: Words
+
+
 class SharedNames(NamedTuple):
     header: str
     guards: Words
@@ -60,6 +66,7 @@ CUB_DEFAULTS = built_in("device/cub_defaults", CubDefaults)
 INDEX_NAMES = built_in("device/index_names", IndexName)
 INTRINSIC_SUMMARIES = built_in("device/intrinsic_summaries", IntrinsicSummary)
 OVERLOADS = built_in("device/overloads", Overload)
+RESULTS = built_in("device/results", Result)
 SHARED_NAMES = built_in("device/shared_names", SharedNames)
 SUPPLIERS = built_in("device/suppliers", Supplier)
 TAKEN_NAMES = built_in("device/taken_names", TakenName)

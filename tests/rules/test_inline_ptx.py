@@ -161,7 +161,7 @@ def test_a_stringified_operand_keeps_its_value():
 
 
 def test_a_macro_parameter_cannot_capture_a_name_in_the_translation():
-    ported = port('#define ROOT(sqrtf) asm("sqrt.rn.f32 %0, %0;" : "+f"(sqrtf))\n')
+    ported = port('#define ROOT(sqrtf) asm("sqrt.approx.f32 %0, %0;" : "+f"(sqrtf))\n')
     assert "rename that parameter" in messages(ported)[0]
 
 

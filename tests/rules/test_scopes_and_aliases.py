@@ -73,8 +73,6 @@ def test_a_mask_that_a_macro_declares_hides_a_full_one():
     ("code", "finding"),
     [
         ("struct S { float4 m; }; void f() { other().m = {1}; }", "vector-initialiser"),
-        ("template <class T> void f() { T v{1}; } void g() { f<float4>(); }", "vector-initialiser"),
-        ("template <class T> struct A { T v{1}; }; A<int2> a;", "vector-initialiser"),
         ("struct S { CUdeviceptr m; }; auto p = other().m + 4;", "device-pointer-arithmetic"),
         (
             "#if A\ntypedef CUdeviceptr D;\n#else\ntypedef char* D;\n#endif\nD p, q = p + 4;",

@@ -34,6 +34,7 @@ class LaunchSite(NamedTuple):
 
     at: Span
     kernel: Span | None
+    grid: Span | None
     block: Span | None
     dynamic_shared: Span | None
     end: int
@@ -54,6 +55,7 @@ class Sizes:
             LaunchSite(
                 launch.kernel or launch.opener,
                 launch.kernel,
+                launch.grid,
                 launch.block,
                 launch.shared_bytes,
                 launch.closer.end,
@@ -66,8 +68,8 @@ class Sizes:
                 if call and len(call.arguments) > block and not _is_being_declared(source, at):
                     arguments = call.arguments
                     dynamic = arguments[shared] if shared < len(arguments) else None
-                    end = arguments[block].end
-                    sites.append(LaunchSite(at, arguments[0], arguments[block], dynamic, end))
+                    grid, threads = arguments[block - 1 : block + 1]
+                    sites.append(LaunchSite(at, arguments[0], grid, threads, dynamic, threads.end))
         live = (site for site in sites if not is_excluded(source, site.at.start))
         return sorted(live, key=lambda site: site.at)
 

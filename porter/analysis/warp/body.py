@@ -187,6 +187,13 @@ def body_at(unit: Unit, offset: int) -> Body | None:
     return _body_of(unit, owner)
 
 
+def statement_as_body(unit: Unit, offset: int) -> Body:
+    """For code in no function or macro, such as a lambda that a global variable holds."""
+    statement = unit.source.statement_at(offset)
+    text = unit.source.code_of(statement)
+    return Body(unit, Macro(name="", parameters=None, text=text, body=statement, name_at=offset))
+
+
 @per_unit
 def _body_of(unit: Unit, owner: Function | Macro) -> Body:
     return Body(unit, owner)

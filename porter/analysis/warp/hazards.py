@@ -52,12 +52,58 @@ def _calls(body: Body, names: frozenset[str]) -> Iterator[Span]:
 
 def split_barriers(body: Body, helpers: frozenset[str]) -> Iterator[Span]:
     """Block barriers in a branch that only some warps take."""
-    direct = body.find(_BARRIER if "sync" in body.names else _PLAIN_BARRIER)
-    barriers = sorted({*direct, *_calls(body, helpers), *_ptx_barriers(body)})
+    barriers = _barriers(body, helpers)
     arms = Intervals((arm, arm) for arm in (_arms(body) if barriers else ()))
     for at in (at for at in barriers if arms.around(at.start)):
         if any(_splits_warps(body, n, at, barriers) for n in nodes.ancestors(body.node_at(at))):
             yield at
+
+
+def barriers_in_uneven_loops(body: Body, helpers: frozenset[str]) -> Iterator[Span]:
+    """The first block barrier of each loop that some warps leave before others.
+
+    Warps that only go on to the kernel's end hold nobody up, on either GPU.
+    """
+    barriers = _barriers(body, helpers)
+    is_kernel = body.function and body.unit.semantic.space(body.function) == "kernel"
+    seen = set()
+    for at in barriers if not body.names.isdisjoint(("for", "while")) else ():
+        loops = [each for each in nodes.ancestors(body.node_at(at)) if each.type in nodes.LOOPS]
+        for loop in (each for each in loops if each not in seen):
+            seen.add(loop)
+            meets_another = not is_kernel or loop != loops[-1] or barriers[-1].start > loop.end_byte
+            if any(_parts_warps(body, test, meets_another) for test in _ways_out(loop)):
+                yield at
+                break
+
+
+def _ways_out(loop: "Node") -> Iterator["Node"]:
+    """The loop's test, and those of its `break`s."""
+    yield nodes.child(loop, "condition")
+    for node in nodes.descendants(loop) if "break" in nodes.text(loop) else ():
+        if node.type == "break_statement":
+            around = nodes.ancestors(node)
+            if next(n for n in around if n.type in (*nodes.LOOPS, "switch_statement")) == loop:
+                guards = (
+                    guard for guard, _ in nodes.guards(node) if guard.start_byte > loop.start_byte
+                )
+                yield from (nodes.child(guard, "condition") for guard in guards)
+
+
+def _parts_warps(body: Body, test: "Node", meets_another: bool) -> bool:
+    """A loop that strides from the thread's index up to a common bound is taken to be even."""
+    test = nodes.unbracketed(test)
+    bound = nodes.bare(nodes.child(test, "right"))
+    is_element = bound.type == "subscript_expression"
+    role = body.role(nodes.index_of(bound) if is_element else bound)
+    return Role.WARP in role or (
+        meets_another and bool(role & Role.THREAD or Role.WARP in body.role(test))
+    )
+
+
+def _barriers(body: Body, helpers: frozenset[str]) -> list[Span]:
+    direct = body.find(_BARRIER if "sync" in body.names else _PLAIN_BARRIER)
+    return sorted({*direct, *_calls(body, helpers), *_ptx_barriers(body)})
 
 
 def _ptx_barriers(body: Body) -> Iterator[Span]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from porter.analysis.host_compilers import host_units
+from porter.analysis.host_compilers import host_units, reaches_host_compiler
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion
 from porter.rules import rule
 from porter.semantic.lists import Filled
-from porter.semantic.types import UNKNOWN, VECTORS
+from porter.semantic.types import UNKNOWN, VECTORS, Type
 from porter.syntax.masking import words
 from porter.unit import Unit
 
@@ -26,10 +26,13 @@ _NEEDS_BRACES = "HIP's vectors are classes, and need braces of their own."
 
 @rule(languages=("cuda", "cpp"))
 def vector_lists(unit: Unit) -> Iterator[Outcome]:
-    if not unit.sees_toolkit or not unit.files.mentioning(*VECTORS) or not unit.semantic.lists:
+    has_vectors = bool(unit.files.mentioning(*VECTORS))
+    if not unit.sees_toolkit or not (has_vectors or "y" in unit.source.names):
         return
     for braces in unit.semantic.lists:
         yield from _of_a_parameter(unit, braces)
+        if not has_vectors:
+            continue
         for vector in unit.semantic.filled_by(braces, lambda each: each.rank):
             items = vector.items
             if not items or not unit.is_free(items[0].start):
@@ -47,15 +50,41 @@ def vector_lists(unit: Unit) -> Iterator[Outcome]:
 def _of_a_parameter(unit: Unit, braces: Span) -> Iterator[Outcome]:
     """`T v{1}` in a template that is given a vector. A zero may be copied to every element."""
     source, semantic = unit.source, unit.semantic
+    if source.code.find(",", *braces) >= 0 and source.code.find("(", *braces) < 0:
+        return
     declared = semantic.destination_of(braces.start)
-    if not declared[0].parameter:
+    if not declared[0].parameter and not _is_used_as_vector(unit, braces, declared[0]):
         return
     items = source.brackets.split(Span(braces.start + 1, braces.end - 1))
     if len(items) != 1 or not source.code_of(items[0]).strip("0.fu"):
         return
     widest = max(semantic.with_instances(declared), key=lambda each: each.rank)
-    if widest.rank > 1 and all(each.is_arithmetic for each in semantic.types_of(items[0])):
+    if not all(each.is_arithmetic for each in semantic.types_of(items[0])):
+        return
+    if widest.rank > 1 and (parameter := declared[0].parameter) and not reaches_host_compiler(unit):
+        opening = f"porter::leading<{parameter.declaration.name}>::of("
+        edits = [insertion(items[0].start, opening), insertion(items[0].end, ")")]
+        reason = f"Where the template is given a {widest.name}, HIP copies this to every element."
+        yield Change(items[0], reason, edits, ["vectors:leading"])
+    elif widest.rank > 1:
         yield _doubt(items[0], f"where the template is given a {widest.name}", widest.name)
+    elif _is_used_as_vector(unit, braces, declared[0]):
+        yield _doubt(items[0], "if this is one of the toolkit's vectors")
+
+
+def _is_used_as_vector(unit: Unit, braces: Span, kind: Type) -> bool:
+    """Whether the list is for a variable of a type from outside the tree, whose `y` is read."""
+    source = unit.source
+    if kind.record or kind.rank or kind.depth or kind.is_arithmetic or kind.name == "dim3":
+        return False
+    end = source.skip_space_back(
+        source.skip_space_back(braces.start) - source.follows(braces.start, "=")
+    )
+    name = source.word_before(end)
+    variable = unit.semantic.declared_at(Span(end - len(name), end)) if name else None
+    uses = source.occurrences_in(name, variable.reach) if variable and variable.reach else []
+    is_open = kind.parameter is None or unit.semantic.with_instances((kind,))[1:] == ()
+    return is_open and any(source.precedes(at.end, ".y", ".z", ".w") for at in uses)
 
 
 def _of_open_type(vector: Filled) -> Iterator[Outcome]:

@@ -6,25 +6,15 @@ from typing import NamedTuple
 
 from porter.analysis.host_compilers import host_units, reaches_host_compiler
 from porter.caches import per_source
-from porter.model import Change, FindingKind, Outcome, Span, insertion, requirement
+from porter.model import Change, Outcome, Span, insertion, requirement
 from porter.rules import rule
+from porter.rules.codes import VECTOR_OPERATOR
 from porter.semantic.declarations import Declaration
 from porter.semantic.types import VECTORS, Type, Types
 from porter.syntax.masking import words
 from porter.syntax.outline import Function
 from porter.syntax.source import Source
 from porter.unit import Unit
-
-VECTOR_OPERATOR = FindingKind(
-    "vector-operator",
-    "warning",
-    "HIP has an element-wise operator that can be chosen over the project's own.",
-    "HIP's vector and complex types take a scalar of any type on either side. When a call's scalar"
-    " is not exactly the type that the project's operator names, HIP's matches better, and it"
-    " works element by element: `z + 1` would also add 1 to the imaginary part.",
-    "At each use, give the scalar the operator's own type, or add overloads for the other types.",
-    "float2 operator+(float2 z, float real) { return make_float2(z.x + real, z.y); }",
-)
 
 _SIGN = re.compile(r"\s*((?:[-+*/%^|&]|<<|>>)=?|~|\+\+|--|[=!]=)\s*(?=\()")
 _MEMBER_SIGNS = frozenset({"*", "/"})

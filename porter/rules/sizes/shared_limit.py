@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from porter.model import FindingKind, Outcome, Remark, Span
 from porter.rules import rule
+from porter.syntax.masking import words
 from porter.targets import Target
 from porter.unit import Unit
 
@@ -18,13 +19,15 @@ SHARED_MEMORY_LIMIT = FindingKind(
     "A kernel needs more shared memory than the target gives a block.",
     "NVIDIA's recent GPUs allow up to 227 KiB a block. AMD's local data share (LDS) allows 64 KiB,"
     " or 160 KiB on gfx950. Static arrays over the limit do not compile; a launch over it fails,"
-    " and the kernel does not run. porter adds up the sizes that it can work out.",
+    " and the kernel does not run. porter adds up the sizes that it can work out, and also warns"
+    " where a kernel's limit is raised to a size that it cannot.",
     "Use smaller tiles or fewer pipeline stages, or choose the size at run time from"
     " `hipDeviceProp_t::sharedMemPerBlock`.",
     "kernel<<<grid, block, 96 * 1024>>>(data);",
 )
 
 _SETTERS = ("cudaFuncSetAttribute", "hipFuncSetAttribute")
+_LIMITS = ("PerBlockOptin", "MemPerMultiprocessor", "MemoryPerMultiprocessor")
 
 
 @rule(languages=("cuda", "hip"))
@@ -50,7 +53,14 @@ def shared_limit(unit: Unit) -> Iterator[Outcome]:
             yield _over(target, site.at, kernel, static, dynamic)
     for at, function, size in _raised_limits(unit):
         dynamic, kernel = sizes.integer(size), sizes.kernel_name(function)
-        if dynamic and kernel not in reported:
+        if dynamic is None and kernel not in reported and not _follows_device(unit, at):
+            reported.add(kernel)
+            yield SHARED_MEMORY_LIMIT.at(
+                at,
+                "this asks for more shared memory than CUDA's default of 48 KiB, and porter cannot"
+                f" tell how much; over {target.shared_bytes:,} bytes, {target.name} refuses it",
+            )
+        elif dynamic and kernel not in reported:
             static = sizes.static_shared(function)
             if static.least + dynamic > target.shared_bytes:
                 yield _over(target, at, kernel, static, dynamic)
@@ -75,8 +85,15 @@ def _raised_limits(unit: Unit) -> Iterator[tuple[Span, Span, Span]]:
             call = source.call_at(at)
             if call and len(call.arguments) == 3:
                 kernel, attribute, size = call.arguments
-                if source.code_of(attribute).endswith("MaxDynamicSharedMemorySize"):
+                if unit.semantic.expand(attribute).strip().endswith("MaxDynamicSharedMemorySize"):
                     yield at, kernel, size
+
+
+def _follows_device(unit: Unit, at: Span) -> bool:
+    """Whether the function has asked the device how much it has."""
+    function = unit.source.function_at(at.start)
+    before = words(unit.source.code[function.span.start : at.start]) if function else []
+    return any(name.endswith(_LIMITS) for name in before)
 
 
 def _over(

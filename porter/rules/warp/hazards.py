@@ -13,7 +13,7 @@ from porter.unit import Unit
 DIVERGENT_BARRIER = FindingKind(
     "divergent-barrier",
     "warning",
-    "A block barrier stands in a branch that only some warps take.",
+    "A block barrier stands in a branch that only some warps take, or a loop that some leave.",
     "NVIDIA's barriers pair up warps that wait in different branches. Two warps of a 64-lane"
     " wavefront run both branches in turn, so it passes too many barriers, or the wrong ones.",
     "Move the barrier out of the branch, or split the threads at a multiple of 64.",
@@ -68,6 +68,13 @@ def barriers(unit: Unit) -> Iterator[Outcome]:
                 "only some warps take the branch that holds this barrier, and two warps of one"
                 " wavefront cannot wait apart: move it out, or split threads at a multiple of 64",
             )
+        for at in hazards.barriers_in_uneven_loops(body, indirect):
+            if not _has_one_warp(unit, at):
+                yield DIVERGENT_BARRIER.at(
+                    at,
+                    "some warps leave this loop before others, and on AMD must wait there for the"
+                    " rest of their wavefront: give every thread the same number of turns",
+                )
 
 
 @rule("else")

@@ -11,14 +11,17 @@ from porter.analysis.warp.builtins import (
     warp_names,
 )
 from porter.analysis.warp.platforms import wavefront_setting
-from porter.model import Change, Claim, Edit, Outcome, Span, insertion
+from porter.model import Change, Claim, Edit, Outcome, Span, insertion, replace
 from porter.rules import Stage, rule
 from porter.rules.codes import WARP_SIZE_CONFLICT, WARP_SIZE_UNPORTED
 from porter.rules.rows import apply_row
+from porter.semantic.types import ParameterType
 from porter.syntax.outline import Function
 from porter.unit import Unit
 
 _PASTED = re.compile(r"(__(?:shfl|ballot|any|all|match|reduce)(?:_\w*)?)\s*##")
+_VOTES = ("__any", "__all", "__ballot")
+_INT = ParameterType("int", "", 0, False)
 _UNMASKED = ("__any_sync", "__all_sync", "__ballot_sync")
 
 
@@ -37,8 +40,8 @@ def warp_intrinsics(unit: Unit) -> Iterator[Outcome]:
                 continue
             function = source.function_at(at.start)
             if at not in uses:
-                if not setting and function and _overloads_shuffle(function, at):
-                    yield _join_overloads(function, row.hip, row.needs)
+                if not setting and function and _overloads_intrinsic(function, at):
+                    yield _join_overloads(unit, function, row.hip, row.needs)
             elif not setting or name == "__syncwarp":
                 yield from apply_row(unit, row._replace(hip=unexpanded(unit, row.hip)), at)
             else:
@@ -58,12 +61,16 @@ def _conflict(name: str, setting: str) -> str:
     )
 
 
-def _overloads_shuffle(function: Function, at: Span) -> bool:
-    return function.name_span == at and not function.scope and is_shuffle(function.name)
+def _overloads_intrinsic(function: Function, at: Span) -> bool:
+    is_intrinsic = is_shuffle(function.name) or function.name in _VOTES
+    return function.name_span == at and not function.scope and is_intrinsic
 
 
-def _join_overloads(function: Function, ported: str, needs: tuple[str, ...]) -> Change:
+def _join_overloads(unit: Unit, function: Function, ported: str, needs: tuple[str, ...]) -> Change:
     namespace, _, name = ported.rpartition("::")
+    if function.name in _VOTES and unit.semantic.parameter_types(function) == (_INT,):
+        reason = f"nvcc passes over this function, and calls its own {function.name}."
+        return replace(function.name_span, f"own_{name}", reason)
     edits = [
         insertion(function.span.start, f"namespace {namespace} {{ "),
         Edit(function.name_span, name),

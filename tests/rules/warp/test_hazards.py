@@ -145,3 +145,21 @@ def test_a_larger_launch_in_another_folder_counts():
 
 def test_a_variable_named_as_a_helper_holds_no_barrier():
     assert hazards("int produce = v; if (warp > 0) produce = produce + p[warp - 1];") == set()
+
+
+@pytest.mark.parametrize(
+    ("loop", "is_uneven"),
+    [
+        ("for (int i = 0; i < warp; i++) __syncthreads();", True),
+        ("for (int i = warp; i < n; i += 4) __syncthreads(); __syncthreads();", True),
+        ("while (true) { if (warp > n--) break; __syncthreads(); } __syncthreads();", True),
+        ("for (int i = 0; i < p[warp]; i++) __syncthreads(); __syncthreads();", True),
+        ("for (int i = 0; i < threadIdx.x; i++) __syncthreads(); __syncthreads();", True),
+        ("for (int i = warp; i < n; i += 4) __syncthreads();", False),
+        ("for (int i = threadIdx.x; i < n; i += 64) __syncthreads(); __syncthreads();", False),
+        ("for (int i = 0; i < n; i++) __syncthreads(); __syncthreads();", False),
+    ],
+)
+def test_a_barrier_in_a_loop_that_warps_leave_at_different_times(loop, is_uneven):
+    text = f"__global__ void k(int* p, int n) {{\n  int warp = threadIdx.x / 32;\n  {loop}\n}}\n"
+    assert port(text).lines("divergent-barrier") == [3] * is_uneven

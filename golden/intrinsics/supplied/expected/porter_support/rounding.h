@@ -1,7 +1,7 @@
 // Written by porter with only the parts that this project uses. It is yours to edit: a later
 // port adds missing parts at the end and changes nothing else.
 //
-// Arithmetic with a named rounding. HIP has only the _rn forms, and lets the compiler fuse those.
+// Arithmetic with a named rounding. HIP has only the _rn forms, which the compiler may fuse or relax.
 // The others round to nearest, work out the sign of the error, and step to the neighbour if need be.
 
 #if defined(__CUDACC__) && !defined(__HIP__)

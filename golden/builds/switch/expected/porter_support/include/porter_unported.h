@@ -6,7 +6,8 @@
 #if defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H)
 #pragma GCC poison __activemask __dadd_rn __dmul_rn __double2ll_rd __double2ll_rn __double2ll_ru
 #pragma GCC poison __double2ll_rz __double2ull_rd __double2ull_rn __double2ull_ru __double2ull_rz
-#pragma GCC poison __dsub_rn __fadd_rn __float2ll_rd __float2ll_rn __float2ll_ru __float2ll_rz
-#pragma GCC poison __float2ull_rd __float2ull_rn __float2ull_ru __float2ull_rz __fmul_rn __frsqrt_rn
-#pragma GCC poison __fsqrt_rn __fsub_rn __sad __saturatef __tanhf
+#pragma GCC poison __dsub_rn __fadd_rn __fdiv_rn __float2ll_rd __float2ll_rn __float2ll_ru
+#pragma GCC poison __float2ll_rz __float2ull_rd __float2ull_rn __float2ull_ru __float2ull_rz
+#pragma GCC poison __fmul_rn __frcp_rn __frsqrt_rn __fsqrt_rn __fsub_rn __sad __saturatef
+#pragma GCC poison __syncthreads_and __syncthreads_count __syncthreads_or __tanhf
 #endif

@@ -1,0 +1,1 @@
+"""What kind of number an expression is, and which values it can have."""

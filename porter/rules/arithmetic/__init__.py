@@ -1,0 +1,1 @@
+"""Arithmetic that C++ leaves undefined, and on which the two GPUs differ."""

@@ -1,0 +1,109 @@
+"""Device functions that can end with no `return`. clang drops all that leads to that end."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from porter.analysis.warp.body import Body, body_at
+from porter.buildfiles.facts import has_compiler_commands
+from porter.model import Change, FindingKind, Outcome, Span, insertion
+from porter.rules import rule
+from porter.syntax import nodes
+from porter.syntax.masking import words
+from porter.syntax.outline import Function
+from porter.unit import Unit
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+MISSING_RETURN = FindingKind(
+    "missing-return",
+    "warning",
+    "A device function that has a result can end without a `return`.",
+    "nvcc only warns, and keeps what the function does. clang takes that path to be impossible,"
+    " and drops the code that leads to it. `-fno-strict-return` covers only plain types.",
+    "Return a value, or make the function `void`.",
+    "__device__ Counter& add(Counter& c) { c.n++; }",
+)
+
+_NEVER_RETURN = frozenset(
+    "throw goto assert abort exit __trap __builtin_trap __builtin_unreachable".split()
+)
+_PLAIN_STATEMENTS = ("expression_statement", "declaration", "for_range_loop")
+
+
+@rule()
+def missing_returns(unit: Unit) -> Iterator[Outcome]:
+    source, semantic = unit.source, unit.semantic
+    for function in source.outline.functions:
+        if not function.body or not _may_lack_return(unit, function, function.body):
+            continue
+        end = function.body.end - 1
+        declared, body = semantic.declared_at(function.name_span), body_at(unit, end)
+        if not declared or not body or not unit.is_free(end):
+            continue
+        types = semantic.types_declared(declared.declaration)
+        is_result = all(
+            t.depth or t.is_arithmetic or t.rank or t.record or t.parameter for t in types
+        )
+        block = body.node_at(function.body)
+        if not is_result or block.has_error or not _can_end(body, block):
+            continue
+        is_plain = all(each.depth or each.is_arithmetic or each.rank for each in types)
+        if is_plain and declared.declaration.indirection != "&":
+            reason = "nvcc keeps the work of a function that ends with no return; clang drops it."
+            yield Change(function.name_span, reason, [insertion(*_last_statement(unit, end))])
+        elif not has_compiler_commands(unit.project, unit.path) or any(t.record for t in types):
+            message = (
+                f"`{function.name}` can end without a `return`, and clang drops the code that leads"
+                " there; return a value, or make it `void`"
+            )
+            yield MISSING_RETURN.at(function.name_span, message)
+
+
+def _may_lack_return(unit: Unit, function: Function, body: Span) -> bool:
+    """A quick test. Branches of an `#if` cannot be followed, unless none returns."""
+    source = unit.source
+    head = source.code_without_directives[function.span.start : function.name_span.start]
+    if words(head)[-1:] == ["void"] and "*" not in head:
+        return False
+    last = source.statement_at(max(body.start + 1, source.code.rfind(";", *body)))
+    if (
+        source.precedes(last.start, "return")
+        and not source.code[last.end + 1 : body.end - 1].strip()
+    ):
+        return False
+    code = source.code_of(body)
+    is_followed = "#" not in code or "return" not in code
+    return is_followed and unit.semantic.space(function) in ("device", "host-device")
+
+
+def _can_end(body: Body, statement: "Node") -> bool:
+    """Whether control plainly runs off its end. A list of cases is taken to be complete."""
+    if statement.type in ("compound_statement", "else_clause"):
+        return not statement.named_children or _can_end(body, statement.named_children[-1])
+    if statement.type == "if_statement":
+        arms = [statement.child_by_field_name(arm) for arm in ("consequence", "alternative")]
+        is_listed = statement.parent and statement.parent.type == "else_clause"
+        is_open = not arms[1] and not is_listed and "constexpr" not in words(nodes.text(statement))
+        return is_open or any(arm and _can_end(body, arm) for arm in arms)
+    if statement.type in ("for_statement", "while_statement"):
+        condition = statement.child_by_field_name("condition")
+        return bool(condition and not body.unit.semantic.value_of(nodes.span(condition)))
+    if statement.type == "switch_statement":
+        return "return" not in words(body.unit.semantic.expand(nodes.span(statement)))
+    if statement.type not in _PLAIN_STATEMENTS:
+        return False
+    names = words(body.unit.semantic.expand(nodes.span(statement)))
+    is_macro = names and (names[0].isupper() or body.unit.files.macros(names[0]))
+    return (
+        bool(names) and not is_macro and _NEVER_RETURN.isdisjoint(names) and "return" not in names
+    )
+
+
+def _last_statement(unit: Unit, brace: int) -> tuple[int, str]:
+    source = unit.source
+    line = source.line_at(brace).start
+    if source.text[line:brace].strip():
+        return brace, "return {}; "
+    first = source.skip_space((source.brackets.opening(brace) or 0) + 1)
+    return line, f"{source.indent_at(first)}return {{}};\n"

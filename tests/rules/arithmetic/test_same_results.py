@@ -1,0 +1,265 @@
+"""Code that compiles after a plain rename, and computes something else than under CUDA."""
+
+import shutil
+
+import pytest
+
+from tests.builds.helpers import shell
+from tests.helpers import ROOT, port, porter
+
+PROGRAM = ROOT / "golden/language/same-results/input"
+HALVES = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
+
+
+def in_kernel(statements, before=""):
+    return (
+        f"{before}\n__device__ void f(unsigned* u, unsigned char* b, long long* l, float x, int n,"
+        f" unsigned w) {{\n  {statements}\n}}\n"
+    )
+
+
+def assert_ported(text, wanted):
+    """With nothing `wanted`, the last line of the body must stay as it is."""
+    ported = port(text)
+    assert (wanted or text.splitlines()[-2]) in ported.text
+    assert set(ported.codes("error", "warning")) <= {"warp-size-assumed"}
+
+
+@pytest.mark.parametrize("mode", [(), ("--keep-cuda",)])
+def test_the_port_passes_the_programs_own_checks(mode, hip_sdk, nvcc, tmp_path):
+    shutil.copytree(PROGRAM, tmp_path, dirs_exist_ok=True)
+    verify = ("--verify",) if mode else ()
+    said = porter("port", tmp_path, "--in-place", *mode, *verify)
+    assert said.returncode == 0 and (not mode or "unchanged in 1 of 1" in said.stderr), said.stderr
+    ran = porter("run", tmp_path / "main.cu", "--arch", "gfx942,gfx1100")
+    assert ran.stdout.split()[:1] == ["PASS"], ran.stdout + ran.stderr
+    if not mode:  # The SDK has ROCm 7's core headers, and not its halves.
+        shell("grep -v 'half\\|f16\\|fp16\\|bfloat' main.cu >core.cu", tmp_path)
+        shell("hipcc-7 -w -fsyntax-only core.cu", tmp_path)
+
+
+def test_the_original_passes_them_too(hip_sdk, nvcc):
+    ran = porter("run", PROGRAM / "main.cu", "--arch", "sm_80")
+    assert ran.stdout.split() == ["PASS"], ran.stdout + ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("statements", "wanted"),
+    [
+        ("*u = (1 << n) - 1;", "*u = (porter::shl(1, n)) - 1;"),
+        ("*l = (1ULL << n) - 1ULL;", "porter::shl(1ULL, n)"),
+        ("*u = UINT_MAX >> n;", "porter::shr(UINT_MAX, n)"),
+        ("*u = ~uint32_t(0) << n;", "porter::shl(~uint32_t(0), n)"),
+        ("*u = w >> (32 - n);", "*u = porter::shr(w, 32 - n);"),
+        ("*u = w << (sizeof(w) * 8 - n);", "porter::shl(w, sizeof(w) * 8 - n)"),
+        ("*l = *l >> (64 - n);", "porter::shr(*l, 64 - n)"),
+        ("*u = w >> 32;", "porter::shr(w, 32)"),
+        ("*u = (w << n) ^ (w >> (32 - n));", "(w << n) ^ (porter::shr(w, 32 - n))"),
+        ("*u = w >> min(n, 32);", "porter::shr(w, min(n, 32))"),
+        ("*u = w >> __popc(w);", "porter::shr(w, __popc(w))"),
+        ("for (int i = 0; i <= 32; i++) u[i] = w << i;", "porter::shl(w, i)"),
+        ("u[n] >>= 32 - n;", "u[n] = porter::shr(u[n], 32 - n);"),
+        ("if (n > 0) *u = (1u << n) - 1;", "porter::shl(1u, n)"),
+        ("*u = w << n;", None),
+        ("*u = 1u << n;", None),
+        ("*u = w >> (31 - n);", None),
+        ("*l = *l >> (32 - n);", None),
+        ("*l = *l >> 32;", None),
+        ("*u = (1u << (n & 31)) - 1;", None),
+        ("int lane = threadIdx.x % 32; *u = (1u << lane) - 1;", None),
+        ("for (int i = 0; i < 32; i++) u[i] = (1u << i) - 1;", None),
+        ("if (n < 32) *u = (1u << n) - 1;", None),
+        ("*u = n == 32 ? ~0u : (1u << n) - 1;", None),
+        ("*u = n ? w >> (32 - n) : 0;", None),
+        ("if (n == 0) return; *u = w >> (32 - n);", None),
+        ("*u = w << n | w >> (32 - n);", None),
+    ],
+)
+def test_shifts(statements, wanted):
+    assert_ported(in_kernel(statements), wanted)
+
+
+def test_a_count_is_followed_to_the_callers():
+    kernel = "__global__ void k(unsigned* p, int n) { *p = *p >> n; }\n"
+    assert "porter::shr(*p, n)" in port(kernel + "void f() { k<<<1, 64>>>(0, 32); }").text
+    assert "*p >> n" in port(kernel + "void f() { k<<<1, 64>>>(0, 31); }").text
+    template = "template <int N> __device__ int low(int x) { return x & ((1 << N) - 1); }\n"
+    assert "porter::shl" in port(template + "__device__ int f() { return low<32>(1); }").text
+    assert "porter::shl" not in port(template + "__device__ int f() { return low<8>(1); }").text
+
+
+def test_a_thread_index_counts_in_blocks_of_over_32():
+    text = (
+        "__global__ void k(unsigned* p) { *p = 1u << threadIdx.x; }\nvoid f() { k<<<1, 64>>>(0); }"
+    )
+    assert "porter::shl" in port(text).text
+    assert "porter::shl" not in port(text.replace("64", "32")).text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "unsigned mask(int n) { return (1u << n) - 1; }\n__global__ void k() {}\n",
+        "#define MASK(n) ((1u << (n)) - 1)\nint host(int n) { return MASK(n); }\n",
+        "#define MASK ((1u << BITS) - 1)\n__device__ int f() { return MASK; }\n",
+        "#define MASK(n) ((1 << (n)) - 1)\n#if MASK(2)\n__device__ int f(int n) { return MASK(n); }\n#endif\n",
+        "struct Big {};\n__device__ Big f(Big x, int n) { return x << (32 - n); }\n",
+    ],
+)
+def test_shifts_that_no_gpu_makes_on_an_integer_stay(text):
+    assert text in port(text).text
+
+
+def test_a_header_for_the_host_compiler_gets_warnings():
+    header = (
+        "HD inline size_t f(float x, int n) {\n  size_t at = x;\n  return at & ((1 << n) - 1);\n}\n"
+    )
+    head = "#ifdef __CUDACC__\n#define HD __host__ __device__\n#else\n#define HD\n#endif\n"
+    ported = port({"a.h": head + header, "a.cu": '#include "a.h"\n', "b.cpp": '#include "a.h"\n'})
+    assert header in ported.text
+    assert (ported.lines("float-to-integer"), ported.lines("shift-count")) == ([7], [8])
+
+
+@pytest.mark.parametrize(
+    ("statements", "wanted"),
+    [
+        ("*b = x;", "*b = unsigned(x);"),
+        ("b[n] = 255 * x + 0.5f;", "b[n] = unsigned(255 * x + 0.5f);"),
+        ("*b++ = (x);", "*b++ = (unsigned(x));"),
+        ("*u = static_cast<uint8_t>(x);", "static_cast<uint8_t>(unsigned(x))"),
+        ("*u = (unsigned char)(x * 2);", "(unsigned char)(unsigned(x * 2))"),
+        ("*u = (unsigned char)x * 2;", "(unsigned char)unsigned(x) * 2"),
+        ("auto y = floorf(x); *b = y;", "*b = unsigned(y);"),
+        ("*b = min(x, 255.f);", "unsigned(min(x, 255.f))"),
+        ("*l = (uint64_t)(x * 2);", "porter::convert_to<uint64_t>(x * 2)"),
+        ("*l = static_cast<size_t>(x);", "porter::convert_to<size_t>(x)"),
+        ("*l = x;", "porter::convert_to<long long>(x)"),
+        ("n = (unsigned short)x;", "(unsigned short)unsigned(x)"),
+        ("uchar2 c = {x * 255, 1};", "{unsigned(x * 255), 1}"),
+        ("*b = n;", None),
+        ("*b = x > 0;", None),
+        ("*b = int(x);", None),
+        ("*u = x; n = (short)x;", None),
+        ("*b *= 1.5f; *l += x;", None),
+        ("*b = fminf(fmaxf(x, 0.f), 255.f);", None),
+        ("*b = __saturatef(x) * 255;", "*b = porter::saturatef(x) * 255;"),
+        ("*b = x < 0 ? 0 : x > 255 ? 255 : x;", None),
+        ("x = fmaxf(x, 0); *b = (unsigned char)x;", None),
+        ("*b = 0.3f * b[1] + 0.7f * b[2];", None),
+        ("*l = (long long)(sinf(x) * 1000);", None),
+    ],
+)
+def test_conversions_of_floats(statements, wanted):
+    assert_ported(in_kernel(statements), wanted)
+
+
+@pytest.mark.parametrize(
+    ("before", "statements", "wanted"),
+    [
+        (
+            "#define TO_BYTE(v) ((unsigned char)(v))",
+            "*u = TO_BYTE(x);",
+            "((unsigned char)(unsigned(v)))",
+        ),
+        ("#define TO_BYTE(v) ((unsigned char)(v))", "*u = TO_BYTE(n);", "((unsigned char)(v))"),
+        ("__device__ void put(uint8_t v);", "put(x);", "put(unsigned(x));"),
+        ("struct P { uchar4 c; float v; };", "P p; p.c.x = p.v;", "p.c.x = unsigned(p.v);"),
+        (HALVES, "half h = x; *b = h;", "porter::convert_to<unsigned char>(h)"),
+        (HALVES, "half2 h; n = (int8_t)h.x;", "porter::convert_to<int8_t>(h.x)"),
+        (HALVES, "half h = x; n = (int)h;", None),
+    ],
+)
+def test_conversions_through_other_names(before, statements, wanted):
+    assert_ported(in_kernel(statements, before), wanted)
+
+
+def test_an_update_that_may_go_below_zero_is_reported():
+    assert port(in_kernel("b[n] -= 0.5f * w;")).lines("float-to-integer") == [3]
+
+
+def test_the_host_converts_floats_as_it_did():
+    text = "__global__ void k() {}\nunsigned char f(float x) { return x; }\n"
+    assert text in port(text).text
+
+
+@pytest.mark.parametrize(
+    ("body", "is_open"),
+    [
+        ("*p = 1;", True),
+        ("if (*p) return 1;", True),
+        ("if (*p) { return 1; } else { *p = 2; }", True),
+        ("for (int i = 0; i < 4; i++) if (p[i]) return i;", True),
+        ("if (*p) return 1; else return 2;", False),
+        ("if (*p == 1) return 1; else if (*p == 2) return 2;", False),
+        ("switch (*p) { case 0: return 1; default: return 2; }", False),
+        ("while (true) if (*p++) return 1;", False),
+        ("if (*p) return 1; __trap();", False),
+        ("FINISH(p);", False),
+        ("\n#ifdef A\nreturn 1;\n#else\nreturn 2;\n#endif\n", False),
+    ],
+)
+def test_a_missing_return_is_added(body, is_open):
+    assert ("return {};" in port(f"__device__ int f(int* p) {{ {body} }}").text) == is_open
+
+
+def test_only_device_functions_with_a_result_get_a_return():
+    text = (
+        "int host(int* p) { *p = 1; }\ntypedef void Nothing;\n__device__ Nothing f(int* p) { *p = 1; }\n"
+        "struct S { __device__ S() { x = 1; } __device__ ~S() { x = 0; } int x; };\n"
+        "__device__ auto g(int* p) { *p = 1; }\n"
+    )
+    ported = port(text)
+    assert text in ported.text and not ported.findings
+    assert (
+        "    *p = 1;\n    return {};\n}"
+        in port("__device__ float f(int* p) {\n    *p = 1;\n}").text
+    )
+
+
+def test_a_templates_missing_return_is_left_to_the_builds_option():
+    text = "template <class T> __device__ T f(T* p) { *p = 1; }\n"
+    assert port(text).codes() == ["missing-return"]
+    assert port({"a.cu": text, "Makefile": "a: a.cu\n\tnvcc a.cu\n"}).codes() == []
+
+
+def test_type_punning_is_reported_only_with_no_build_to_port():
+    text = in_kernel("u[1] = 1; ((float*)u)[n] = x;")
+    assert port(text).lines("type-punning") == [3]
+    built = port({"Makefile": "a: a.cu\n\tnvcc a.cu\n", "a.cu": text})
+    assert built.codes() == [] and "-fno-strict-aliasing -fno-strict-return" in built.text
+    for harmless in ("u[1] = 1; *(int*)u = 2;", "u[1] = 1; *(char*)u = 2;", "*(float*)u = x;"):
+        assert port(in_kernel(harmless)).codes() == []
+
+
+@pytest.mark.parametrize(
+    ("statements", "is_cast"),
+    [
+        ("x = __popc(w) * n;", True),
+        ("*l += __popc(w) + n;", True),
+        ("if (__popc(w) > n) n = 0;", True),
+        ("n /= __popc(w);", True),
+        ("n = (__popc(w) - 4) >> 1;", True),
+        ("n = u[__popc(w) - 4];", True),
+        ("auto count = __popc(w);", True),
+        ("x = n ? __popc(w) : -1;", True),
+        ("x = __popc(w) * x;", False),
+        ("n = n * __popc(w) - 1;", False),
+        ("if (__popc(w) > 3) n = u[n + __popc(w)];", False),
+        ("*l = __popc(w);", False),
+    ],
+)
+def test_a_count_of_bits_gets_its_sign_where_that_can_show(statements, is_cast):
+    assert ("(int)__popc" in port(in_kernel(statements)).text) == is_cast
+
+
+def test_exact_division_and_roots_stay_exact_under_fast_math(hip_sdk, tmp_path):
+    kernels = {"div": "__fdiv_rn(*p, p[1])", "rcp": "__frcp_rn(*p)", "sqrt": "__fsqrt_rn(*p)"}
+    text = "".join(
+        f"__global__ void {k}_of(float* p) {{ *p = {v}; }}\n" for k, v in kernels.items()
+    )
+    makefile = "main.s: main.cu\n\tnvcc --use_fast_math main.cu -o main.s\n"
+    port({"main.cu": text, "Makefile": makefile}).write(tmp_path)
+    shell('CCC_OVERRIDE_OPTIONS="+--cuda-device-only +-S" make', tmp_path)
+    assembly = (tmp_path / "main.s").read_text()
+    assert assembly.count("v_div_fixup") == 2
+    assert "v_fma" in assembly.partition("sqrt_ofPf:")[2].partition("s_endpgm")[0]
