@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -13,18 +14,27 @@ from porter.emulate.nvidia.compiler import inspect_nvcc, nvidia_target
 from porter.project.mode import shadow_flags
 from porter.semantic.types import VECTORS
 from porter.settings import Settings
+from porter.tables import load_tables
+from porter.tables.generated import REORDERED_STRUCTS
 from porter.tables.names import built_in_names
 from porter.toolchain import require_nvcc
 from tools.mapping_generator.curated import SOURCES
 from tools.mapping_generator.declarations import errors_by_line, listed_members, parse
 from tools.mapping_generator.headers import Rocm, toolkit_options
 from tools.mapping_generator.members import is_reordered
+from tools.sweeps import values
 from tools.sweeps.model import Difference
 from tools.sweeps.porting import port_text
 from tools.sweeps.running import NVIDIA_ARCH
 
 # CUB has only templates, and the others cannot share a unit with the rest.
 _LEFT_OUT = ("cub/cub.cuh", "cublas.h")
+# As a type, an integer or a handle, and the bits of a number that may have a fraction.
+_PROBES = (
+    "typedef {1} probe{0};",
+    "enum {{ probe{0} = (long long)({1}) }};",
+    "enum {{ probe{0} = __builtin_bit_cast(long long, (double)({1})) }};",
+)
 _NUMBER = re.compile(r"probe(\d+)")
 
 
@@ -57,18 +67,17 @@ def differences(
     """Every name is tried as a type and as a number, and CUDA's headers tell which it is."""
     wanted = [h for source in SOURCES for h in source.cuda_headers if h not in _LEFT_OUT]
     folders = toolkit_folders(hip_sdk)
-    present = [h for h in wanted if any((folder / h).exists() for folder in folders)]
+    ported = [h for h in wanted if (row := load_tables().header(h)) and row.status != "none"]
+    present = [h for h in ported if any((folder / h).exists() for folder in folders)]
     start = [f"#include <{header}>" for header in ("cuda_runtime.h", *present)]
-    lines = {
-        number: line.format(number, name)
-        for at, name in enumerate(chosen)
-        for number, line in enumerate(("typedef {1} probe{0};", "enum {{ probe{0} = (long long)({1}) }};"), 2 * at)
-    }
+    pairs = enumerate(product(chosen, _PROBES))
+    lines = {number: probe.format(number, name) for number, (name, probe) in pairs}
     with toolkit_options(folders) as options:
         ours = _read("\n".join([*start, *lines.values()]), options)
+    ours = _one_for_each_name(ours)
     counts["types"] += sum(isinstance(each, _Type) for each in ours.values())
     counts["constants"] += sum(isinstance(each, _Constant) for each in ours.values())
-    text = [*start, *(f"{lines[n]} {_use(chosen[n // 2], ours[n], n)}" for n in ours)]
+    text = [*start, *(f"{lines[n]} {_use(chosen[n // len(_PROBES)], ours[n], n)}" for n in ours)]
     for settings in ports:
         with TemporaryDirectory(prefix="porter-sweep-") as folder:
             port = port_text("\n".join(text), settings, Path(folder))
@@ -79,8 +88,20 @@ def differences(
             codes = frozenset(f.code for f in port.findings.get(line, ()))
             is_reported = any(f.severity == "error" for f in port.findings.get(line, ()))
             if number in theirs or not is_reported:
-                for each in _compare(chosen[number // 2], ours[number], theirs.get(number)):
+                name = chosen[number // len(_PROBES)]
+                for each in _compare(name, ours[number], theirs.get(number)):
                     yield each._replace(facts={**each.facts, "on": settings.mode}, warnings=codes)
+
+
+def _one_for_each_name(found: dict[int, _Type | _Constant]) -> dict[int, _Type | _Constant]:
+    """A constant is kept as bits only if it is no whole number."""
+    kept = dict(found)
+    for number, bits in found.items():
+        whole = found.get(number - 1) if number % len(_PROBES) == 2 else None
+        if isinstance(bits, _Constant) and isinstance(whole, _Constant):
+            is_whole = values.decode(bits.value % 2**64, "f64") == float(whole.value)
+            del kept[number if is_whole else number - 1]
+    return kept
 
 
 def _use(name: str, meaning: _Type | _Constant, number: int) -> str:
@@ -88,7 +109,7 @@ def _use(name: str, meaning: _Type | _Constant, number: int) -> str:
     if isinstance(meaning, _Constant):
         cast = f"int use{number} = ({meaning.enum}){meaning.value};"
         return cast if meaning.enum.isidentifier() else ""
-    return ""
+    return f"struct use{number} {{ char first; {name} second; }};" * (meaning.size > 0)
 
 
 def _read(text: str, options: Sequence[str]) -> dict[int, _Type | _Constant]:
@@ -153,7 +174,8 @@ def _compare_types(name: str, ours: _Type, theirs: _Type) -> Iterator[Difference
     if ours.alignment != theirs.alignment:
         yield Difference(name, "alignment", {"want": ours.alignment, "got": theirs.alignment})
     if is_reordered(ours.members, theirs.members):
-        yield Difference(name, "order", {})
+        is_listed = (name, ours.members, theirs.members) in REORDERED_STRUCTS
+        yield Difference(name, "order", {"listed": is_listed})
     for member, kind in ours.member_types.items():
         if theirs.member_types.get(member, kind) != kind and not member.startswith("reserved"):
             facts = {"member": member, "want": kind, "got": theirs.member_types[member]}

@@ -11,10 +11,14 @@ from tools.sweeps.model import Case
 from tools.sweeps.program import OPERANDS, TYPES
 
 _HEADERS = ("cuda_runtime.h", "cuda_fp8.h", "cuComplex.h", "math_constants.h")
-# What they give depends on the time, on an address or on other threads' paths, or they are private.
 _LEFT_OUT = re.compile(
-    r"clock|__(?:prof|pm\d|nanosleep|trap|brkpt|barrier|internal|cvta|nv_(?!cvt)|builtin|cuda)|cuda"
+    r"(?:clock|cuda|__(?:prof|pm\d|nanosleep|cvta)).*"  # no value that two GPUs would share
+    r"|printf|__assert\w+|nanf?|r?normf?"  # they take a string or an array
+    r"|__(?:barrier|internal|nv_(?!cvt)|builtin|cuda|float_simpl|\w+Atomic[A-Z]).*|.*_impl"  # private
+    r"|(?:__)?(?:all|any|ballot)"  # the sweep's GPU has no votes without a mask
 )
+# They take as many steps as their order.
+_BESSEL = re.compile(r"[jy]nf?")
 _ALIASES = {
     "cuComplex": "float2",
     "cuFloatComplex": "float2",
@@ -38,13 +42,26 @@ def cases(folders: Sequence[Path]) -> list[Case]:
     found = [
         case
         for name, declaration in sorted(declared.items())
-        if not _LEFT_OUT.match(name)
-        for signature in declaration.signatures
+        if not _LEFT_OUT.fullmatch(name)
+        for own in declaration.signatures
+        for signature in _with_other_arguments(name, own)
         for case in _calls(name, signature)
     ]
     constants = (n for n in built_in_names() if re.fullmatch(r"CUDART_(?!CB|V\w*N$)\w+", n))
     found += [Case(name, (), ("", "u32"), f"type = put(out[0], {name});") for name in constants]
     return found
+
+
+def _with_other_arguments(name: str, signature: Signature) -> Iterator[Signature]:
+    """The C++ library overloads the mathematical functions, and templates have no signature."""
+    yield signature
+    if name[0].isalpha() and not name.startswith("atomic") and "double" in signature.types:
+        for other in ("float", "int"):
+            types = tuple(each.replace("double", other) for each in signature.types)
+            yield Signature(signature.result, types, signature.names)
+            yield Signature(signature.result, (types[0], *signature.types[1:]), signature.names)
+        if name == "pow":
+            yield from (Signature("double", (x, "int"), signature.names) for x in ("float", "double"))
 
 
 def _plain(type_: str) -> str:
@@ -84,7 +101,7 @@ def _call(name: str, signature: Signature, is_void: bool) -> Case:
         if parameter == "width" and "shfl" in name:
             arguments.append("8")
             continue
-        operands.append(_value_type(type_))
+        operands.append("u3" if _BESSEL.fullmatch(name) and not operands else _value_type(type_))
         if "*" in type_ and slots:
             slot = slots.pop(0)
             results[slot] = operands[-1]

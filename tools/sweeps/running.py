@@ -1,15 +1,14 @@
 """Build and run cases as `porter compare` does, but go on past each one that fails."""
 
-import os
-import subprocess
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryFile, mkdtemp
 
 from porter.emulate.amd import build as amd
 from porter.emulate.amd.compiler import inspect_hipcc
+from porter.emulate.execute import execute
 from porter.emulate.nvidia import build as nvidia
 from porter.emulate.nvidia.compiler import inspect_nvcc, nvidia_target
 from porter.emulate.sources import Source
@@ -22,7 +21,7 @@ from tools.sweeps.model import Case
 from tools.sweeps.porting import FILE, port_text
 
 NVIDIA_ARCH = "sm_90"
-_SECONDS = 120
+_SECONDS = 30
 
 Cases = dict[int, Case]
 
@@ -104,12 +103,14 @@ def _execute(built: Path, cases: Cases, seed: int, side: Side) -> None:
     """Up to the first case that stops the program."""
     inputs, outputs = built.with_name("inputs"), built.with_name("outputs")
     inputs.write_bytes(b"".join(program.inputs(case.operands, seed) for case in cases.values()))
-    command: Sequence[str] = [*map(os.fspath, (built, inputs, outputs)), *map(str, cases)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS, check=False)
+    with TemporaryFile() as errors:
+        status = execute(built, [str(inputs), str(outputs), *map(str, cases)], _SECONDS, stderr=errors)
+        errors.seek(0)
+        cause = errors.readline().decode(errors="replace").strip() or f"status {status}"
     with outputs.open("rb") as file:
         for number in cases:
             if not (output := file.read(program.OUTPUT)):
-                side.stopped[number] = done.stderr.partition("\n")[0] or f"status {done.returncode}"
+                side.stopped[number] = cause
                 break
             side.outputs[number] = output
     inputs.unlink()

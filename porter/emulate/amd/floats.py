@@ -1,7 +1,7 @@
 """Floating-point arithmetic as AMD's code generator lowers it, fused and flushed."""
 
 from porter.emulate.amd import ir
-from porter.emulate.amd.emitter import Emitter, constant, element, suffix, with_element
+from porter.emulate.amd.emitter import Emitter, bit_width, constant, element, suffix, with_element
 from porter.emulate.amd.intrinsics import rewrite_intrinsic
 from porter.emulate.amd.ir import Value
 
@@ -13,6 +13,8 @@ _ARITHMETIC = tuple(
     for name in "fma fmuladd sqrt minnum maxnum ldexp frexp floor ceil trunc rint exp exp2 log log2"
     " canonicalize amdgcn.fmed3 amdgcn.fract".split()
 )
+# The host would not put -0 below +0, and the runtime has these for single values.
+_ON_VECTORS = ("@llvm.minnum.v", "@llvm.maxnum.v")
 
 
 class Floats:
@@ -33,6 +35,8 @@ class Floats:
             if factors := self._products.get(operand.text):
                 self._products[instruction.result or ""] = (self._negated(factors[0]), factors[1])
             return False
+        elif call and call.callee.startswith(_ON_VECTORS):
+            result = self._by_element(call)
         elif not self._flushes:
             return False
         elif opcode in ("fpext", "fptrunc"):
@@ -70,6 +74,16 @@ class Floats:
                     x, addend = (self._negated(x), addend) if side else (x, self._negated(addend))
                 return self._call(a.type, f"@llvm.fma.{suffix(a.type)}", x, y, addend)
         return out.compute(a.type, f"{opcode} {a}, {b.text}")
+
+    def _by_element(self, call: ir.Call) -> Value:
+        out, type_ = self._out, element(call.type)
+        callee = call.callee.removesuffix(suffix(call.type)) + suffix(type_)
+        result, vectors = Value(call.type, "poison"), list(map(self._flushed, call.arguments))
+        for at in range(bit_width(call.type) // bit_width(type_)):
+            parts = (out.compute(type_, f"extractelement {each}, i32 {at}") for each in vectors)
+            part = self._call(type_, callee, *parts)
+            result = out.compute(call.type, f"insertelement {result}, {part}, i32 {at}")
+        return result
 
     def _call(self, type_: str, callee: str, *arguments: Value) -> Value:
         name = self._out.new_name()

@@ -19,7 +19,11 @@ STRUCT_LAYOUT = FindingKind(
     "struct Particle { int id; double4 position; };",
 )
 
-_WIDE = ("double4", "long4", "ulong4", "longlong4", "ulonglong4")
+_WIDE = tuple(
+    f"{element}4{suffix}"
+    for element in ("double", "long", "ulong", "longlong", "ulonglong")
+    for suffix in ("", "_16a")
+)
 _IN_CUDA, _IN_HIP = 16, 32
 
 

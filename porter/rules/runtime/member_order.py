@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from porter.analysis.host_compilers import host_units
@@ -67,6 +67,8 @@ def _reordered(unit: Unit, struct: ReorderedStruct, spans: list[Span]) -> Iterat
         if struct.hip_members[0].endswith("Dim") and not host_units(unit, "c"):
             yield Change(whole, reason, [Edit(whole, "")]).for_both()
         return
+    if len(spans) == 1 and any(t.is_one_of(_structs()) for t in unit.semantic.types_of(whole)):
+        return  # a copy
     items = _items(unit, struct, spans)
     if items and all(item.value == item.whole for item in items):
         if all(a.member == b for a, b in zip(items, struct.hip_members, strict=False)):
@@ -79,7 +81,7 @@ def _reordered(unit: Unit, struct: ReorderedStruct, spans: list[Span]) -> Iterat
         yield MEMBER_ORDER.at(whole, f"{reason[:-1]}; assign them by name")
         return
     ordered = items if has_comments else _in_order(struct, items)
-    gaps = [Span(a.end, b.start) for a, b in zip(spans, spans[1:], strict=False)]
+    gaps = [Span(a.end, b.start) for a, b in pairwise(spans)]
     yield Change(whole, reason, [Edit(whole, list(_designated(ordered, gaps)))])
 
 

@@ -10,7 +10,7 @@ _OPERATIONS = {
     "vmin": "least({0}, {1})",
     "vmax": "greatest({0}, {1})",
     "vavrg": "({0} + {1} + ({0} + {1} >= 0)) >> 1",
-    "vshl": "s128({0}) << {1}",
+    "vshl": "s64(u64({0}) << {1} << 30) >> 30",  # the intermediate result has 34 bits
     "vshr": "{0} >> {1}",
 }
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
