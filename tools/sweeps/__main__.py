@@ -42,7 +42,7 @@ def main() -> int:
     sdk = os.environ.get("HIP_SDK", Path.home() / ".cache/hip-sdk")
     parser.add_argument("sweep", choices=SWEEPS)
     parser.add_argument("pattern", nargs="?", default="", help="only the cases that it finds")
-    parser.add_argument("--sample", type=int, default=0, metavar="N", help="only so many cases")
+    parser.add_argument("--sample", type=int, default=0, metavar="N", help="and so many at random")
     parser.add_argument("--seed", type=int, default=0, help="of the sample and the operands")
     parser.add_argument("--arch", default=DEFAULT_ARCH, metavar="GFX,...")
     parser.add_argument("--mode", choices=_MODES, default="both")

@@ -25,16 +25,19 @@ _FUNCTIONS = {name: getattr(math, name) for name in ("inf", "isnan", "isinf", "i
 
 
 def row_for(sweep: str, difference: Difference) -> Accepted | None:
+    names = {**_FUNCTIONS, **difference.facts, "case": difference.case}
     for row in _rows(sweep, difference.case, difference.kind):
         is_told = not row.finding or row.finding in difference.warnings
-        if is_told and eval(_compiled(row.where), _FUNCTIONS | dict(difference.facts)):
+        if is_told and eval(_compiled(row.where), names):
             return row
     return None
 
 
 @cache
 def _rows(sweep: str, case: str, kind: Kind) -> list[Accepted]:
-    return [r for r in ACCEPTED if (r.sweep, r.kind) == (sweep, kind) and re.fullmatch(r.cases, case)]
+    return [
+        r for r in ACCEPTED if (r.sweep, r.kind) == (sweep, kind) and re.fullmatch(r.cases, case)
+    ]
 
 
 @cache

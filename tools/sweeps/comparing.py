@@ -47,8 +47,9 @@ def _of_case(case: Case, number: int, want: bytes, port: Side, seed: int) -> Ite
         if ours != theirs:
             yield Difference(case.name, "type", {"want": ours, "got": theirs})
         first, other = (program.TYPES.get(name, "u64x2") for name in (ours, theirs))
-        if values.width(first) == values.width(other):
-            types = (case.results[0] or first, case.results[1])
+        # A bool and an int are both zeros beyond their ends.
+        if values.width(first) == values.width(other) or {first, other} == {"pred", "s32"}:
+            types = (case.results[0] or max(first, other, key=values.width), case.results[1])
             yield from _of_values(case, types, want, got, program.inputs(case.operands, seed))
 
 

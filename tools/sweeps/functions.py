@@ -14,7 +14,7 @@ _HEADERS = ("cuda_runtime.h", "cuda_fp8.h", "cuComplex.h", "math_constants.h")
 _LEFT_OUT = re.compile(
     r"(?:clock|cuda|__(?:prof|pm\d|nanosleep|cvta)).*"  # no value that two GPUs would share
     r"|printf|__assert\w+|nanf?|r?normf?"  # they take a string or an array
-    r"|__(?:barrier|internal|nv_(?!cvt)|builtin|cuda|float_simpl|\w+Atomic[A-Z]).*|.*_impl"  # private
+    r"|__(?:barrier|internal|nv_(?!cvt)|builtin|cuda|float_simpl|\w+Atomic[A-Z]).*|\w+_(?:impl|internal)"  # private
     r"|(?:__)?(?:all|any|ballot)"  # the sweep's GPU has no votes without a mask
 )
 # They take as many steps as their order.
@@ -61,7 +61,9 @@ def _with_other_arguments(name: str, signature: Signature) -> Iterator[Signature
             yield Signature(signature.result, types, signature.names)
             yield Signature(signature.result, (types[0], *signature.types[1:]), signature.names)
         if name == "pow":
-            yield from (Signature("double", (x, "int"), signature.names) for x in ("float", "double"))
+            yield from (
+                Signature("double", (x, "int"), signature.names) for x in ("float", "double")
+            )
 
 
 def _plain(type_: str) -> str:
@@ -105,7 +107,9 @@ def _call(name: str, signature: Signature, is_void: bool) -> Case:
         if "*" in type_ and slots:
             slot = slots.pop(0)
             results[slot] = operands[-1]
-            setup.append(f"out[{slot}] = in[{given}]; {plain}* {variable} = ({plain}*)(out + {slot});")
+            setup.append(
+                f"out[{slot}] = in[{given}]; {plain}* {variable} = ({plain}*)(out + {slot});"
+            )
         else:
             setup.append(f"{plain} {variable} = get<{plain}>(in[{given}]);")
         arguments.append(variable)

@@ -17,9 +17,9 @@ def cases() -> list[Case]:
     return [*_conversions(), *_operations()]
 
 
-def _case(name: str, types: tuple[str, ...], expression: str) -> Case:
+def _case(name: str, types: tuple[str, ...], expression: str, before: str = "") -> Case:
     setup = (f"{t} {'ab'[at]} = get<{t}>(in[{at}]);" for at, t in enumerate(types))
-    code = f"{' '.join(setup)} type = put(out[0], {expression});"
+    code = f"{' '.join(setup)} {before} type = put(out[0], {expression});"
     return Case(name, tuple(TYPES[each] for each in types), ("", "u32"), code)
 
 
@@ -27,8 +27,11 @@ def _conversions() -> Iterator[Case]:
     for source, target in product(TYPES, repeat=2):
         have, want = TYPES[source], TYPES[target]
         is_alike = values.split(have)[1] == values.split(want)[1]
-        if source != target and is_alike and (values.is_float(have) or values.is_float(want)):
-            yield _case(f"({target}){source}", (source,), f"({target})a")
+        if source == target or not is_alike or not (values.is_float(have) or values.is_float(want)):
+            continue
+        yield _case(f"({target}){source}", (source,), f"({target})a")
+        if source in _HALVES or target in _HALVES:  # they overload assignment apart from casts
+            yield _case(f"{target} = {source}", (source,), "d", f"{target} d; d = a;")
 
 
 def _operations() -> Iterator[Case]:

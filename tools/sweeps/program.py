@@ -28,7 +28,20 @@ TYPES = {
     "unsigned long long": "u64",
     "float": "f32",
     "double": "f64",
+    "char4": "s8x4",
+    "uchar4": "u8x4",
+    "short2": "s16x2",
+    "ushort2": "u16x2",
+    "short4": "s16x4",
+    "ushort4": "u16x4",
+    "int2": "s32x2",
+    "uint2": "u32x2",
+    "int4": "s32x4",
+    "uint4": "u32x4",
+    "longlong2": "s64x2",
+    "ulonglong2": "u64x2",
     "float2": "f32x2",
+    "float3": "f32x3",
     "float4": "f32x4",
     "double2": "f64x2",
     "__half": "f16",
@@ -95,10 +108,11 @@ _MAIN = f"""int main(int count, char** arguments) {{{{
 def source(cases: dict[int, Case]) -> str:
     """Compilers name a case's line `case7`, whatever a port has done to the lines above."""
     code = " ".join(case.code for case in cases.values())
-    lines = [f"#include <{name}>" for name, mark in _HEADERS.items() if re.search(mark, code)]
+    absent = [mark for mark in _HEADERS.values() if not re.search(mark, code)]
+    lines = [f"#include <{name}>" for name, mark in _HEADERS.items() if mark not in absent]
     lines.append(_START)
     for number, name in enumerate(TYPES, 1):
-        if not name.startswith("__") or re.search("fp8|half|bfloat16", name)[0] in code:  # type: ignore[index]
+        if not any(re.search(mark, name) for mark in absent):
             lines.append(f"template <> struct Number<{name}> {{ enum {{ value = {number} }}; }};")
     kernels: dict[int, list[int]] = {}
     for number in cases:
@@ -107,7 +121,10 @@ def source(cases: dict[int, Case]) -> str:
     for kernel, numbers in kernels.items():
         lines.append(_KERNEL.format(kernel))
         for number in numbers:
-            lines += [f'#line 1 "case{number}"', f"case {number}: {{ {cases[number].code} }} break;"]
+            lines += [
+                f'#line 1 "case{number}"',
+                f"case {number}: {{ {cases[number].code} }} break;",
+            ]
         lines += ['#line 1 "harness"', "} } }"]
         launch = f"kernel{kernel}<<<1, {_THREADS}>>>(chosen, in, out);"
         launches.append(f"if (chosen / {_CASES_A_KERNEL} == {kernel}) {launch}")

@@ -158,7 +158,9 @@ class _Statement:
             constraint, cpp, _ = self._variable(type_)
             items = [self._output(constraint, cpp) for _ in range(self.count)]
             for at, (_, name) in enumerate(items):
-                self.finish.append(f"put(out[1], {name}); out[0].words[0] += out[1].words[0] << {at};")
+                self.finish.append(
+                    f"put(out[1], {name}); out[0].words[0] += out[1].words[0] << {at};"
+                )
             written = f"{{{', '.join(register for register, _ in items)}}}"
         else:
             constraint, cpp, self.results[0] = self._variable(type_)

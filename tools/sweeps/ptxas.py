@@ -23,7 +23,12 @@ def accepted(cases: Sequence[Case]) -> list[Case]:
     first = _START.count("\n") + 2
     with TemporaryDirectory(prefix="porter-sweep-") as folder:
         Path(folder, "forms.ptx").write_text("\n".join([_START, *map(_instructions, cases), "}"]))
-        command = [str(require_nvcc(None)), virtual_arch(nvidia_target(NVIDIA_ARCH)), "-fatbin", "forms.ptx"]
+        command = [
+            str(require_nvcc(None)),
+            virtual_arch(nvidia_target(NVIDIA_ARCH)),
+            "-fatbin",
+            "forms.ptx",
+        ]
         said = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if not said.returncode:
         return list(cases)

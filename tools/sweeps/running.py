@@ -104,7 +104,9 @@ def _execute(built: Path, cases: Cases, seed: int, side: Side) -> None:
     inputs, outputs = built.with_name("inputs"), built.with_name("outputs")
     inputs.write_bytes(b"".join(program.inputs(case.operands, seed) for case in cases.values()))
     with TemporaryFile() as errors:
-        status = execute(built, [str(inputs), str(outputs), *map(str, cases)], _SECONDS, stderr=errors)
+        status = execute(
+            built, [str(inputs), str(outputs), *map(str, cases)], _SECONDS, stderr=errors
+        )
         errors.seek(0)
         cause = errors.readline().decode(errors="replace").strip() or f"status {status}"
     with outputs.open("rb") as file:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from porter.errors import PorterError
 from porter.settings import Settings
 from porter.targets import DEFAULT_ARCH
 from tools.sweeps import accepted, comparing, declarations, functions, operators, ptx_forms, ptxas
@@ -20,7 +21,7 @@ SWEEPS = ("ptx", "functions", "headers")
 
 
 class Choice(NamedTuple):
-    """Which cases to try: those that `pattern` finds, or a `sample` of that many."""
+    """Which cases to try: those that `pattern` finds and a `sample` of others, or else all."""
 
     hip_sdk: Path
     seed: int = 0
@@ -66,6 +67,10 @@ def _differences(sweep: str, choice: Choice, counts: Counter[str]) -> Iterator[D
 
 
 def _chosen(by_name: dict[str, T], choice: Choice) -> list[T]:
-    found = [each for name, each in by_name.items() if re.search(choice.pattern, name)]
-    is_sampled = 0 < choice.sample < len(found)
-    return random.Random(choice.seed).sample(found, choice.sample) if is_sampled else found
+    if not choice.pattern and not choice.sample:
+        return list(by_name.values())
+    named = [name for name in by_name if choice.pattern and re.search(choice.pattern, name)]
+    drawn = random.Random(choice.seed).sample(list(by_name), min(choice.sample, len(by_name)))
+    if not named and choice.pattern:
+        raise PorterError(f"no case is named like {choice.pattern}")
+    return [by_name[name] for name in dict.fromkeys([*named, *drawn])]

@@ -132,7 +132,7 @@ def _pool(lane: str, seed: int) -> list[int]:
         sizes = [_encode(2 ** chance.uniform(-4, 6), lane) for _ in range(_RANDOM)]
         everyday = [size | chance.choice((0, top)) for size in sizes]
     else:
-        everyday = [chance.randrange(70) for _ in range(_RANDOM)]
+        everyday = [chance.randrange(min(70, 2 * top)) for _ in range(_RANDOM)]
     return [*edges(lane), *_corners(lane) * 4, *anything, *everyday]
 
 

@@ -12,7 +12,7 @@ from porter.unit import Unit
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_RESULTS = {"__popc": "int", "__popcll": "int", "__umul24": "unsigned"}
+_RESULTS = {"__popc": "int", "__popcll": "int", "__umul24": "unsigned", "__fns": "unsigned"}
 # The low 32 bits of these are the same with either sign.
 _WRAPPING = ("+", "-", "*", "&", "|", "^")
 _NARROW = ("int", "unsigned", "short", "unsigned short", "char", "unsigned char")

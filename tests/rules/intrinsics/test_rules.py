@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.helpers import port
@@ -112,10 +114,26 @@ def test_an_own_atomic_that_hip_also_has_is_preferred(code, clashes):
     assert ("enable_if" in port(code).text) == clashes
 
 
-def test_ordering_bfloat16_pairs_is_warned_of():
-    body = "g(a < p[0]);\ng(p[1] >= a);\ng(a.x < p[0].x, p < p + 1, a == p[0]);\n"
-    ported = port(f"__device__ void f(__nv_bfloat162 a, const nv_bfloat162* p) {{\n{body}}}\n")
-    assert ported.lines("api-differs") == [2, 3]
+@pytest.mark.parametrize(
+    ("type_", "test", "piece"),
+    [
+        ("__nv_bfloat162", "a < p[0]", "COMPARE_BFLOAT162"),
+        ("half2", "p[1] != a", "COMPARE_HALF2"),
+        ("__half", "g() >= a", "COMPARE_HALF"),
+        ("__nv_bfloat162", "a.x < p[0].x || p < p + 1 || a == p[0]", None),
+        ("__half", "a < p[0] || a != p[0] || p <= p + 1", None),
+    ],
+)
+def test_comparisons_that_hip_answers_otherwise_get_operators(type_, test, piece):
+    ported = port(f"__device__ bool f({type_} a, const {type_}* p) {{ return {test}; }}\n")
+    assert test in ported.text
+    header = ported.files.get("porter_support/half.h", "")
+    assert re.findall(r"#define PORTER_HALF_(COMPARE\w+)", header) == [piece] * bool(piece)
+
+
+def test_bessel_functions_are_warned_of_only_in_device_code():
+    text = "__device__ double f(double x) { return jn(5, x); }\ndouble g() { return jn(5, 1); }\n"
+    assert port(text).lines("api-differs") == [1]
 
 
 def test_what_cannot_be_supplied_is_an_error_with_advice():

@@ -64,7 +64,9 @@ def test_a_list_in_doubt_is_an_error(statement, name):
 @pytest.mark.parametrize("compiler", [["hipcc", "-x", "hip", "--cuda-host-only"], ["g++"]])
 def test_the_values_arrive(compiler, hip_sdk, tmp_path):
     (row,) = (row for row in REORDERED_STRUCTS if row.type == "cudaMemsetParams")
-    checks = "".join(f"static_assert(a.{name} == {at});\n" for at, name in enumerate(row.members) if at)
+    checks = "".join(
+        f"static_assert(a.{name} == {at});\n" for at, name in enumerate(row.members) if at
+    )
     port(f"{START}constexpr cudaMemsetParams a = {{0, 1, 2, 3, 4, 5}};\n{checks}").write(tmp_path)
     options = ["-std=c++20", "-Werror", "-D__HIP_PLATFORM_AMD__", f"-isystem{hip_sdk}/include"]
     language = ["-x", "c++"] if compiler == ["g++"] else []

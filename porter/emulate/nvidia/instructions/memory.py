@@ -79,28 +79,35 @@ def _store(step: Step) -> str:
 
 @rule("atom red")
 def _atomic(step: Step) -> str:
-    space, name, type_ = _space(step), step.take(*_UPDATES), cpp_type(step.type)
+    space, name, size = _space(step), step.take(*_UPDATES), size_of(step.type)
     place = 1 if step.opcode == "atom" else 0
     given = step.operands[place + 1 : place + (3 if name == "cas" else 2)]
-    values = [step.read(operand) for operand in given]
+    parts = [(step.operands[0], given)]
+    if step.take("v2", "v4", "v8"):
+        targets = step.operands[0].items if place else given[0].items
+        parts = [(t, (value,)) for t, value in zip(targets, given[0].items, strict=True)]
+    step.take("noftz")
+    statements = []
+    for index, (target, operands) in enumerate(parts):
+        address, type_ = f"at + {index * size}", cpp_type(step.type)
+        new = _updated(step, name, space, [step.read(operand) for operand in operands])
+        statements.append(f"{{ const {type_} old = get<{type_}>({address}); put({address}, {new});")
+        if space != "shared":
+            statements.append(step.context.note_store(address, size, step.type, operands[-1], step))
+        statements.append(f"{step.write('old', place=target) if place else ''} }}")
+    return _access(step, place, space, len(parts), statements)
+
+
+def _updated(step: Step, name: str, space: str, values: list[str]) -> str:
+    """What an atomic makes of `old`."""
     if not is_float(step.type):
-        new = f"{type_}({_UPDATES[name].format('old', *values)})"
-    elif name == "add":
-        step.take("noftz")
-        flush = "ftz" if step.type == "f32" and space != "shared" else ""
-        pairs = zip(lanes_of("old", step.type), lanes_of(values[0], step.type), strict=True)
-        sums = [f"{flush}(add({flush}({a}), {flush}({b}), rn))" for a, b in pairs]
-        new = f"u32({sums[0]}.bits | u32({sums[1]}.bits) << 16)" if sums[1:] else sums[0]
-    else:
+        return f"{cpp_type(step.type)}({_UPDATES[name].format('old', *values)})"
+    if name != "add":
         raise Unsupported
-    statements = [f"const {type_} old = get<{type_}>(at); put(at, {new});"]
-    if space != "shared":
-        statements.append(
-            step.context.note_store("at", size_of(step.type), step.type, given[-1], step)
-        )
-    if step.opcode == "atom":
-        statements.append(step.write("old"))
-    return _access(step, place, space, 1, statements)
+    flush = "ftz" if step.type == "f32" and space != "shared" else ""
+    pairs = zip(lanes_of("old", step.type), lanes_of(values[0], step.type), strict=True)
+    sums = [f"{flush}(add({flush}({a}), {flush}({b}), rn))" for a, b in pairs]
+    return f"u32({sums[0]}.bits | u32({sums[1]}.bits) << 16)" if sums[1:] else sums[0]
 
 
 @rule("cvta")

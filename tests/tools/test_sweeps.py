@@ -1,0 +1,74 @@
+"""A seeded part of each sweep, with every case that has once differed."""
+
+import math
+import struct
+
+import pytest
+
+from tools.sweeps import accepted, declarations, running, values
+from tools.sweeps.model import Difference
+from tools.sweeps.sweep import Choice, run
+
+MENDED_PTX = (
+    r"^(?:vshl\.sat\.clamp\.u32\.u32|m(?:in|ax)\.b?f16x2|red\.inc\.shared\.|rcp\.approx\.ftz\.f32)"
+)
+MENDED_FUNCTIONS = (
+    r"^(?:operator(?:[<>]=?|!=)\(|__fns|fdivide\(double|atomicAdd\(float[24]|jnf|cyl_bessel_i1\(d)"
+)
+
+
+@pytest.mark.parametrize(
+    ("sweep", "pattern", "sample"), [("ptx", MENDED_PTX, 100), ("functions", MENDED_FUNCTIONS, 60)]
+)
+def test_ports_compute_what_their_originals_do(sweep, pattern, sample, hip_sdk, nvcc):
+    outcome = run(sweep, Choice(hip_sdk, pattern=pattern, sample=sample))
+    assert [str(each[0]) for each in outcome.new.values()] == []
+    assert outcome.counts["compared (gfx942)"] > sample * 0.8
+    assert outcome.counts["compared (gfx942, --keep-cuda)"] > sample * 0.8
+
+
+def test_types_and_constants_are_as_in_cuda(hip_sdk, nvcc):
+    outcome = run("headers", Choice(hip_sdk))
+    assert [str(each[0]) for each in outcome.new.values()] == []
+    assert {row for row in accepted.ACCEPTED if row.sweep == "headers"} == set(outcome.known)
+
+
+def test_each_kind_of_fault_in_a_port_is_found(hip_sdk, nvcc, monkeypatch):
+    faults = {"__umulhi": "__umul24", "__brev(": "(int)__brev(", "__usad": "absent"}
+    port_text = running.port_text
+
+    def wrong_port(*arguments):
+        port = port_text(*arguments)
+        for right, wrong in faults.items():
+            port.file.write_text(port.file.read_text().replace(right, wrong))
+        return port
+
+    monkeypatch.setattr(running, "port_text", wrong_port)
+    choice = Choice(hip_sdk, pattern=r"^__(umulhi|brev|usad|clz)\(", keep_cuda=(False,))
+    found = {(case.partition("(")[0], kind) for case, kind in run("functions", choice).new}
+    assert found == {("__umulhi", "value"), ("__brev", "type"), ("__usad", "build")}
+
+
+def test_a_struct_that_no_table_lists_is_found(hip_sdk, nvcc, monkeypatch):
+    monkeypatch.setattr(declarations, "REORDERED_STRUCTS", [])
+    choice = Choice(hip_sdk, pattern="^cuda(MemsetParams|Extent)$", keep_cuda=(False,))
+    assert list(run("headers", choice).new) == [("cudaMemsetParams", "order")]
+
+
+def test_a_row_accepts_only_what_it_says():
+    def is_accepted(case, warnings=(), **facts):
+        return bool(accepted.row_for("functions", Difference(case, "value", facts, warnings)))
+
+    assert is_accepted("sinf(float)", ulps=2)
+    assert not is_accepted("sinf(float)", ulps=3)
+    assert not is_accepted("sqrtf(float)", ulps=1)
+    assert is_accepted("__hfma(__nv_bfloat16)", ["api-differs"], ulps=1)
+    assert not is_accepted("__hfma(__nv_bfloat16)", ulps=1)
+
+
+@pytest.mark.parametrize(("lane", "code"), [("f16", "e"), ("f32", "f"), ("f64", "d")])
+def test_edges_mean_what_they_do_to_python(lane, code):
+    for bits in values.edges(lane):
+        (number,) = struct.unpack(f"<{code}", bits.to_bytes(values.width(lane) // 8, "little"))
+        assert repr(values.decode(bits, lane)) == repr(number)
+    assert {0.0, 1.0, math.inf} <= {values.decode(bits, lane) for bits in values.edges(lane)}
