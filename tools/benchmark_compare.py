@@ -37,7 +37,7 @@ def sources_of(folder: Path) -> list[Path]:
     build = _read(folder / "Makefile") + _read(folder / "CMakeLists.txt")
     included = re.findall(r'#\s*include\s*"(.*?)"', "".join(map(_read, folder.iterdir())))
     files = [file for file in files if file.name not in included]
-    return [file for file in files if file.name in build] or files
+    return [file for file in files if file.name in re.findall(r"[\w.+-]+", build)] or files
 
 
 def arguments_of(folder: Path, code: str) -> list[str] | None:

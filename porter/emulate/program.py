@@ -78,7 +78,7 @@ def link(
             "-o",
             output,
         ],
-        failure="the program does not link",
+        failure=f"the program does not link for {target.name}",
     )
     return output
 

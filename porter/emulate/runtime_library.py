@@ -67,7 +67,7 @@ def compile_library(
     whole.write_text(includes + library.checks)
     own_folder = f"-iquote{SOURCES / library.folders[0]}"
     compiler.run(
-        [*FLAGS, "-O2", *flags, own_folder, *compiler.api_flags, "-c", whole, "-o", output],
+        [*FLAGS, "-O3", *flags, own_folder, *compiler.api_flags, "-c", whole, "-o", output],
         failure=f"{compiler.program} cannot compile the emulator's runtime",
     )
     return output

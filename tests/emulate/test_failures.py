@@ -26,6 +26,8 @@ def executable(built):
         ("assembles", Failure.UNSUPPORTED, ["assembles(int*)", "`v_bfrev_b32 $0, $0`"]),
         ("interrupts", Failure.UNSUPPORTED, ["interrupts(int*)", "llvm.amdgcn.s.sendmsg"]),
         ("library", Failure.UNSUPPORTED, ["in host code: hipIpcCloseMemHandle"]),
+        ("host_reads", Failure.MEMORY_FAULT, ["after kernel writes", "only the device can reach"]),
+        ("waits_in_callback", Failure.DEADLOCK, ["a stream's callback"]),
         ("host_crash", 139, ["host code was ended by signal 11"]),
     ],
 )

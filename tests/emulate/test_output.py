@@ -1,6 +1,8 @@
 import re
 
-from porter.emulate.comparing.output import differences
+import pytest
+
+from porter.emulate.comparing.output import Line, differences, unlike
 from porter.emulate.execute import Run
 
 WIDE, NARROW = "gfx942", "gfx1100"
@@ -46,3 +48,26 @@ def test_a_long_line_is_shown_around_the_difference():
     report = compare(b"x" * 500 + b"A" + b"x" * 500, b"x" * 500 + b"B" + b"x" * 500)
     assert report[0] == "  line 1, column 501:"
     assert report[1] == "    gfx942   ..." + "x" * 60 + "A" + "x" * 59 + "..."
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "agree"),
+    [
+        ("sum 1.000000", "sum 1.000050", True),
+        ("sum 1.000000", "sum 1.000200", False),
+        ("sum 1.23", "sum 1.24", True),
+        ("sum 0.1", "sum 0.2", False),
+        ("count 1000000", "count 1000001", False),
+        ("x = 1.00000e+10", "x = 9.99999e+09", True),
+        ("x =  0.000", "x = -0.000", True),
+        ("x = nan", "x = -nan", True),
+        ("x = nan", "x = 1.0", False),
+        ("0x1p+0", "0x1.000002p+0", True),
+        ("at 0x7f0123456780", "at 0x7fba98765400", True),
+        ("mask 0xffffffff", "mask 0xfffffffe", False),
+        ("PASS 1.0", "FAIL 1.0", False),
+        ("1.0 2.0", "1.0", False),
+    ],
+)
+def test_printed_numbers(left, right, agree):
+    assert (unlike([Line(1, left)], [Line(1, right)], 1e-4) == []) == agree

@@ -30,6 +30,17 @@ def test_checks_pass(built, name, arch, count):
         assert_all_pass(executable, count)
 
 
+def test_where_rocm_differs_from_the_host(built):
+    assert_all_pass(built("rocm.hip", "gfx942", "-DFAST=0")["gfx942"], 12)
+
+
+def test_rocm_7_with_fast_arithmetic_and_a_stream_for_each_thread(hip_sdk, programs):
+    options = ("-fgpu-flush-denormals-to-zero", "-fapprox-func", "-fgpu-default-stream=per-thread")
+    flags = [f"--flag={option}" for option in options]
+    done = porter("run", programs / "rocm.hip", "-DFAST=1", *flags, "--hipcc", "hipcc-7")
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 12, done
+
+
 def test_fibers_for_other_hosts_than_x86(built, monkeypatch):
     def portable_runtime(compiler, library, folder):
         flags = ["-DPORTER_PORTABLE_FIBERS", "-O1"]

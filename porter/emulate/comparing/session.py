@@ -36,6 +36,7 @@ class _Report(NamedTuple):
     run: Run
     difference: list[str]
     varying: list[str]
+    padding: list[str]
     launches: int
 
 
@@ -68,7 +69,7 @@ class Session:
         status = output.status_difference(self._original, free.run)
         printed = self._unlike(free.run, self._tolerance)
         if not free.difference and not printed:
-            return Verdict(free.run, free.launches, status, [])
+            return Verdict(free.run, free.launches, status, free.padding)
         if not self._second.has_finished:
             lines = [*free.difference, *status, *output.describe(printed, self._original, free.run)]
             remark = "The original did not finish with its threads in another order."
@@ -76,7 +77,7 @@ class Session:
         held = self._follow(name, program, {"PORTER_SECOND": self._second_trace})
         is_cleared = held.run.has_finished and not held.difference
         memory = held.difference or ([] if is_cleared else free.difference)
-        remarks = self._remarks_on_memory(held.varying)
+        remarks = [*held.padding, *self._remarks_on_memory(held.varying)]
         if printed and is_cleared and (remark := self._excuse_for_output(free.run, held.run)):
             remarks += [remark, *output.describe(printed[:1], self._original, free.run)]
             printed = []
@@ -96,16 +97,19 @@ class Session:
         environment = {**_JUNK_ON_HEAP, **self._following, **more, "PORTER_REPORT": str(file)}
         run = self._runner.run(name, program, environment, quietly=bool(more))
         rows = [row.split("\t") for row in file.read_text("utf-8", "replace").splitlines()]
-        difference = next((lines for kind, *lines in rows if kind == "differs"), [])
-        return _Report(
-            run,
-            [
-                f"{'  ' if n else '  device memory, '}{'  ' * (n > 0)}{text}"
-                for n, text in enumerate(difference)
-            ],
-            [text for kind, text, *_ in rows if kind == "varies"],
-            max((int(text) for kind, text, *_ in rows if kind == "launches"), default=0),
-        )
+
+        def texts(wanted: str) -> list[str]:
+            return [text for kind, *parts in rows if kind == wanted for text in parts]
+
+        difference = [
+            f"    {text}" if number else f"  device memory, {text}"
+            for number, text in enumerate(texts("differs"))
+        ]
+        padding = [
+            f"The host gives other bytes in what may be padding: {t}" for t in texts("padding")
+        ]
+        launches = max(map(int, texts("launches")), default=0)
+        return _Report(run, difference, texts("varies"), padding[:1], launches)
 
     def _lines(self, run: Run) -> list[output.Line]:
         return output.lines_of(run, self._ignore)

@@ -73,6 +73,8 @@ int main(int, char** argv) {
   if (is("small_overrun")) hipMalloc(&memory, 40), writes<<<1, 1>>>(memory + 10);
   if (is("locks_in_a_large_grid")) locks<<<1000, 256>>>(memory);
   if (is("freed")) hipFree(memory), writes<<<1, 1>>>(memory);
+  if (is("host_reads")) writes<<<1, 1>>>(memory), printf("%d", *memory);
+  if (is("waits_in_callback")) hipLaunchHostFunc(0, [](void*) { hipDeviceSynchronize(); }, nullptr);
   if (is("library")) hipIpcCloseMemHandle(memory);
   if (is("host_crash")) *(volatile int*)argv[2] = 1;
   puts("finished");

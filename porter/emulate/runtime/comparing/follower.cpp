@@ -98,20 +98,22 @@ void Follower::examine(u64 number, Image& image, bool host_has_run) {
       [&](u64 chunk) { return reinterpret_cast<u8*>(own.start) + chunk * kChunkBytes; },
       [&](u64 address) { return counterparts_.to_original(address, original_); }, is_mapped,
       [&](const Cell& cell) { orders_.takes_values() ? take_value(cell) : void(); }};
-  padding_.latest.reset();
+  padding_.first.reset();
   const Rules rules = {original_, orders_.tolerance, host_has_run, padding_};
   const std::vector<Cell> wrong = wrong_values(image, chunks, subject, rules);
-  if (padding_.latest)
-    hint_ = "\tThe host had given other data, which may be padding: " + describe(number) + " at " +
-            describe(*padding_.latest);
+  if (padding_.first)
+    report("padding", describe(number) + ", at offset " + to_string(padding_.first->offset));
   if (wrong.empty() || !orders_.report) return;
-  if (!is_explained(wrong, varying_values(number, chunks, rules), orders_.tolerance)) {
+  const std::vector<Cell> varying = varying_values(number, chunks, rules);
+  if (!is_explained(wrong, varying, orders_.tolerance)) {
+    const auto steady = std::find_if(wrong.begin(), wrong.end(),
+                                     [&](const Cell& cell) { return !is_among(cell, varying); });
     const std::string cause = host_has_run ? "\tNo kernel of the program wrote this last: it comes "
                                              "from the host code or from a library"
-                                           : hint_;
+                                           : "";
     return report_difference(moment_ + ":\t" + describe(number) + " differs in " +
-                             count_values(wrong.size()) + ", first at " + describe(wrong[0]) +
-                             cause);
+                             count_values(wrong.size()) + ", as at " +
+                             describe(steady == wrong.end() ? wrong[0] : *steady) + cause);
   }
   if (remarked_.insert({original_.kernel, number}).second)
     report("varies", count_values(wrong.size()) + " of " + describe(number) + " " + moment_);

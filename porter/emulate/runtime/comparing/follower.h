@@ -38,7 +38,7 @@ class Follower {
   std::unique_ptr<TraceReader> second_;
   Counterparts counterparts_;
   Padding padding_, second_padding_;
-  std::string moment_, hint_;
+  std::string moment_;
   std::set<std::pair<std::string, u64>> remarked_;
   u64 launches_ = 0;
   bool has_lost_track_ = false;

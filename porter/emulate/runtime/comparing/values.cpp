@@ -16,6 +16,8 @@ constexpr double kShareOfMedian = 0.1;
 constexpr double kUnitsOfNarrowFormats = 4;
 // Integers that were rounded from floats may be off by one, in one of this many.
 constexpr u64 kRoundedPerException = 100;
+// Padding recurs at least this often. What differs more rarely is a value.
+constexpr u64 kLargestStructure = 256;
 // How much more the port may stray than a second run of the original does.
 constexpr double kStrayFactor = 16;
 
@@ -59,21 +61,30 @@ class Examiner {
       : expected_(expected), chunks_(chunks), subject_(subject), rules_(rules) {}
 
   std::vector<Cell> run() {
+    u64 examined = 0;
     for (u64 chunk : chunks_) {
       const Chunk ours = expected_.chunks[chunk];
       const u8* theirs = subject_.bytes(chunk);
       const u64 size = chunk_size(expected_.size, chunk);
       if (memcmp(ours.bytes, theirs, size) == 0) continue;
+      examined += std::count_if(ours.bytes, ours.bytes + size, [](u8 byte) { return byte != kJunk; });
       for (u64 at = 0; at < size; at += 8) {
         word_ = {chunk * kChunkBytes + at, word_at(ours.bytes, at, size), word_at(theirs, at, size),
                  word_at(ours.tags, at, size)};
         if (word_.expected != word_.found) examine_word();
       }
     }
-    if (!rounded_.empty() && rounded_.size() * kRoundedPerException > count_rounded()) {
+    if (!rounded_.empty() && rounded_.size() * kRoundedPerException > count_rounded())
       wrong_.insert(wrong_.end(), rounded_.begin(), rounded_.end());
-      std::sort(wrong_.begin(), wrong_.end(), [](auto& a, auto& b) { return a.offset < b.offset; });
+    for (const Cell& value : padding_) {
+      if (padding_.size() * kLargestStructure < examined) {
+        reject(value);
+      } else {
+        rules_.padding.pairs.insert({value.expected, value.found});
+        if (!rules_.padding.first) rules_.padding.first = value;
+      }
     }
+    std::sort(wrong_.begin(), wrong_.end(), [](auto& a, auto& b) { return a.offset < b.offset; });
     return std::move(wrong_);
   }
 
@@ -166,8 +177,7 @@ class Examiner {
       is_hosts &= !tag(at) && (word_.offset + at) % 16;
     }
     if (!is_hosts) return rules_.padding.pairs.count({value.expected, value.found});
-    rules_.padding.pairs.insert({value.expected, value.found});
-    rules_.padding.latest = value;
+    padding_.push_back(value);
     return true;
   }
 
@@ -218,7 +228,7 @@ class Examiner {
   struct {
     u64 offset, expected, found, tags;
   } word_ = {};
-  std::vector<Cell> wrong_, rounded_;
+  std::vector<Cell> wrong_, rounded_, padding_;
   std::map<u8, double> medians_;
 };
 
@@ -247,15 +257,17 @@ double largest_error(const std::vector<Cell>& cells) {
   return largest;
 }
 
-// How many of the first lie where none of the second does.
 u64 count_elsewhere(const std::vector<Cell>& cells, const std::vector<Cell>& others) {
-  auto before = [](const Cell& a, const Cell& b) { return a.offset / 4 < b.offset / 4; };
-  return std::count_if(cells.begin(), cells.end(), [&](const Cell& cell) {
-    return !std::binary_search(others.begin(), others.end(), cell, before);
-  });
+  return std::count_if(cells.begin(), cells.end(),
+                       [&](const Cell& cell) { return !is_among(cell, others); });
 }
 
 }  // namespace
+
+bool is_among(const Cell& cell, const std::vector<Cell>& cells) {
+  auto before = [](const Cell& a, const Cell& b) { return a.offset / 4 < b.offset / 4; };
+  return std::binary_search(cells.begin(), cells.end(), cell, before);
+}
 
 std::vector<Cell> wrong_values(const Image& expected, const std::vector<u64>& chunks,
                                const Subject& subject, const Rules& rules) {

@@ -29,7 +29,7 @@ struct Subject {
 // Words that the host gave, and that differ where a structure may have padding.
 struct Padding {
   std::set<std::pair<u32, u32>> pairs;
-  std::optional<Cell> latest;
+  std::optional<Cell> first;
 };
 
 struct Rules {
@@ -46,6 +46,9 @@ std::vector<Cell> wrong_values(const Image& expected, const std::vector<u64>& ch
 // Whether a second run of the original, wrong in `varying`, accounts for the port's `wrong`.
 bool is_explained(const std::vector<Cell>& wrong, const std::vector<Cell>& varying,
                   double tolerance);
+
+// Whether one of the cells lies in its place.
+bool is_among(const Cell& cell, const std::vector<Cell>& cells);
 
 std::string describe_value(u64 bits, const Cell& cell);
 

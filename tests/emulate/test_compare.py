@@ -1,0 +1,181 @@
+"""`porter compare`: what is a difference, what is none, and faults seeded into right ports."""
+
+from pathlib import Path
+
+import pytest
+
+from porter.emulate.amd import build as amd
+from porter.emulate.comparing.session import Session
+from porter.emulate.execute import Failure, Runner
+from porter.emulate.nvidia import build as nvidia
+from porter.emulate.nvidia.compiler import inspect_nvcc, nvidia_target
+from porter.emulate.runtime_library import COMPARING
+from porter.settings import Settings
+from porter.verify import sides
+from tests.helpers import porter, write_tree
+
+# The cases of compared.cu, and words that the remarks hold; with none, there is no remark.
+SAME = {
+    "pointers": [],
+    "never_written": [],
+    "padding": ["what may be padding: allocation 1 (4096 bytes, argument 2), at offset 0"],
+    "small_error": [],
+    "half_rounding": [],
+    "seeds_and_timings": [],
+    "same_status": [],
+    "drift": ["Printed numbers differ, but not if", "x = "],
+    "atomic_order": [
+        "no more than two runs",
+        "allocation 1 (4096 bytes, argument 1) after launch 1",
+    ],
+    "printf_order": ["order that its threads decide"],
+    "clock": ["no more than two runs"],
+    "system_entropy": ["differ between two runs of the original"],
+}
+DIFFERENT = {
+    "unprinted_value": [
+        "after launch 2, of kernel slips(int*, int)",
+        "allocation 2 (1024 bytes, argument 1) differs in 1 value, as at offset 20",
+        "original  7 (0x00000007)",
+        "port      8 (0x00000008)",
+    ],
+    "wrong_pointer": ["original  a pointer to offset 24 of allocation 1", "to offset 48 of"],
+    "wrong_member": ["launch 2, of kernel adds", "original  5", "port      6"],
+    "wrong_upload": ["at the program's end", "offset 4", "from the host code"],
+    "large_error": [
+        "allocation 3 (256 managed bytes",
+        "original  0.00999999978",
+        "port      0.01001",
+    ],
+    "wrong_half": ["kernel halves", "offset 2:", "original  0.30005"],
+    "wrong_in_atomic_order": ["kernel appends"],
+    "wrong_beside_clock": ["kernel times", "offset 8", "original  5 "],
+    "lost_setting": ["before launch 1, of kernel reads_setting", "variable setting (4 bytes)"],
+    "smaller_allocation": ["allocation 4 (512 bytes, argument 1) was written"],
+    "lost_launch": ["launch 1, of kernel fills", "only the original makes it"],
+    "wrong_output": ["sum 1000000", "sum 1000001"],
+    "wrong_status": ["exit status: 3 on sm_80, 4 on gfx942"],
+}
+
+
+def test_what_is_a_difference_and_what_is_none(nvcc, compiler, programs, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    files, settings, gpu = [programs / "compared.cu"], Settings(), nvidia_target("sm_80")
+    cuda, sources = inspect_nvcc(Path(nvcc), gpu, []), sides.original_sources(files, settings)
+    first, second = (nvidia.build(cuda, sources, [], gpu, tmp_path, True, v) for v in (False, True))
+    port = sides.fresh_port(files, first.headers, settings, tmp_path)
+    (ported,) = amd.build(compiler, port, [], settings.targets, tmp_path, [COMPARING]).values()
+
+    def judge(case, tolerance=1e-4):
+        runner = Runner([case], 60, tmp_path)
+        session = Session(runner, lambda: second.program, tolerance, None, tmp_path)
+        assert session.run_original("sm_80", first.program).has_finished
+        return session.judge("gfx942", ported)
+
+    def lacking(words, lines):
+        return [word for word in words if word not in "\n".join(lines)]
+
+    for case, words in SAME.items():
+        verdict = judge(case)
+        assert verdict.differences == [], case
+        assert (lacking(words, verdict.remarks), bool(verdict.remarks)) == ([], bool(words)), (
+            verdict
+        )
+    for case, words in DIFFERENT.items():
+        differences = judge(case).differences
+        assert lacking(words, differences) == [], differences
+    assert judge("small_error", tolerance=0).differences
+    assert not judge("large_error", tolerance=0.01).differences
+    assert judge("hang").port.status == Failure.DEADLOCK
+
+
+ORIGINAL = {
+    "include/sizes.cuh": "#include <cuda_runtime.h>\nconstexpr int kThreads = 128;\n",
+    "src/main.cu": """
+        #include "sizes.cuh"
+        __global__ void sums(int* out) {
+          int value = threadIdx.x;
+          for (int d = 16; d; d /= 2) value += __shfl_xor_sync(~0u, value, d);
+          out[threadIdx.x] = __shfl_sync(~0u, value + threadIdx.x, 3);
+        }
+        __global__ void votes(int* out) {
+          out[threadIdx.x] = __popc(__ballot_sync(~0u, threadIdx.x % 3) & ((1u << (threadIdx.x & 31)) - 1));
+        }
+        __global__ void packs(int* out) { out[threadIdx.x] = out[threadIdx.x] << SHIFT | 1; }
+        __global__ void reverses(int* out) {
+          __shared__ int values[kThreads];
+          values[threadIdx.x] = out[threadIdx.x];
+          __syncthreads();
+          out[threadIdx.x] = values[kThreads - 1 - threadIdx.x];
+        }
+        int main() {
+          int* out;
+          cudaMalloc(&out, 4 * kThreads);
+          sums<<<1, kThreads>>>(out);
+          votes<<<1, kThreads>>>(out);
+          packs<<<1, kThreads>>>(out);
+          reverses<<<1, kThreads>>>(out);
+        }
+    """,
+}
+OPTIONS = ("src/main.cu", "-I", "include", "-DSHIFT=4")
+
+
+@pytest.mark.parametrize("mode", [[], ["--keep-cuda"]])
+def test_a_port_that_it_makes_itself(nvcc, hip_sdk, tmp_path, mode):
+    write_tree(tmp_path, ORIGINAL)
+    done = porter("compare", *OPTIONS, *mode, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert done.stderr.endswith("are the same: output, status 0, and memory after 4 launches\n")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["include", "src"]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "kernel"),
+    [
+        (
+            "porter::shfl_sync(~0u, value + threadIdx.x, 3)",
+            "__shfl(value + threadIdx.x, 3)",
+            "1, of kernel sums",
+        ),
+        ("(threadIdx.x & 31)", "(threadIdx.x & 15)", "2, of kernel votes"),
+        ("<< SHIFT", ">> SHIFT", "3, of kernel packs"),
+        ("__syncthreads();", "", "4, of kernel reverses"),
+    ],
+    ids=["lane width", "mask", "shift", "barrier"],
+)
+def test_a_seeded_fault_is_caught(nvcc, hip_sdk, tmp_path, right, wrong, kernel):
+    original, ported = write_tree(tmp_path / "cuda", ORIGINAL), tmp_path / "hip"
+    assert porter("port", original, "-o", ported).returncode == 0
+    text = (ported / "src/main.cu").read_text()
+    assert text.count(right) == 1, text
+    (ported / "src/main.cu").write_text(text.replace(right, wrong))
+    done = porter("compare", *OPTIONS, "--ported", ported, cwd=original)
+    assert done.returncode == 1, done.stderr
+    assert f"after launch {kernel}(int*)" in done.stderr
+
+
+def test_a_run_that_does_not_finish_is_never_the_same(nvcc, hip_sdk, tmp_path):
+    write_tree(tmp_path, {"main.cu": "int main() { cudaIpcCloseMemHandle(nullptr); }"})
+    done = porter("compare", "main.cu", cwd=tmp_path)
+    assert done.returncode == Failure.UNSUPPORTED
+    assert "not compared: the original did not finish" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.cu"], "absent.cu: no such file"),
+        (["main.cu", "--ported", "absent"], "--ported absent: no such folder"),
+        (["main.cu", "--ported", "empty"], "--ported empty holds no port of main.cu"),
+        (["main.cu", "--ported", "empty", "--keep-cuda"], "say how to make a port"),
+        (["main.cu", "--arch", "sm_80,sm_90"], "there is one original"),
+        (["main.cu", "--arch", "gfx1"], "unknown --arch 'gfx1'"),
+        (["main.cu", "--tolerance", "nan"], "--tolerance must be a number"),
+    ],
+)
+def test_bad_input(tmp_path, arguments, message):
+    write_tree(tmp_path, {"main.cu": "", "empty/other.cu": ""})
+    done = porter("compare", *arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
