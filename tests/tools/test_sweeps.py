@@ -34,7 +34,7 @@ def test_types_and_constants_are_as_in_cuda(hip_sdk, nvcc):
 
 
 def test_each_kind_of_fault_in_a_port_is_found(hip_sdk, nvcc, monkeypatch):
-    faults = {"__umulhi": "__umul24", "__brev(": "(int)__brev(", "__usad": "absent"}
+    faults = {"__umulhi": "1 + __umulhi", "__brev(": "(int)__brev(", "__usad": "absent"}
     port_text = running.port_text
 
     def wrong_port(*arguments):

@@ -174,7 +174,7 @@ def _compare_types(name: str, ours: _Type, theirs: _Type) -> Iterator[Difference
     if ours.alignment != theirs.alignment:
         yield Difference(name, "alignment", {"want": ours.alignment, "got": theirs.alignment})
     if is_reordered(ours.members, theirs.members):
-        is_listed = (name, ours.members, theirs.members) in REORDERED_STRUCTS
+        is_listed = (name, ours.members, theirs.members) in list(REORDERED_STRUCTS)
         yield Difference(name, "order", {"listed": is_listed})
     for member, kind in ours.member_types.items():
         if theirs.member_types.get(member, kind) != kind and not member.startswith("reserved"):

@@ -14,7 +14,8 @@ _HEADERS = ("cuda_runtime.h", "cuda_fp8.h", "cuComplex.h", "math_constants.h")
 _LEFT_OUT = re.compile(
     r"(?:clock|cuda|__(?:prof|pm\d|nanosleep|cvta)).*"  # no value that two GPUs would share
     r"|printf|__assert\w+|nanf?|r?normf?"  # they take a string or an array
-    r"|__(?:barrier|internal|nv_(?!cvt)|builtin|cuda|float_simpl|\w+Atomic[A-Z]).*|\w+_(?:impl|internal)"  # private
+    r"|__(?:barrier|internal|nv_(?!cvt)|builtin|cuda|float_simpl|\w+Atomic[A-Z]).*"
+    r"|\w+_(?:impl|internal)"  # these two lines are private
     r"|(?:__)?(?:all|any|ballot)"  # the sweep's GPU has no votes without a mask
 )
 # They take as many steps as their order.

@@ -90,11 +90,12 @@ _KERNEL = f"""__global__ void kernel{{}}(int chosen, const Slot* inputs, Slot* o
     const Slot* in = inputs + {OPERANDS} * row;
     Slot* out = outputs + 2 * row;
     switch (chosen) {{{{"""
-# The arguments are the two files and the cases to run, so that a run can go on after one that fails.
+# The arguments are the two files and the cases, so that a run can go on after one that fails.
 _MAIN = f"""int main(int count, char** arguments) {{{{
   FILE *inputs = fopen(arguments[1], "rb"), *outputs = fopen(arguments[2], "wb");
   Slot *in, *out;
-  if (cudaMallocManaged(&in, {ROWS * OPERANDS * SLOT}) || cudaMallocManaged(&out, {OUTPUT})) return 1;
+  if (cudaMallocManaged(&in, {ROWS * OPERANDS * SLOT})) return 1;
+  if (cudaMallocManaged(&out, {OUTPUT})) return 1;
   for (int at = 3; at < count; at++) {{{{
     const int chosen = atoi(arguments[at]);
     if (!fread(in, {ROWS * OPERANDS * SLOT}, 1, inputs) || cudaMemset(out, 0, {OUTPUT})) return 1;

@@ -36,7 +36,7 @@ class _Form(NamedTuple):
 
 def cases(seed: int) -> list[Case]:
     """With forms that PTX does not have, which `ptxas.accepted` takes out."""
-    found = {}
+    found = dict[str, Case]()
     for row in filter(_has_value, table.rows()):
         forms = list(_forms(row))
         chance = random.Random(f"{row.pattern} {seed}")

@@ -1,4 +1,4 @@
-"""Operands: edge values and seeded random ones, as bits. Types have PTX's names, such as `f16x2`."""
+"""Edge values and seeded random ones, as bits. Types have PTX's names, such as `f16x2`."""
 
 import math
 import random
