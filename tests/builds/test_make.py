@@ -68,7 +68,7 @@ def test_the_architecture_variable_goes_on_choosing_targets(tmp_path):
 def test_a_variable_with_other_uses_keeps_its_value(tmp_path):
     ported = makefile("ARCH = sm_70\na:\n\tnvcc -O2 -arch=$(ARCH) -DNAME=$(ARCH) a.cu\n")
     assert commands(ported, tmp_path, "HIP_ARCH=gfx90a") == [
-        "hipcc -Wno-narrowing -O2 --offload-arch=gfx90a -DNAME=sm_70 a.cu"
+        "hipcc -Wno-narrowing -fno-strict-aliasing -fno-strict-return -O2 --offload-arch=gfx90a -DNAME=sm_70 a.cu"
     ]
     assert ported.codes() == ["build-architecture"]
 
@@ -210,7 +210,7 @@ def test_line_ends_and_continued_lines_keep_their_form():
     text = "F = -O2 \\\r\n  --extended-lambda \\\r\n  -arch=sm_70\r\na:\r\n\tnvcc $(F) a.cu\r\n"
     assert makefile(text).text == (
         "HIP_ARCH ?= gfx942\r\n\r\nF = -O2 \\\r\n  --offload-arch=$(HIP_ARCH)\r\n"
-        "a:\r\n\thipcc -Wno-narrowing $(F) a.cu\r\n"
+        "a:\r\n\thipcc -Wno-narrowing -fno-strict-aliasing -fno-strict-return $(F) a.cu\r\n"
     )
 
 
@@ -309,7 +309,9 @@ def test_long_chains_of_variables_are_followed():
     text = "".join(f"{v}{n} = $({v}{n + 1})\n" for v in "CFR" for n in range(1500))
     text += "C1500 = nvcc\nF1500 = -O2 -arch=sm_70\nR1500 = /usr/local/cuda\n"
     ported = makefile(text + "a:\n\t$(C0) $(F0) -L$(R0)/lib64 a.cu\n")
-    assert ported.text.endswith("\t$(C0) -Wno-narrowing $(F0) -L$(R0)/lib a.cu\n")
+    assert ported.text.endswith(
+        "\t$(C0) -Wno-narrowing -fno-strict-aliasing -fno-strict-return $(F0) -L$(R0)/lib a.cu\n"
+    )
 
 
 def test_the_last_of_many_host_files_may_be_the_one_that_uses_the_gpu():

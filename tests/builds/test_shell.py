@@ -30,13 +30,22 @@ def run(text, folder, **environment):
 )
 def test_the_ported_script_runs_hipcc(script, tmp_path):
     arguments = run(f"#!/bin/bash\nset -eu\n{script}\n", tmp_path, HIP_ARCH="gfx90a").split()
-    wanted = ["-O2", "-Wall", "--offload-arch=gfx90a", "-Wno-narrowing", "a.cu", "-lhipblas"]
+    wanted = [
+        "-O2",
+        "-Wall",
+        "--offload-arch=gfx90a",
+        "-Wno-narrowing",
+        "-fno-strict-aliasing",
+        "-fno-strict-return",
+        "a.cu",
+        "-lhipblas",
+    ]
     assert sorted(arguments) == sorted(wanted)
 
 
 def test_offsets_hold_after_non_ascii_text_and_crlf():
-    text = "# größe\r\necho 'é' && nvcc -O2 -Wno-narrowing \\\r\n -arch=sm_80 -G a.cu\r\n"
-    wanted = "echo 'é' && hipcc -O2 -Wno-narrowing \\\r\n --offload-arch=${HIP_ARCH} -g a.cu\r\n"
+    text = "# größe\r\necho 'é' && nvcc -O2 -Wno-narrowing -fno-strict-return \\\r\n -arch=sm_80 -G a.cu\r\n"
+    wanted = "echo 'é' && hipcc -O2 -Wno-narrowing -fno-strict-return \\\r\n --offload-arch=${HIP_ARCH} -g a.cu\r\n"
     assert port({"build.sh": text}).text.endswith(wanted)
 
 

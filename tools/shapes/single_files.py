@@ -44,6 +44,23 @@ _REPEATS = {
         "}",
     ),
     "barriers_in_a_kernel": (_KERNEL, "if (threadIdx.x < <i>) __syncthreads();\n", "}"),
+    "wide_shifts": (_KERNEL, "p[<i>] = (1u << n) - 1; n = p[n] >> (32 - n);\n", "}"),
+    "narrowing_conversions": (
+        _KERNEL + "float x = n; char c;\n",
+        "p[<i>] = (uint8_t)x; x -= 1;\n",
+        "}",
+    ),
+    "uneven_loops": (_KERNEL, "for (int i = 0; i < n; i++) __syncthreads();\n", "}"),
+    "host_constants": (
+        "",
+        "__device__ const int t<i>[] = {1};\nint f<i>() { return t<i>[0]; }\n",
+        "",
+    ),
+    "last_errors": (
+        _HOST + "}\n",
+        "int f<i>() { k<<<1 << 20, 64>>>(); return cudaGetLastError(); }\n",
+        "",
+    ),
     "ptx_in_a_kernel": (_KERNEL, 'asm("add.u32 %0, %0, 1;" : "+r"(n));\n', "}"),
     "lambdas_in_a_function": (_HOST, "auto l<i> = []() -> float2 { return {1}; };\n", "}"),
     "shared_objects": (

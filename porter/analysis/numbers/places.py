@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from porter.analysis.numbers.kinds import FLOATING, result_of
@@ -256,7 +257,7 @@ def _expression_at(body: Body, start: int, without: frozenset[str] = frozenset()
     """The largest that starts with the next token, and is of none of these types."""
     start = body.source.skip_space(start)
     node, found = body.node_at(Span(start, start + 1)), None
-    for each in (node, *nodes.ancestors(node)):
+    for each in chain([node], nodes.ancestors(node)):
         if each.start_byte != start or each.type in without:
             break
         if each.type == "argument_list" and each.named_child_count == 1 and not found:

@@ -16,7 +16,7 @@ _RESULTS = {"__popc": "int", "__popcll": "int", "__umul24": "unsigned"}
 # The low 32 bits of these are the same with either sign.
 _WRAPPING = ("+", "-", "*", "&", "|", "^")
 _NARROW = ("int", "unsigned", "short", "unsigned short", "char", "unsigned char")
-_TAKE_VALUES = ("printf", "atomicAdd", "atomicSub")
+_TAKE_VALUES = ("printf", "atomicAdd", "atomicSub", "make_int", "make_uint")
 
 
 @rule(*_RESULTS, stage=Stage.LEFTOVERS)
@@ -55,7 +55,7 @@ def _sign_may_show(body: Body, node: "Node", is_small: bool) -> bool:
                     return True
                 if sign[0] in "<>=!" and sign not in ("<<", ">>"):
                     return False
-            elif not is_natural and not _is_narrow(body, other):
+            elif not is_small and not is_natural and not _is_narrow(body, other):
                 return True
             is_small = is_small and is_natural and sign != "-"
         elif parent.type != "parenthesized_expression":
@@ -70,7 +70,11 @@ def _shows_in(body: Body, user: "Node", value: "Node", is_small: bool) -> bool:
         return False
     if user.type == "subscript_argument_list":
         return _subtracts(value)
-    if user.type == "argument_list" and user.parent and nodes.callee(user.parent) in _TAKE_VALUES:
+    if (
+        user.type == "argument_list"
+        and user.parent
+        and nodes.callee(user.parent).startswith(_TAKE_VALUES)
+    ):
         return not is_small
     if user.type == "cast_expression":
         types = semantic.types_of(nodes.span(user))

@@ -263,3 +263,12 @@ def test_exact_division_and_roots_stay_exact_under_fast_math(hip_sdk, tmp_path):
     assembly = (tmp_path / "main.s").read_text()
     assert assembly.count("v_div_fixup") == 2
     assert "v_fma" in assembly.partition("sqrt_ofPf:")[2].partition("s_endpgm")[0]
+
+
+@pytest.mark.parametrize("keep_cuda", [False, True])
+def test_complex_helpers_serve_c_and_host_files(keep_cuda, hip_sdk, tmp_path):
+    check = "int main() { cuComplex z = make_cuComplex(3e30f, 4e30f); return cuCabsf(cuCdivf(z, z)) != 1; }\n"
+    files = {"a.c": f"#include <cuComplex.h>\n{check}", "b.cpp": f"#include <cublas_v2.h>\n{check}"}
+    port(files, keep_cuda=keep_cuda).write(tmp_path)
+    options = f"-w -D__HIP_PLATFORM_AMD__ -I porter_support/include -I {hip_sdk}/include"
+    shell(f"gcc {options} a.c -lm && ./a.out && g++ {options} b.cpp && ./a.out", tmp_path)

@@ -105,6 +105,14 @@ __global__ void together(State* state) {
   __nv_atomic_thread_fence(__NV_ATOMIC_SEQ_CST, __NV_THREAD_SCOPE_DEVICE);
 }
 
+__global__ void after_returns(State* state) {
+  const int i = threadIdx.x;
+  if (i < 2 || i >= 70) return;
+  const int votes[] = {__syncthreads_count(i & 1), __syncthreads_or(i == 69), __syncthreads_and(i > 2)};
+  const int old[] = {syncthreads_count(i > 9), syncthreads_or(i == 70), syncthreads_and(i > 1)};
+  CHECK(votes[0] == 34 && votes[1] && !votes[2] && old[0] == 60 && !old[1] && old[2]);
+}
+
 __global__ void judge(State* state) {
   CHECK(__half2float(state->halves[0]) == 48 && __half2float(state->halves[1]) == 96);
   CHECK(__bfloat162float(state->brains[0]) == 48 && __bfloat162float(state->brains[1]) == 96);
@@ -124,6 +132,7 @@ int main() {
   state->anded = -1;
   alone<<<1, 1>>>(state, Cell{7});
   together<<<1, 96>>>(state);
+  after_returns<<<1, 192>>>(state);
   judge<<<1, 1>>>(state);
   const bool ran = cudaDeviceSynchronize() == cudaSuccess;
   if (state->failed) printf("line %d\n", state->failed);

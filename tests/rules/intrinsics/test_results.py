@@ -19,7 +19,7 @@ from tests.rules.intrinsics.operands import COUNT, operands
 HERE = Path(__file__).parent
 CASES = list(all_cases())
 TYPES = list(dict.fromkeys(case.type for case in CASES))
-TOPICS = ("simd", "rounding", "half", "bf16", "memory", "atomics", "device")
+TOPICS = ("simd", "rounding", "half", "bf16", "memory", "atomics", "device", "arithmetic")
 
 
 def arithmetic_program():

@@ -20,7 +20,7 @@ __device__ inline int threads_with(bool vote) {
   total.x = 0;
   __syncthreads();
   const unsigned long long votes = __ballot(vote);
-  if (vote && __lane_id() == __builtin_ctzll(votes)) atomicAdd(&total.x, __builtin_popcountll(votes));
+  if (vote && int(__lane_id()) == __builtin_ctzll(votes)) atomicAdd(&total.x, __builtin_popcountll(votes));
   __syncthreads();
   const int count = total.x;
   __syncthreads();
