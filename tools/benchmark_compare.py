@@ -3,18 +3,20 @@
     python -m tools.benchmark_compare CORPUS GLOB... --logs FOLDER [-- OPTION...]
 
 The rule looks at no result. It takes a folder that has a `.cu` file, unless its sources use what
-the emulator lacks, or the `run` rule of its Makefile names a file. That rule's numbers are cut down
-so that a CPU can finish. Each OPTION goes to `porter compare`. A folder that has a log is not run
-again.
+the emulator lacks, or the `run` rule of its Makefile names a file that is not there. That rule's
+numbers are cut down so that a CPU can finish. Each OPTION goes to `porter compare`. A folder that
+has a log is not run again.
 """
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from os.path import basename
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,19 +33,25 @@ def _read(file: Path) -> str:
     return file.read_text("utf-8", "replace") if file.is_file() else ""
 
 
+def _code_in(folder: Path) -> str:
+    suffixes = (*_SOURCES, ".h", ".hpp", ".cuh")
+    return "".join(_read(file) for file in folder.iterdir() if file.suffix in suffixes)
+
+
 def sources_of(folder: Path) -> list[Path]:
     """Those that the build file names, or else all; but none that another includes."""
     files = [file for file in sorted(folder.iterdir()) if file.suffix in _SOURCES]
     build = _read(folder / "Makefile") + _read(folder / "CMakeLists.txt")
-    included = re.findall(r'#\s*include\s*"(.*?)"', "".join(map(_read, folder.iterdir())))
-    files = [file for file in files if file.name not in included]
+    included = re.findall(r'#\s*include\s*"(.*?)"', _code_in(folder))
+    files = [file for file in files if file.name not in map(basename, included)]
     return [file for file in files if file.name in re.findall(r"[\w.+-]+", build)] or files
 
 
 def arguments_of(folder: Path, code: str) -> list[str] | None:
     rule = _RUN_RULE.search(_read(folder / "Makefile"))
     words = rule[1].split() if rule else []
-    if any(re.search(r"[/\\]|\.[a-zA-Z]", word) for word in words):
+    files = [word for word in words if re.search(r"[/\\]|\.[a-zA-Z]", word)]
+    if files and not (folder / files[0]).is_file():  # a later one may be an output
         return None
     if words and words[-1].isdigit() and re.search(r"repeat|iteration", code, re.IGNORECASE):
         words[-1] = str(min(int(words[-1]), _MOST_REPEATS))
@@ -53,7 +61,7 @@ def arguments_of(folder: Path, code: str) -> list[str] | None:
 
 
 def judge(folder: Path, logs: Path, options: list[str]) -> str:
-    code = "".join(_read(f) for f in folder.iterdir() if f.suffix in (*_SOURCES, ".h", ".cuh"))
+    code = _code_in(folder)
     arguments = arguments_of(folder, code)
     if arguments is None or _NOT_EMULATED.search(code):
         return "not taken"
@@ -61,10 +69,12 @@ def judge(folder: Path, logs: Path, options: list[str]) -> str:
     if not log.exists():
         command = ["compare", *map(str, sources_of(folder)), *options, "--", *arguments]
         with TemporaryDirectory() as scratch:  # programs write files where they run
-            Path(scratch, "data").symlink_to(folder / "data")
+            copy = shutil.copytree(folder, Path(scratch, folder.name), symlinks=True)
+            for sibling in set(folder.parent.iterdir()) - {folder}:
+                Path(scratch, sibling.name).symlink_to(sibling)
             done = subprocess.run(
                 [sys.executable, "-m", "porter", *command],
-                cwd=scratch,
+                cwd=copy,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,

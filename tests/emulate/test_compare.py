@@ -29,7 +29,8 @@ SAME = {
         "allocation 1 (4096 bytes, argument 1) after launch 1",
     ],
     "printf_order": ["order that its threads decide"],
-    "clock": ["no more than two runs"],
+    "clock": [],
+    "race": ["no more than two runs"],
     "system_entropy": ["differ between two runs of the original"],
 }
 DIFFERENT = {
@@ -49,7 +50,7 @@ DIFFERENT = {
     ],
     "wrong_half": ["kernel halves", "offset 2:", "original  0.30005"],
     "wrong_in_atomic_order": ["kernel appends"],
-    "wrong_beside_clock": ["kernel times", "offset 8", "original  5 "],
+    "wrong_beside_race": ["kernel races", "offset 8", "original  5 "],
     "lost_setting": ["before launch 1, of kernel reads_setting", "variable setting (4 bytes)"],
     "smaller_allocation": ["allocation 4 (512 bytes, argument 1) was written"],
     "lost_launch": ["launch 1, of kernel fills", "only the original makes it"],

@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 _NOISE = re.compile(
@@ -118,6 +119,7 @@ def parse_module(text: str) -> Module:
     return module
 
 
+@cache
 def size_of(type_: str) -> int:
     sized = _SIZED_TYPE.fullmatch(type_)
     return int(sized[1]) // 8 * (2 if sized[2] else 1) if sized else 0
@@ -134,6 +136,7 @@ def split(text: str) -> list[str]:
     return [part for part in map(str.strip, [*parts, text[start:]]) if part]
 
 
+@lru_cache(maxsize=1 << 16)
 def parse_operand(text: str) -> Operand:
     if text[0] == "[":
         return Operand("address", items=tuple(map(parse_operand, split(text[1:-1]))))

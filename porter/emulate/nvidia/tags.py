@@ -24,6 +24,7 @@ class Tag(IntFlag):
     ROUNDED = 16  # an integer that comes from a float
     MOVED = 32  # read from memory, so that its type is unknown
     STORED = 64
+    TIMED = 128  # comes from a clock
 
 
 _FORMATS = {
@@ -41,8 +42,10 @@ def tag_of_type(type_: str) -> Tag:
 
 def _own_tag(instruction: Instruction) -> Tag:
     types = [word for word in instruction.modifiers if word[0] in "bsuft" and word[-1].isdigit()]
-    if not types or instruction.opcode in _NO_RESULT:
+    if not types or not instruction.operands or instruction.opcode in _NO_RESULT:
         return Tag(0)
+    if instruction.operands[-1].text.startswith(("%clock", "%globaltimer")):
+        return Tag.TIMED
     if instruction.opcode == "cvt" and not is_float(types[0]) and is_float(types[-1]):
         return Tag.ROUNDED
     return tag_of_type(types[0]) or (Tag.MOVED if instruction.opcode in _LOADS else Tag(0))
@@ -65,7 +68,8 @@ def register_tags(instructions: Iterable[Instruction]) -> dict[Symbol | None, Ta
             continue
         result, *operands = instruction.operands
         own = _own_tag(instruction)
-        passed = Tag(0) if own else _passed_on(instruction)
+        passed = Tag.TIMED if own else _passed_on(instruction)
+        passed = Tag(0) if instruction.opcode in _LOADS else passed
         for target in map(instruction.scope.get, result.names()):
             if target and target.type != "pred":
                 tags[target] |= own
@@ -86,4 +90,4 @@ def _passed_on(instruction: Instruction) -> Tag:
         return ~Tag(0)
     if instruction.opcode in _ON_BITS or instruction.opcode == "cvt":
         return ~Tag.MOVED
-    return Tag.ROUNDED
+    return Tag.ROUNDED | Tag.TIMED

@@ -168,7 +168,8 @@ class _Body:
     def note_store(self, address: str, size: int, type_: str, value: Operand, step: Step) -> str:
         if not self._translator.tagging:
             return ""
-        tag = tag_of_type(type_) or self._tags[step.register(value)]
+        held = self._tags[step.register(value)]
+        tag = (tag_of_type(type_) or held) | held & Tag.TIMED
         if step.opcode != "st" and tag == Tag.MOVED:
             tag = Tag(0)  # an atomic computes with it
         if tag & Tag.MOVED:

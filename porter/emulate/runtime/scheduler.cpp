@@ -164,7 +164,8 @@ u64 device_nanoseconds() {
   running.outside_events++;
   timespec now;
   timespec_get(&now, TIME_UTC);
-  return now.tv_sec * u64{1'000'000'000} + now.tv_nsec;
+  static const time_t first = now.tv_sec;
+  return (now.tv_sec - first) * u64{1'000'000'000} + now.tv_nsec;
 }
 
 void run_grid(const Launch& launch) {

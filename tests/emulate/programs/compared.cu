@@ -29,7 +29,8 @@ __global__ void adds(float* sums, const Padded* in) { sums[threadIdx.x] = in[thr
 __global__ void scales(float* out, float factor) { out[threadIdx.x] *= factor; }
 __global__ void halves(__half* out, float value) { out[threadIdx.x] = __float2half(value * threadIdx.x); }
 __global__ void reads_setting(int* out) { *out = setting; }
-__global__ void times(long long* out) { out[0] = clock64(), out[1] = 5 + (PORT && out[1] == 1); }
+__global__ void times(long long* out) { out[0] = clock64() / 3; }
+__global__ void races(int* out) { out[0] = threadIdx.x ^ PORT, out[2] = 5 + (PORT && out[3]); }
 __global__ void spins(int* flag) { while (PORT && !*(volatile int*)flag) {} }
 
 __global__ void appends(int* list, int* count, int rounds, int fault) {
@@ -80,7 +81,8 @@ int main(int, char** argv) {
   if (is("atomic_order")) appends<<<1, 128>>>(first, second, 3, -1);
   if (is("wrong_in_atomic_order")) appends<<<1, 128>>>(first, second, 3, 70);
   if (is("printf_order")) talks<<<1, 64>>>(2);
-  if (is("clock") || is("wrong_beside_clock")) cudaMemset(second + 2, !is("clock"), 1), times<<<1, 1>>>((long long*)second);
+  if (is("clock")) times<<<1, 1>>>((long long*)second);
+  if (is("race") || is("wrong_beside_race")) cudaMemset(second + 3, !is("race"), 1), races<<<1, 64>>>(second);
   if (is("seeds_and_timings")) {
     const auto start = std::chrono::steady_clock::now();
     srand(time(nullptr) + start.time_since_epoch().count());

@@ -122,6 +122,7 @@ class Examiner {
   }
 
   void examine_half_word(u32 offset) {
+    if (tag(offset) & kTimed) return subject_.differs(cell(offset, 4));
     if (was_never_written(offset) || accept_float(offset, kSingle)) return;
     for (u8 format : {kHalf, kBfloat}) {
       const bool has_low = part(word_.expected ^ word_.found, offset, 2);
