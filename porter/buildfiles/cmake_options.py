@@ -24,6 +24,8 @@ _TRUTH = dict.fromkeys(("ON", "TRUE", "YES", "1"), True) | dict.fromkeys(
     ("OFF", "FALSE", "NO", "0"), False
 )
 _STANDARD = re.compile(r"(?:(?:CXX|HIP|CUDA)_STANDARD |(?:cxx|hip|cuda)_std_)(\d\d)\b")
+_FOR_KERNELS = re.compile(r"\$<\$<COMPILE_LANGUAGE:(?:CUDA|HIP)>:(?:SHELL:)?([^$]*)>")
+_KERNEL_FLAGS = ("CMAKE_CUDA_FLAGS", "CMAKE_HIP_FLAGS", "CUDA_NVCC_FLAGS")
 
 
 class _Given(NamedTuple):
@@ -31,16 +33,20 @@ class _Given(NamedTuple):
 
     order: int
     arguments: list[str]
+    for_kernels: list[str]
 
 
 def cmake_arguments(
-    project: Project, root: str, folder: str, unit: str
+    project: Project, root: str, folder: str, unit: str, for_kernels: bool = False
 ) -> list[tuple[str, list[str]]]:
-    """For each CMakeLists.txt down to the one in `folder`: its folder, and compiler arguments."""
+    """For each CMakeLists.txt down to the one in `folder`: its folder, and compiler arguments.
+
+    `for_kernels` adds those that only the GPU's compiler gets.
+    """
     found = []
     lists = _lists(project, root)(folder)
     while lists:
-        found.append((lists.folder, lists.arguments(posixpath.basename(unit))))
+        found.append((lists.folder, lists.arguments(posixpath.basename(unit), for_kernels)))
         lists = lists.outer
     return found[::-1]
 
@@ -86,14 +92,15 @@ class _Lists:
     def handed_down(self) -> dict[str, str]:
         return self._inherited | self._own
 
-    def arguments(self, name: str) -> list[str]:
+    def arguments(self, name: str, for_kernels: bool) -> list[str]:
         """If no target here lists the file, it gets the options of them all."""
         if name in self._targets:
             of_targets = self._for_target.get(self._targets[name], [])
         else:
             of_targets = [given for listed in self._for_target.values() for given in listed]
         in_order = sorted(self._for_all + of_targets)
-        return [argument for given in in_order for argument in given.arguments] + self._last
+        lists = (g.arguments + (g.for_kernels if for_kernels else []) for g in in_order)
+        return [argument for arguments in lists for argument in arguments] + self._last
 
     def _holds(self, condition: list[str]) -> bool | None:
         negated = condition[:1] == ["NOT"]
@@ -107,6 +114,9 @@ class _Lists:
         name, values = command.name, command.values
         if standards := _STANDARD.findall(" ".join(values)):
             self._last = [f"-std=c++{standards[-1]}"]
+        for_kernels = [] if is_conditional else self._for_kernels(command)
+        if for_kernels and not name.endswith("compile_options"):
+            self._for_all.append(_Given(order, [], for_kernels))
         if re.search("add_(?:executable|library)", name):
             for item in (item for value in values[1:] for item in items(value)):
                 self._targets.setdefault(posixpath.basename(item.text), values[0])
@@ -117,10 +127,23 @@ class _Lists:
             values = values[: values.index("CACHE")] if "CACHE" in values[1:] else values
             if "PARENT_SCOPE" not in values:
                 self._own[self._expand(values[0])] = self._expand(";".join(values[1:]))
-        elif values and (arguments := list(self._arguments(command, is_conditional))):
+        elif values and (
+            (arguments := list(self._arguments(command, is_conditional)))
+            or (for_kernels and name.endswith("compile_options"))
+        ):
             is_for_target = name.startswith("target_")
             given = self._for_target.setdefault(values[0], []) if is_for_target else self._for_all
-            given.append(_Given(order, arguments))
+            given.append(_Given(order, arguments, for_kernels))
+
+    def _for_kernels(self, command: Command) -> list[str]:
+        if command.name.endswith("compile_options"):
+            texts = _FOR_KERNELS.findall(" ".join(self._values(command)))
+        else:
+            sets_flags = command.name in ("set", "string", "list") and any(
+                value in _KERNEL_FLAGS for value in command.values[:2]
+            )
+            texts = self._values(command) if sets_flags and "REPLACE" not in command.values else []
+        return " ".join(texts).replace(";", " ").split()
 
     def _arguments(self, command: Command, is_conditional: bool) -> Iterator[str]:
         name = command.name

@@ -24,9 +24,10 @@ def options_from_build_files(project: Project, root: Path, unit: str) -> Built:
                 options = list(read_options(words, root / folder))
                 return Built(options, runs_host_compiler(words), words)
         if _has_text(project, posixpath.join(folder, "CMakeLists.txt")):
-            given = list(cmake_arguments(project, root.as_posix(), folder, unit))
+            given = cmake_arguments(project, root.as_posix(), folder, unit)
             options = [option for at, words in given for option in read_options(words, root / at)]
-            every = [word for _, words in given for word in words]
+            with_kernels = cmake_arguments(project, root.as_posix(), folder, unit, for_kernels=True)
+            every = [word for _, words in with_kernels for word in words]
             return Built(options, _cmake_leaves_to_host(project, unit), every)
     return Built([])
 

@@ -51,12 +51,12 @@ SEPARATE_COMPILATION = Option(relocatable.HIPCC_OPTION)
 class Built(NamedTuple):
     """How the build compiles a unit. `by_host` is false where that is not known.
 
-    `words` are the whole command line, unchecked.
+    `words` are the whole command line, unchecked, if there is a build file.
     """
 
     options: list[Option]
     by_host: bool = False
-    words: Sequence[str] = ()
+    words: Sequence[str] | None = None
 
 
 def read_options(words: Iterable[str], folder: Path) -> Iterator[Option]:

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from porter.analysis.builds.flags import translate
+from porter.analysis.builds.flags import ALLOW_UNDEFINED, translate
 from porter.buildfiles.includes import MAKEFILE_NAMES
 from porter.emulate.sources import Source
 from porter.encoding import text_of
 from porter.engine.tree import Wanted, port_tree
 from porter.errors import PorterError
+from porter.languages import SUPPORT_FOLDER
 from porter.project.discover import Tree, discover
 from porter.project.mode import MARKER, kept_root, shadow_flags
 from porter.settings import Settings
@@ -34,7 +35,7 @@ def original_sources(files: Sequence[Path], settings: Settings) -> list[Source]:
     """With the options of the nearest build file."""
     tree = _tree_of(files)
     return [
-        Source(file.resolve(), [*_for_nvcc(built.options), *_nvcc_arithmetic(built.words)])
+        Source(file.resolve(), [*_for_nvcc(built.options), *_nvcc_arithmetic(built.words or ())])
         for file, built in zip(files, _builds(tree, files, settings), strict=True)
     ]
 
@@ -76,7 +77,8 @@ class GivenPort:
         files = [ported for file in self._files if (ported := self._ported(file, self._top))]
         originals = _builds(_tree_of(self._files), self._files, settings)
         moved = [
-            built._replace(options=list(map(self._moved, built.options))) for built in originals
+            Built(list(map(self._moved, built.options)), words=translate(built.words or ()))
+            for built in originals
         ]
         same_names = f"-fmacro-prefix-map={self._folder}={self._top}"
         sources = _amd_sources(_tree_of(files, top=self._folder), files, settings, moved)
@@ -135,18 +137,22 @@ def _amd_sources(
 ) -> list[Source]:
     sources = []
     for number, (file, built) in enumerate(zip(files, _builds(tree, files, settings), strict=True)):
-        built = otherwise[number] if otherwise and not built.words else built
+        built = otherwise[number] if otherwise and built.words is None else built
         path = _path_in(tree, file)
         kept = tree.root if MARKER in tree.in_memory else kept_root(file.resolve())
         shadow = shadow_flags(kept, path, text_of(tree.read(path))) if kept else []
-        words = translate(built.words)  # a build that keeps nvcc's spelling translates as it runs
-        options = dict.fromkeys(
-            [*built.options, *read_options(words, tree.root)] if kept else built.options
-        )
-        sources.append(
-            Source(file.resolve(), [*shadow, *map(str, options), *_hipcc_arithmetic(words)])
-        )
+        options, words = built.options, built.words or ()
+        # Such a build translates nvcc's options as it runs.
+        if built.words is not None and (kept or _has_stand_in(tree)):
+            words = [*ALLOW_UNDEFINED.split(), *translate(words)]
+            options = list(dict.fromkeys([*options, *read_options(words, tree.root)]))
+        flags = [*shadow, *map(str, options), *_hipcc_arithmetic(words)]
+        sources.append(Source(file.resolve(), flags))
     return sources
+
+
+def _has_stand_in(tree: Tree) -> bool:
+    return tree.read(f"{SUPPORT_FOLDER}/bin/nvcc") is not None
 
 
 def _for_nvcc(options: Iterable[Option]) -> Iterator[str]:

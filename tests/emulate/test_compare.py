@@ -180,3 +180,32 @@ def test_bad_input(tmp_path, arguments, message):
     done = porter("compare", *arguments, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+FAST = "-fgpu-flush-denormals-to-zero"
+CMAKE = "project(p LANGUAGES CUDA)\nadd_executable(main main.cu)\n"
+
+
+@pytest.mark.parametrize("keep_cuda", [False, True])
+@pytest.mark.parametrize(
+    "build",
+    [
+        {
+            "Makefile": "main: main.cu\n\tnvcc -DN=2 -ftz true -Xcompiler -ffast-math main.cu -o main\n"
+        },
+        {
+            "CMakeLists.txt": f'{CMAKE}add_definitions(-DN=2)\nstring(APPEND CMAKE_CUDA_FLAGS " -ftz=true")\n'
+        },
+        {
+            "CMakeLists.txt": f"{CMAKE}target_compile_options(main PRIVATE -DN=2 $<$<COMPILE_LANGUAGE:CUDA>:-ftz=true>)\n"
+        },
+    ],
+)
+def test_each_side_gets_the_options_of_its_build(tmp_path, build, keep_cuda):
+    write_tree(tmp_path, {"main.cu": "__global__ void k() {}\n", **build})
+    files, settings = [tmp_path / "main.cu"], Settings(keep_cuda=keep_cuda)
+    (original,) = sides.original_sources(files, settings)
+    (port,) = sides.fresh_port(files, [], settings, tmp_path)
+    assert original.flags == ["-DN=2", "-ftz=true"]
+    assert {"-DN=2", FAST, "-fno-strict-aliasing"} <= set(port.flags)
+    assert "-ffast-math" not in " ".join(port.flags).replace("-Xarch_host -ffast-math", "")

@@ -69,7 +69,8 @@ def ways_to_the_files(path):
 def test_only_the_tables_package_reads_the_files():
     modules = (ROOT / "porter").rglob("*.py")
     readers = {path.parent for path in modules if ways_to_the_files(path)}
-    assert readers == {ROOT / "porter/tables"}
+    # The emulator has one table of its own, which is no mapping.
+    assert readers == {ROOT / "porter/tables", ROOT / "porter/emulate/amd"}
 
 
 def test_a_plain_port_reads_no_table_that_it_does_not_need():
