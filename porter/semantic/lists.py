@@ -75,6 +75,12 @@ def outer_lists(source: Source) -> list[Span]:
     return found
 
 
+def without_designator(source: Source, item: Span) -> tuple[str, Span]:
+    """The member that an item names, if any, and its value."""
+    designator = _DESIGNATOR.match(source.code, *item)
+    return (designator[1], Span(designator.end(), item.end)) if designator else ("", item)
+
+
 def _is_definition(source: Source, brace: int) -> bool:
     if any(region.body.start == brace for region in source.regions_at(brace)[-1:]):
         return True

@@ -9,9 +9,7 @@ from tools.sweeps import accepted, declarations, running, values
 from tools.sweeps.model import Difference
 from tools.sweeps.sweep import Choice, run
 
-MENDED_PTX = (
-    r"^(?:vshl\.sat\.clamp\.u32\.u32|m(?:in|ax)\.b?f16x2|red\.inc\.shared\.|rcp\.approx\.ftz\.f32)"
-)
+MENDED_PTX = r"^(?:vshl\.sat\.clamp\.u32\.u32|m(?:in|ax)\.b?f16x2|red\.inc\.shared\.)"
 MENDED_FUNCTIONS = (
     r"^(?:operator(?:[<>]=?|!=)\(|__fns|fdivide\(double|atomicAdd\(float[24]|jnf|cyl_bessel_i1\(d)"
 )

@@ -19,7 +19,7 @@ def report(sweep: str, outcome: Outcome, choice: Choice, examples: int) -> bool:
         step = -(-len(differences) // examples)
         for difference in differences[::step]:
             print(f"{difference} (1 of {len(differences)})")
-    is_whole = not choice.pattern and not choice.sample
+    is_whole = not (choice.pattern or choice.sample or choice.seed)
     rows = [row for row in ACCEPTED if row.sweep == sweep]
     unused = [row for row in rows if is_whole and row not in outcome.known]
     for row in unused:
@@ -48,7 +48,7 @@ def main() -> int:
     parser.add_argument("--mode", choices=_MODES, default="both")
     parser.add_argument("--examples", type=int, default=1, metavar="N", help="to show of a case")
     parser.add_argument("--hip-sdk", type=Path, default=sdk, help="what install-hip-sdk filled")
-    given = parser.parse_args()
+    given = parser.parse_intermixed_args()
     choice = Choice(
         given.hip_sdk, given.seed, given.pattern, given.sample, given.arch, _MODES[given.mode]
     )

@@ -12,7 +12,7 @@ from porter.unit import Unit
 _PIECES = {
     "half:compare_half": (("__half", "half", "__nv_half", "nv_half"), ("<=", ">=")),
     "half:compare_half2": (("__half2", "half2", "__nv_half2", "nv_half2"), ("<=", ">=", "!=")),
-    "half:compare_bfloat162": (("__nv_bfloat162", "nv_bfloat162"), ("<", ">", "<=", ">=", "!=")),
+    "bf16:compare_bfloat162": (("__nv_bfloat162", "nv_bfloat162"), ("<", ">", "<=", ">=", "!=")),
 }
 
 

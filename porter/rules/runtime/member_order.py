@@ -1,6 +1,5 @@
 """Braced lists for toolkit structs whose members come in another order in HIP."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby, pairwise
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from porter.analysis.host_compilers import host_units
 from porter.model import Change, Edit, FindingKind, Outcome, Span
 from porter.rules import rule
+from porter.semantic.lists import without_designator
 from porter.syntax.source import Source
 from porter.tables.api import MEMBERS
 from porter.tables.generated import REORDERED_STRUCTS, ReorderedStruct
@@ -23,8 +23,6 @@ MEMBER_ORDER = FindingKind(
     "cudaMemsetParams fill = {COMMON_FIELDS, count, 1};",
 )
 
-_DESIGNATOR = re.compile(r"\.\s*([A-Za-z_]\w*)\s*=\s*")
-_VERSION = re.compile(r"(?:_v\d)?(?:_st)?$")
 _ZEROS = ("0", "{}", "{0}", "NULL", "nullptr")
 
 
@@ -40,8 +38,9 @@ def _structs() -> dict[str, ReorderedStruct]:
 
 
 @cache
-def _renamed() -> dict[tuple[str, str], str]:
-    return {(row.type, row.member): row.hip for row in MEMBERS}
+def _renamed(struct: str) -> dict[str, str]:
+    """The rows of a struct also serve its tag and its versions, such as `_v2_st`."""
+    return {row.member: row.hip for row in MEMBERS if struct.startswith(row.type)}
 
 
 def _structs_in(source: Source) -> frozenset[str]:
@@ -70,6 +69,8 @@ def _reordered(unit: Unit, struct: ReorderedStruct, spans: list[Span]) -> Iterat
     if len(spans) == 1 and any(t.is_one_of(_structs()) for t in unit.semantic.types_of(whole)):
         return  # a copy
     items = _items(unit, struct, spans)
+    if not items and all(without_designator(source, span)[0] for span in spans):
+        return  # each says where it goes, so the worst is that the compiler refuses it
     if items and all(item.value == item.whole for item in items):
         if all(a.member == b for a, b in zip(items, struct.hip_members, strict=False)):
             return
@@ -87,17 +88,18 @@ def _reordered(unit: Unit, struct: ReorderedStruct, spans: list[Span]) -> Iterat
 
 def _items(unit: Unit, struct: ReorderedStruct, spans: list[Span]) -> list[_Item]:
     """Each with HIP's name for its member. None at all, if there is doubt about one."""
-    source, items, base = unit.source, [], _VERSION.sub("", struct.type)
+    source, items, renamed = unit.source, [], _renamed(struct.type)
     if len(spans) > len(struct.members) or "#" in source.code[spans[0].start : spans[-1].end]:
         return []
     for span, member in zip(spans, struct.members, strict=False):
-        designator = _DESIGNATOR.match(source.code, *span)
-        value = Span(designator.end(), span.end) if designator else span
-        member = designator[1] if designator else member
-        member = _renamed().get((base, member), member)
+        named, value = without_designator(source, span)
+        member = renamed.get(named or member, named or member)
         text = source.code_of(value)
         hides_more = text.isidentifier() and "," in unit.semantic.expand(value).partition("(")[0]
-        if member.partition(".")[0] not in struct.hip_members or hides_more or text[-3:] == "...":
+        is_part = named and not source.follows(value.start, "=")  # as in `.gridDim.x = 1`
+        if member.partition(".")[0] not in struct.hip_members:
+            return []
+        if hides_more or is_part or text.endswith("..."):
             return []
         items.append(_Item(member, value, span))
     axes = [item.member[-2:] for item in items if "." in item.member]

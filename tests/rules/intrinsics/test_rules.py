@@ -127,8 +127,8 @@ def test_an_own_atomic_that_hip_also_has_is_preferred(code, clashes):
 def test_comparisons_that_hip_answers_otherwise_get_operators(type_, test, piece):
     ported = port(f"__device__ bool f({type_} a, const {type_}* p) {{ return {test}; }}\n")
     assert test in ported.text
-    header = ported.files.get("porter_support/half.h", "")
-    assert re.findall(r"#define PORTER_HALF_(COMPARE\w+)", header) == [piece] * bool(piece)
+    headers = "".join(ported.files.values())
+    assert re.findall(r"#define PORTER_\w+_(COMPARE\w+)", headers) == [piece] * bool(piece)
 
 
 def test_bessel_functions_are_warned_of_only_in_device_code():

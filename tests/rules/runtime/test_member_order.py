@@ -38,6 +38,7 @@ def test_each_value_goes_to_the_member_that_it_had(before, after):
         "cudaMemsetParams a = {p};",
         "cudaMemsetParams a = {.dst = p, .value = 1};",
         "cudaFuncAttributes a = {0};",
+        "cudaMemPoolProps a = {.location.id = 1};",
         "cudaKernelNodeParams a{other};",
         "cudaKernelNodeParams a = {};",
         "cudaPitchedPtr a = {p, 1, 2, 3};",

@@ -1,13 +1,7 @@
 // Written by porter with only the parts that this project uses. It is yours to edit: a later
 // port adds missing parts at the end and changes nothing else.
 //
-// Functions on 16-bit floats that HIP lacks, or in which it rounds or treats NaN in another way.
-// `T` is __half or __hip_bfloat16, and `Pair` is two of either.
-
-#if defined(__CUDACC__) && !defined(__HIP__)
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
+// Conversions to and from bfloat16 that HIP lacks.
 
 #if defined(__CUDACC__) && !defined(__HIP__)
 #include <cuda_runtime.h>
@@ -18,8 +12,8 @@
 #include <hip/hip_bf16.h>
 #endif
 
-#ifndef PORTER_HALF_COMPARE_BFLOAT162
-#define PORTER_HALF_COMPARE_BFLOAT162
+#ifndef PORTER_BF16_COMPARE_BFLOAT162
+#define PORTER_BF16_COMPARE_BFLOAT162
 #if defined(__HIP__) && !defined(__CUDA_NO_BFLOAT162_OPERATORS__)
 // In CUDA both halves must pass. The attribute makes clang choose these.
 __host__ __device__ inline bool operator<(const __hip_bfloat162& a, const __hip_bfloat162& b)
