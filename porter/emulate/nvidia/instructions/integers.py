@@ -38,7 +38,7 @@ def _each_half(step: Step, operate: Callable[[str, str], str]) -> str:
 
 def _with_carry(step: Step, name: str, a: str, b: str) -> str:
     carry, type_ = step.context.carry, _unsigned(step.type)
-    given = carry if step.opcode.endswith("c") else "false"
+    given = carry if step.opcode.endswith("c") else str(int(name == "sub"))
     result = carry if step.take("cc") else "unused"
     return step.write(f"{name}_carry<{type_}>({a}, {b}, {given}, {result})")
 

@@ -36,7 +36,7 @@ PTX T distance(T a, T b) {
   return a < b ? b - a : a - b;
 }
 
-// T is unsigned. In a subtraction the flag is a borrow.
+// T is unsigned.
 template <class T>
 PTX T add_carry(T a, T b, bool carry_in, bool& carry_out) {
   const u128 sum = u128(a) + b + carry_in;
@@ -44,10 +44,11 @@ PTX T add_carry(T a, T b, bool carry_in, bool& carry_out) {
   return sum;
 }
 
+// The flag is set when nothing is borrowed. The manual says otherwise, but nvcc's own 128-bit
+// division counts on this.
 template <class T>
-PTX T sub_carry(T a, T b, bool borrow_in, bool& borrow_out) {
-  borrow_out = a < u128(b) + borrow_in;
-  return a - b - borrow_in;
+PTX T sub_carry(T a, T b, bool carry_in, bool& carry_out) {
+  return add_carry<T>(a, ~b, carry_in, carry_out);
 }
 
 // `bits` bits of `value` from `position`, extended.
