@@ -11,7 +11,10 @@ _SYMBOL_TABLE = 2
 def undefined_symbols(path: Path) -> set[str]:
     data = path.read_bytes()
     if not data.startswith(b"\x7fELF\x02\x01"):
-        raise PorterError("porter run needs a 64-bit little-endian Linux host, and no -flto.")
+        raise PorterError(
+            "the compiler made no 64-bit little-endian ELF object. porter needs such a Linux host,"
+            " and no option such as -flto or -ptx."
+        )
     start, entry_size, count = struct.unpack_from("<Q10xHH", data, 0x28)
 
     def section(index: int) -> tuple[int, ...]:

@@ -29,6 +29,7 @@ class Kernel(NamedTuple):
     argument_count: int
     dereferenced: Sequence[int]
     dynamic_shared: int = DYNAMIC_START
+    zeroed: Placement = Placement(0, 0)
 
 
 class Variable(NamedTuple):
@@ -116,7 +117,9 @@ def _kernel(number: int, kernel: Kernel) -> Iterator[str]:
       .name = {c_string(kernel.name)}, .entry = entry{number},
       .shared = shared{number}, .shared_count = {len(spans)},
       .shared_bytes = {sum(size for _, size in kernel.shared)},
-      .dynamic_shared = (char*){kernel.dynamic_shared}, .max_threads = {kernel.max_threads},
+      .dynamic_shared = (char*){kernel.dynamic_shared},
+      .zeroed_shared = {{(char*){kernel.zeroed.address}, {kernel.zeroed.size}}},
+      .max_threads = {kernel.max_threads},
       .synchronises = {int(kernel.synchronises)}, .argument_count = {kernel.argument_count},
       .dereferenced = {sum(1 << index for index in kernel.dereferenced if index < 63)}}};"""
 

@@ -19,6 +19,7 @@ SAME = {
     "pointers": [],
     "never_written": [],
     "padding": ["what may be padding: allocation 1 (4096 bytes, argument 2), at offset 0"],
+    "rounded_once": ["rounded from floats differ by one"],
     "small_error": [],
     "half_rounding": [],
     "seeds_and_timings": [],
@@ -31,7 +32,7 @@ SAME = {
     "printf_order": ["order that its threads decide"],
     "clock": [],
     "race": ["no more than two runs"],
-    "system_entropy": ["differ between two runs of the original"],
+    "system_entropy": ["differs between two runs of the original"],
 }
 DIFFERENT = {
     "unprinted_value": [
@@ -48,6 +49,16 @@ DIFFERENT = {
         "original  0.00999999978",
         "port      0.01001",
     ],
+    "wrong_pairs": ["before launch 1, of kernel gathers", "offset 4"],
+    "wrong_large_integer": ["after launch 1, of kernel gathers", "1700000001"],
+    "wrong_key": ["kernel keys", "offset 8"],
+    "wrong_bin": ["kernel bins", "port      266"],
+    "wrong_small_member": ["kernel charges", "offset 12"],
+    "wrong_in_chain": ["kernel chains", "offset 4"],
+    "wrong_in_short_list": ["kernel appends_shorts"],
+    "wrong_beside_clock": ["kernel times_one", "offset 4"],
+    "short_copy": ["at a copy to the host", "offset 252"],
+    "wrong_word": ["PASSED", "FAILED"],
     "wrong_half": ["kernel halves", "offset 2:", "original  0.30005"],
     "wrong_in_atomic_order": ["kernel appends"],
     "wrong_beside_race": ["kernel races", "offset 8", "original  5 "],
@@ -76,6 +87,7 @@ def test_what_is_a_difference_and_what_is_none(nvcc, compiler, programs, tmp_pat
     def lacking(words, lines):
         return [word for word in words if word not in "\n".join(lines)]
 
+    assert judge("kernels_padding").differences == []
     for case, words in SAME.items():
         verdict = judge(case)
         assert verdict.differences == [], case
@@ -209,3 +221,20 @@ def test_each_side_gets_the_options_of_its_build(tmp_path, build, keep_cuda):
     assert original.flags == ["-DN=2", "-ftz=true"]
     assert {"-DN=2", FAST, "-fno-strict-aliasing"} <= set(port.flags)
     assert "-ffast-math" not in " ".join(port.flags).replace("-Xarch_host -ffast-math", "")
+
+
+def test_static_variables_of_one_name_and_pointers_beside_them(nvcc, hip_sdk, tmp_path):
+    files = {
+        "shared.cuh": "static __device__ int counter;\nvoid other();\n",
+        "other.cu": '#include "shared.cuh"\n__global__ void two() { counter += 2; }\nvoid other() { two<<<1, 1>>>(); }\n',
+        "main.cu": """
+            #include "shared.cuh"
+            __device__ int low[4], high[4];
+            __device__ const char* names[] = {"a", "b"};
+            __device__ int* ends[2];
+            __global__ void one() { counter += names[counter][0], ends[0] = low + 4, ends[1] = high + 4; }
+            int main() { one<<<1, 1>>>(); other(); }
+        """,
+    }
+    done = porter("compare", "main.cu", "other.cu", cwd=write_tree(tmp_path, files))
+    assert done.returncode == 0, done.stderr

@@ -34,7 +34,7 @@ def assert_checks_pass(program):
     done = subprocess.run([program], capture_output=True, text=True, timeout=120, check=False)
     *checks, printed = done.stdout.splitlines()
     assert [line for line in checks if not line.startswith("ok ")] == []
-    assert (done.returncode, len(checks), printed) == (0, 15, "[  -42|hi|2.50|10000000000|z]")
+    assert (done.returncode, len(checks), printed) == (0, 17, "[  -42|hi|2.50|10000000000|z]")
 
 
 def test_what_nvidia_promises_and_each_way_to_fail(nvcc, programs, tmp_path, capfd):
@@ -64,6 +64,7 @@ def test_device_code_across_files_with_host_files_and_an_odd_macro(nvcc, tmp_pat
         """,
         "library.cu": """
             #include <cstdio>
+            extern __device__ int base;
             __device__ int base;
             __device__ int twice(int value) { return 2 * value; }
             static __global__ void kernel() { printf("other\\n"); }

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from porter.emulate.execute import Failure, Run
 
 _LINES_SHOWN = 5
 _COLUMNS_SHOWN = 120
+_STRAY_FACTOR = 16  # as for memory
 _NUMBER = re.compile(r"([-+]?(?:0x[0-9a-f.]+p[-+]?\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,4})?|nan))")
 _ADDRESS = re.compile(r"0x[57af][0-9a-f]{11}\b")
 
@@ -58,16 +59,19 @@ def lines_of(run: Run, ignore: re.Pattern[str] | None = None) -> list[Line]:
 
 
 def unlike(
-    first: Iterable[Line],
-    second: Iterable[Line],
+    first: Sequence[Line],
+    second: Sequence[Line],
     tolerance: float | None = None,
-    excused: Container[Line] = (),
+    again: Sequence[Line] = (),
 ) -> list[Pair]:
-    """With a tolerance, addresses do not count. An infinite one lets any two numbers agree."""
+    """With a tolerance, addresses do not count. An infinite one lets any two numbers agree.
+
+    `again` is what another run of the first printed, and excuses what varies between the two.
+    """
     return [
         (left, right)
-        for left, right in zip_longest(first, second)
-        if not (left and right and (left in excused or _agree(left.text, right.text, tolerance)))
+        for left, right, other in zip_longest(first, second, again[: len(first)])
+        if not (left and right and _agree(left.text, right.text, (other or left).text, tolerance))
     ]
 
 
@@ -94,14 +98,30 @@ def describe(differing: list[Pair], first: Run, second: Run) -> list[str]:
     return report
 
 
-def _agree(left: str, right: str, tolerance: float | None) -> bool:
+def _agree(left: str, right: str, again: str, tolerance: float | None) -> bool:
     if left == right or tolerance is None:
         return left == right
-    # Numbers are at the odd places. A sign or a digit more may take the place of a space.
-    first, second = (_NUMBER.split(_ADDRESS.sub("address", text)) for text in (left, right))
-    return [text.strip(" ") for text in first[::2]] == [
-        text.strip(" ") for text in second[::2]
-    ] and all(_is_close(a, b, tolerance) for a, b in zip(first[1::2], second[1::2], strict=True))
+    (words, ours), (other_words, theirs), (words_again, repeated) = map(
+        _parts, (left, right, again)
+    )
+    if words != words_again:
+        return True
+    return words == other_words and all(
+        _is_close(a, b, tolerance) or (not _is_close(a, c, tolerance) and _strays_alike(a, b, c))
+        for a, b, c in zip(ours, theirs, repeated, strict=True)
+    )
+
+
+def _parts(text: str) -> tuple[list[str], list[str]]:
+    """The words and the numbers. A sign or a digit more may take the place of a space."""
+    parts = _NUMBER.split(_ADDRESS.sub("address", text))
+    return [words.strip(" ") for words in parts[::2]], parts[1::2]
+
+
+def _strays_alike(first: str, second: str, again: str) -> bool:
+    """An integer that varies may be anything, such as a seed."""
+    a, b, c = map(_value, (first, second, again))
+    return first.lstrip("-").isdigit() or not abs(a - b) > _STRAY_FACTOR * abs(a - c)
 
 
 def _is_close(left: str, right: str, tolerance: float) -> bool:

@@ -10,7 +10,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,10 @@ from porter.emulate.execute import Run, Runner
 # glibc then fills fresh heap memory with the byte that fresh device memory holds.
 _JUNK_ON_HEAP = {"MALLOC_PERTURB_": str(0xCD ^ 0xFF)}
 _REMARKS_SHOWN = 3
+_DOUBTS = {
+    "padding": "Bytes differ in what may be padding",
+    "rounded": "A few integers that were rounded from floats differ by one",
+}
 
 
 class Verdict(NamedTuple):
@@ -36,7 +40,7 @@ class _Report(NamedTuple):
     run: Run
     difference: list[str]
     varying: list[str]
-    padding: list[str]
+    doubts: list[str]
     launches: int
 
 
@@ -69,7 +73,7 @@ class Session:
         status = output.status_difference(self._original, free.run)
         printed = self._unlike(free.run, self._tolerance)
         if not free.difference and not printed:
-            return Verdict(free.run, free.launches, status, free.padding)
+            return Verdict(free.run, free.launches, status, free.doubts)
         if not self._second.has_finished:
             lines = [*free.difference, *status, *output.describe(printed, self._original, free.run)]
             remark = "The original did not finish with its threads in another order."
@@ -77,7 +81,7 @@ class Session:
         held = self._follow(name, program, {"PORTER_SECOND": self._second_trace})
         is_cleared = held.run.has_finished and not held.difference
         memory = held.difference or ([] if is_cleared else free.difference)
-        remarks = [*held.padding, *self._remarks_on_memory(held.varying)]
+        remarks = [*held.doubts, *self._remarks_on_memory(held.varying)]
         if printed and is_cleared and (remark := self._excuse_for_output(free.run, held.run)):
             remarks += [remark, *output.describe(printed[:1], self._original, free.run)]
             printed = []
@@ -105,31 +109,28 @@ class Session:
             f"    {text}" if number else f"  device memory, {text}"
             for number, text in enumerate(texts("differs"))
         ]
-        padding = [
-            f"The host gives other bytes in what may be padding: {t}" for t in texts("padding")
-        ]
+        doubts = [f"{words}: {text}" for kind, words in _DOUBTS.items() for text in texts(kind)]
         launches = max(map(int, texts("launches")), default=0)
-        return _Report(run, difference, texts("varies"), padding[:1], launches)
+        return _Report(run, difference, texts("varies"), doubts, launches)
 
     def _lines(self, run: Run) -> list[output.Line]:
         return output.lines_of(run, self._ignore)
 
     def _unlike(
-        self, run: Run, tolerance: float, excused: frozenset[output.Line] = frozenset()
+        self, run: Run, tolerance: float, again: Sequence[output.Line] = ()
     ) -> list[output.Pair]:
-        return output.unlike(self._lines(self._original), self._lines(run), tolerance, excused)
+        return output.unlike(self._lines(self._original), self._lines(run), tolerance, again)
 
     def _excuse_for_output(self, free: Run, held: Run) -> str:
-        original, second = self._lines(self._original), self._lines(self._second)
-        varying = frozenset(left for left, _ in self._unlike(self._second, self._tolerance) if left)
-        if varying and output.is_reordering(original, second):
+        original, again = self._lines(self._original), self._lines(self._second)
+        if original != again and output.is_reordering(original, again):
             is_only_order = output.is_reordering(original, self._lines(held))
             return "The original's lines come in an order that its threads decide:" * is_only_order
-        if self._unlike(held, self._tolerance, varying) or self._unlike(free, math.inf, varying):
+        if self._unlike(held, self._tolerance, again) or self._unlike(free, math.inf, again):
             return ""
-        if self._unlike(free, self._tolerance, varying):
+        if self._unlike(free, self._tolerance, again):
             return "Printed numbers differ, but not if each launch starts from the same values:"
-        return "Some lines were not compared, since they differ between two runs of the original:"
+        return "What is printed here differs between two runs of the original too:"
 
     @staticmethod
     def _remarks_on_memory(varying: list[str]) -> list[str]:

@@ -29,6 +29,7 @@ _RELOCATABLE = re.compile(r"-dc|--?(?:rdc|relocatable-device-code)=true")
 _REGISTER_LINKED = "__cudaRegisterLinkedBinary"
 # Without separate compilation nvcc says this of an `extern` variable, and defines it all the same.
 _EXTERN_MADE_STATIC = "is treated as a static definition"
+_DEFINED_TWICE = "error: redefinition of"  # what follows where the file defines it too
 _NVCC_FLAGS = ("-O2", "--forward-unknown-to-host-compiler", "-Xcompiler=-fPIE")
 # A large frame must touch each page on its way down, or it could step over the end of its stack.
 _CPU_FLAGS = ("-O1", "-w", "-fwrapv", "-fstack-clash-protection", "-fvisibility=hidden")
@@ -109,17 +110,25 @@ def _compile_all(
 ) -> tuple[list[_Unit], Linked]:
     """Again with separate compilation, if device code in one file uses a symbol of another."""
     relocatable = any(map(_RELOCATABLE.fullmatch, [*flags, *sources[0].flags]))
-    units = list(
-        pool.map(
-            lambda n: _compile(nvcc, sources[n], n, flags, target, folder), range(len(sources))
-        )
-    )
+    may_split = len(sources) > 1 and not relocatable
+
+    def compile_unit(number: int) -> _Unit:
+        return _compile(nvcc, sources[number], number, flags, target, folder)
+
+    def separately() -> tuple[list[_Unit], Linked]:
+        return _compile_all(pool, nvcc, sources, [*flags, "-rdc=true"], target, folder)
+
+    compiled = [pool.submit(compile_unit, number) for number in range(len(sources))]
+    errors = [str(future.exception() or "") for future in compiled]
+    if may_split and any(_DEFINED_TWICE in error for error in errors):
+        return separately()
+    units = [future.result() for future in compiled]
     modules = {number: unit.module for number, unit in enumerate(units) if unit.module}
     linked = Linked(modules, relocatable)
     missing = list(dict.fromkeys(linked.missing()))
     is_split = missing or any(unit.has_extern_variables for unit in units)
-    if is_split and len(modules) > 1 and not relocatable:
-        return _compile_all(pool, nvcc, sources, [*flags, "-rdc=true"], target, folder)
+    if is_split and may_split:
+        return separately()
     if missing:
         raise PorterError(f"device code uses {', '.join(missing)}, which no given file defines.")
     return units, linked

@@ -29,6 +29,8 @@ _REFERENCE = re.compile(rf"([!-]?)\s*({_NAME})(?:\.(\w+))?\s*(?:([-+].*)|\[(.*)\
 _COMMA_OR_BRACKET = re.compile(r"[,()\[\]{}]")
 _SIZED_TYPE = re.compile(r"(?:[bsuf]|bf|tf)(\d+)(x2)?")
 _SPACES = ("reg", "param", "local", "shared", "const", "global")
+# Shared memory that the driver sets aside and clears, for cooperative groups.
+RESERVED_SHARED = "%reserved_smem_offset_1"
 
 
 class Unsupported(Exception):
@@ -102,6 +104,10 @@ class Module:
 
 def parse_module(text: str) -> Module:
     module = Module()
+    if RESERVED_SHARED in text:
+        module.variables[RESERVED_SHARED] = Symbol(
+            RESERVED_SHARED, "shared", "b8", 1024, 16, "weak"
+        )
     statements = _STATEMENT.finditer(_NOISE.sub("", text))
     for statement in statements:
         if statement["header"]:

@@ -1,15 +1,14 @@
 """What kind of value each register holds, so that `porter compare` knows what a store wrote."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from enum import IntFlag
 
 from porter.emulate.nvidia.ptx import Instruction, Symbol
 from porter.emulate.nvidia.step import is_float
 
-# These pass values on whole; those keep a float's bits, as in taking its sign.
-_MOVES = ("mov", "selp", "slct", "shfl", "prmt")
-_ON_BITS = ("and", "or", "xor", "shl", "shr", "shf", "bfi", "lop3", "min", "max")
+_MOVES = ("mov", "selp", "slct", "shfl")
+_ON_BITS = ("and", "or", "xor", "shl", "shr", "shf", "bfi", "lop3", "prmt")
 _LOADS = ("ld", "ldu", "atom")
 _NO_RESULT = ("st", "red", "bra", "brx", "call", "bar", "barrier", "cp", "setp", "testp")
 
@@ -22,11 +21,14 @@ class Tag(IntFlag):
     SINGLE = 4
     DOUBLE = 8
     ROUNDED = 16  # an integer that comes from a float
-    MOVED = 32  # read from memory, so that its type is unknown
+    MOVED = 32  # read from memory or pieced together, so that its type is not sure
     STORED = 64
     TIMED = 128  # comes from a clock
 
 
+Tags = dict[Symbol | None, Tag]
+
+_FLOATS = Tag.HALF | Tag.BFLOAT | Tag.SINGLE | Tag.DOUBLE
 _FORMATS = {
     "f16": Tag.HALF,
     "bf16": Tag.BFLOAT,
@@ -51,43 +53,60 @@ def _own_tag(instruction: Instruction) -> Tag:
     return tag_of_type(types[0]) or (Tag.MOVED if instruction.opcode in _LOADS else Tag(0))
 
 
-def computed_formats(instructions: Iterable[Instruction]) -> Tag:
-    """What a moved value may be, if it went through shared or local memory on its way."""
-    found = Tag(0)
-    for instruction in instructions:
-        if instruction.opcode not in (*_MOVES, *_LOADS):
-            found |= _own_tag(instruction)
-    return found
+def register_tags(instructions: Sequence[Instruction]) -> Tags:
+    """What goes through memory may come back as any float that the function keeps there."""
+    tags = _spread(instructions, Tag(0))
+    kept = Tag(0)
+    for store in instructions:
+        if store.opcode == "st" and _is_scratch(store):
+            kept |= tag_of_type(store.modifiers[-1])
+            for name in store.operands[1].names():
+                kept |= tags[store.scope.get(name)] & _FLOATS
+    return _spread(instructions, kept) if kept else tags
 
 
-def register_tags(instructions: Iterable[Instruction]) -> dict[Symbol | None, Tag]:
-    tags: dict[Symbol | None, Tag] = defaultdict(lambda: Tag(0))
-    flows: dict[Symbol | None, list[tuple[Symbol | None, Tag]]] = defaultdict(list)
+def _is_scratch(access: Instruction) -> bool:
+    return not {"global", "const", "param"}.intersection(access.modifiers)
+
+
+def _spread(instructions: Sequence[Instruction], kept: Tag) -> Tags:
+    tags: Tags = defaultdict(lambda: Tag(0))
+    readers: dict[Symbol | None, list[tuple[Symbol, Instruction]]] = defaultdict(list)
+    writes: Counter[Symbol] = Counter()
     for instruction in instructions:
         if instruction.opcode in _NO_RESULT or not instruction.operands:
             continue
         result, *operands = instruction.operands
         own = _own_tag(instruction)
-        passed = Tag.TIMED if own else _passed_on(instruction)
-        passed = Tag(0) if instruction.opcode in _LOADS else passed
+        own |= kept if own == Tag.MOVED and _is_scratch(instruction) else Tag(0)
+        sources = [name for operand in operands for name in operand.names()]
         for target in map(instruction.scope.get, result.names()):
             if target and target.type != "pred":
                 tags[target] |= own
-                for name in (name for operand in operands for name in operand.names()):
-                    flows[instruction.scope.get(name)].append((target, passed))
+                writes[target] += 1
+                for name in sources if instruction.opcode not in _LOADS else ():
+                    readers[instruction.scope.get(name)].append((target, instruction))
     pending = list(tags)
     while pending:
         source = pending.pop()
-        for target, passed in flows[source]:
-            if tags[source] & passed & ~tags[target]:
-                tags[target] |= tags[source] & passed
+        for target, instruction in readers[source] if tags[source] else ():
+            passed = _passed_on(tags[source], instruction)
+            # A time excuses any difference, so only what is always one counts.
+            if writes[target] > 1 or instruction.opcode in ("selp", "slct"):
+                passed &= ~Tag.TIMED
+            if passed & ~tags[target]:
+                tags[target] |= passed
                 pending.append(target)
     return tags
 
 
-def _passed_on(instruction: Instruction) -> Tag:
-    if instruction.opcode in _MOVES:
-        return ~Tag(0)
-    if instruction.opcode in _ON_BITS or instruction.opcode == "cvt":
-        return ~Tag.MOVED
-    return Tag.ROUNDED | Tag.TIMED
+def _passed_on(tag: Tag, instruction: Instruction) -> Tag:
+    opcode, inexact = instruction.opcode, tag & (_FLOATS | Tag.ROUNDED)
+    if _own_tag(instruction):
+        return tag & Tag.TIMED
+    packs = instruction.operands[-1].kind == "vector" and tag & (Tag.SINGLE | Tag.ROUNDED)
+    if inexact and (packs or opcode in _ON_BITS):
+        return tag | Tag.MOVED
+    if opcode in (*_MOVES, "prmt") or (inexact and opcode in ("cvt", "min", "max")):
+        return tag
+    return tag & (Tag.ROUNDED | Tag.TIMED)

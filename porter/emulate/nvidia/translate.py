@@ -7,9 +7,16 @@ from porter.emulate.call_graph import leading_to, reachable
 from porter.emulate.lockstep import BLOCK_START, Effect, Site, needs_sites, place_sites
 from porter.emulate.nvidia import instructions, variables
 from porter.emulate.nvidia.linking import SYSTEM_CALLS, Linked, definitions
-from porter.emulate.nvidia.ptx import Function, Instruction, Operand, Symbol, Unsupported
+from porter.emulate.nvidia.ptx import (
+    RESERVED_SHARED,
+    Function,
+    Instruction,
+    Operand,
+    Symbol,
+    Unsupported,
+)
 from porter.emulate.nvidia.step import Step, convert, register_type
-from porter.emulate.nvidia.tags import Tag, computed_formats, register_tags, tag_of_type
+from porter.emulate.nvidia.tags import Tag, register_tags, tag_of_type
 from porter.emulate.program import DeviceCode, Kernel, Variable, c_string
 from porter.emulate.shared_window import DYNAMIC_START, Placement
 
@@ -28,6 +35,7 @@ class Translator:
             for symbol, label in linked.labels.items()
             if isinstance(symbol, Symbol) and symbol.space == "shared"
         }
+        self._reserved = {label for s, label in linked.labels.items() if s.name == RESERVED_SHARED}
         self._graph = linked.reference_graph()
         waiting = [
             linked.labels[function]
@@ -97,15 +105,21 @@ class Translator:
             places, self._last_site = place_sites(effects, flow.successors, self._last_site)
         if function.is_kernel:
             reached = sorted(reachable([label], self._graph) & self.shared.keys())
+            reserved = [name for name in reached if name in self._reserved]
             kernel = Kernel(
                 unit,
                 function.name,
                 label,
-                [self.shared[name] for name in reached if self.shared[name].size],
+                [
+                    self.shared[name]
+                    for name in reached
+                    if self.shared[name].size and name not in reserved
+                ],
                 function.max_threads,
                 label in self._synchronising,
                 len(function.parameters),
                 flow.dereferenced(function.parameters),
+                zeroed=next((self.shared[name] for name in reserved), Placement(0, 0)),
             )
             self.code.kernels.append(kernel)
         return _Body(self, unit, function, declarations).write(places)
@@ -172,17 +186,13 @@ class _Body:
         tag = (tag_of_type(type_) or held) | held & Tag.TIMED
         if step.opcode != "st" and tag == Tag.MOVED:
             tag = Tag(0)  # an atomic computes with it
-        if tag & Tag.MOVED:
-            tag |= self._formats
+        if tag & Tag.ROUNDED and size < 4:
+            tag |= Tag.MOVED  # its word holds several
         return f"tag_bytes({address}, {size}, {(tag | Tag.STORED).value});"
 
     @cached_property
     def _tags(self) -> dict[Symbol | None, Tag]:
         return register_tags(self._flow.instructions)
-
-    @cached_property
-    def _formats(self) -> Tag:
-        return computed_formats(self._flow.instructions)
 
     def _statements(self, instruction: Instruction, site: Site | None) -> Iterator[str]:
         step = Step(instruction, self, site.number if site else 0)

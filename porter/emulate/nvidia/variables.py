@@ -25,7 +25,7 @@ def define(variable: Symbol, label: str, address_of: Callable[[str], str]) -> tu
             statements.append(f"put(u64({label}) + {len(data)}, {value});")
         data += (int(text) if text.isdigit() else 0).to_bytes(size, "little")
     values = ",".join(map(str, data.rstrip(b"\0")))
-    array = f"u8 {label}[{max(variable.size, 1)}]"
+    array = f"u8 {label}[{variable.size + 1}]"  # so that its end is not the start of another
     return f"alignas({variable.alignment}) {array} = {{{values}}};", statements
 
 

@@ -82,7 +82,7 @@ char* map_guarded(u64 size) {
   return nullptr;
 }
 
-char* allocate(u64 size, Kind kind, const char* name) {
+char* allocate(u64 size, Kind kind, const Symbol* variable) {
   if (size > static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE)) return nullptr;
   const bool guarded = kind != Kind::Heap && allocations().size() < kMaxGuarded;
   const u64 length = guarded ? whole_pages(size) : round_up(size, kAlignment);
@@ -91,13 +91,13 @@ char* allocate(u64 size, Kind kind, const char* name) {
   if (!start) return nullptr;
   memset(start, kJunk, length);
   if (guarded) start += padding_before(size);
-  allocations()[start] = {{start, size}, kind, guarded, ++allocation_count, name, nullptr};
+  allocations()[start] = {{start, size}, kind, guarded, ++allocation_count, variable, nullptr};
   if (guarded && kind == Kind::Device && hidden().size() < kMaxHidden) hide({start, size});
   return start;
 }
 
-void adopt(Span span, Kind kind, const char* name) {
-  allocations().insert({span.start, {span, kind, false, ++allocation_count, name, nullptr}});
+void adopt(Span span, Kind kind, const Symbol* variable) {
+  allocations().insert({span.start, {span, kind, false, ++allocation_count, variable, nullptr}});
 }
 
 bool release(void* start) {

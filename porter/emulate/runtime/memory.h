@@ -12,9 +12,9 @@ enum class Kind { Device, Managed, Pinned, Registered, Heap, Variable };
 struct Allocation : Span {
   Kind kind;
   bool guarded;
-  u64 number;        // from 1, in the order of their making
-  const char* name;  // a variable's, or null
-  u8* tags;          // of each byte, once comparing/ has asked for them
+  u64 number;              // from 1, in the order of their making
+  const Symbol* variable;  // or null
+  u8* tags;                // of each byte, once comparing/ has asked for them
 };
 
 // By their starts.
@@ -25,10 +25,10 @@ char* map_guarded(u64 size);
 
 // Junk-filled memory that ends as close to a gap as its alignment allows. Null if there is none
 // left.
-char* allocate(u64 size, Kind kind, const char* name = nullptr);
+char* allocate(u64 size, Kind kind, const Symbol* variable = nullptr);
 
 // Makes memory known that came from elsewhere.
-void adopt(Span span, Kind kind, const char* name = nullptr);
+void adopt(Span span, Kind kind, const Symbol* variable = nullptr);
 
 // False unless `start` begins an allocation.
 bool release(void* start);

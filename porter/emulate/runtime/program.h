@@ -27,6 +27,7 @@ struct Kernel {
   u32 shared_count;
   u32 shared_bytes;
   char* dynamic_shared;
+  Span zeroed_shared;  // the driver's own, which each block finds cleared
   u32 max_threads;
   bool synchronises;  // false: no thread ever waits for another
   u32 argument_count;

@@ -32,10 +32,13 @@ template <class Visit>
 void for_each_shared_span(Visit visit) {
   for (u32 i = 0; i < running.kernel->shared_count; i++) visit(running.kernel->shared[i]);
   visit(Span{running.kernel->dynamic_shared, running.dynamic_shared_bytes});
+  if (running.kernel->zeroed_shared.size) visit(running.kernel->zeroed_shared);
 }
 
 void fill_shared_with_junk() {
-  for_each_shared_span([](Span span) { memset(span.start, kJunk, span.size); });
+  for_each_shared_span([](Span span) {
+    memset(span.start, span.start == running.kernel->zeroed_shared.start ? 0 : kJunk, span.size);
+  });
 }
 
 void save_shared(Block& block) {

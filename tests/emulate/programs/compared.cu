@@ -31,6 +31,14 @@ __global__ void halves(__half* out, float value) { out[threadIdx.x] = __float2ha
 __global__ void reads_setting(int* out) { *out = setting; }
 __global__ void times(long long* out) { out[0] = clock64() / 3; }
 __global__ void races(int* out) { out[0] = threadIdx.x ^ PORT, out[2] = 5 + (PORT && out[3]); }
+__global__ void gathers(int* to, const int* from, float* other) { to[threadIdx.x] = from[threadIdx.x ^ PORT], other[threadIdx.x] *= 2; }
+__global__ void keys(long long* out, const float* in) { out[threadIdx.x] = (long long)__float_as_int(2 * in[threadIdx.x]) << 32 | threadIdx.x >> PORT; }
+__global__ void bins(int* out, float scale, int slip) { out[threadIdx.x] = int(threadIdx.x * scale) + (PORT && threadIdx.x == 7) * slip; }
+__global__ void charges(float4* out, float x) { out[threadIdx.x] = make_float4(1e4f * x, 2e4f * x, 3e4f * x, (PORT ? -0.02f : 0.02f) * x); }
+__global__ void builds(Padded* out, int n) { out[threadIdx.x] = Padded{char(n), 2.0 * n, short(n)}; }
+__global__ void chains(int2* nodes, int* head) { nodes[threadIdx.x] = make_int2(atomicExch(head, threadIdx.x), PORT ? 0 : threadIdx.x + 1); }
+__global__ void appends_shorts(short* list, int* count) { list[atomicAdd(count, 1)] = PORT ? 9 : threadIdx.x; }
+__global__ void times_one(int* out) { out[threadIdx.x] = threadIdx.x ? 5 + PORT : clock(); }
 __global__ void spins(int* flag) { while (PORT && !*(volatile int*)flag) {} }
 
 __global__ void appends(int* list, int* count, int rounds, int fault) {
@@ -70,6 +78,25 @@ int main(int, char** argv) {
     int values[256] = {1, 2 + PORT};
     cudaMemcpy(first, values, sizeof values, cudaMemcpyHostToDevice);
   }
+  if (is("wrong_pairs") || is("wrong_large_integer")) {
+    int values[64];
+    for (int i = 0; i < 64; i++) values[i] = 1700000000 + i + (PORT && is("wrong_pairs")) * (i % 2) * 50;
+    cudaMemcpy(first, values, sizeof values, cudaMemcpyHostToDevice);
+    gathers<<<1, 64>>>(second, first, floats);
+  }
+  if (is("kernels_padding")) builds<<<1, 16>>>((Padded*)first, 3);
+  if (is("wrong_key")) keys<<<1, 64>>>((long long*)first, floats);
+  if (is("rounded_once") || is("wrong_bin")) bins<<<1, 256>>>(first, 1.5f, is("wrong_bin") ? 256 : 1);
+  if (is("wrong_small_member")) charges<<<1, 64>>>((float4*)first, 1);
+  if (is("wrong_in_chain")) chains<<<1, 256>>>((int2*)first, second);
+  if (is("wrong_in_short_list")) appends_shorts<<<1, 256>>>((short*)first, second);
+  if (is("wrong_beside_clock")) times_one<<<1, 8>>>(first);
+  if (is("short_copy")) {
+    int values[64];
+    fills<<<1, 64>>>(first, 1);
+    cudaMemcpy(second, first, 256 - 4 * PORT, cudaMemcpyDeviceToDevice);
+    cudaMemcpy(values, second, sizeof values, cudaMemcpyDeviceToHost), cudaFree(second);
+  }
   if (is("small_error")) scales<<<1, 64>>>(floats, 1 + PORT * 1e-5f);
   if (is("large_error")) scales<<<1, 64>>>(floats, 1 + PORT * 1e-3f);
   if (is("half_rounding")) halves<<<1, 64>>>((__half*)first, 0.3f + PORT * 1e-4f);
@@ -89,9 +116,9 @@ int main(int, char** argv) {
     fills<<<1, 64>>>(first, rand());
     printf("%p took %ld ns\n", first, long((std::chrono::steady_clock::now() - start).count()));
   }
-  if (is("system_entropy")) {
+  if (is("system_entropy") || is("wrong_word")) {
     unsigned seed;
-    if (getrandom(&seed, 4, 0) == 4) printf("seed %u\n", seed);
+    if (getrandom(&seed, 4, 0) == 4) printf("seed %u %s\n", seed, PORT && is("wrong_word") ? "FAILED" : "PASSED");
   }
   if (is("lost_setting")) {
     int six = 6;

@@ -101,6 +101,13 @@ __global__ void computes(int* m, float one, int n) {
   m[8] = __bfloat16_as_ushort(__float2bfloat16_rz(1.99999f * one)), m[9] = __half_as_ushort(__float2half(65520 * one));
 }
 
+__global__ void divides_wide(int* m, unsigned __int128 a, unsigned __int128 b) { m[0] = a / b, m[1] = a % b; }
+
+__global__ void shuffles_in_large_tiles(int* m) {
+  auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+  m[blockIdx.x * 128 + threadIdx.x] = tile.shfl(int(threadIdx.x), 40);
+}
+
 __global__ void prints(const char* text) { printf("[%5d|%s|%.2f|%lld|%c]\n", -42, text, 2.5f, 10000000000ll, 'z'); }
 __global__ void takes_shared(int* m) { extern __shared__ int s[]; s[20000] = 9; *m = s[20000]; }
 __global__ void asserts(int*) { assert(threadIdx.x != 70); }
@@ -153,6 +160,10 @@ int main(int argc, char** argv) {
   computes<<<1, 1>>>(m, 1, 32);
   const int want[] = {0, -1, 0, 0x7fffffff, -0x7fffffff - 1, 0x3f800001, 1, 0x4202, 0x3fff, 0x7c00};
   expect("arithmetic", m, 10, [&](int i) { return want[i]; });
+  divides_wide<<<1, 1>>>(m, ((unsigned __int128)7 << 100) + 3, (unsigned __int128)1 << 100);
+  expect("128-bit division", m, 2, [](int i) { return i ? 3 : 7; });
+  shuffles_in_large_tiles<<<2, 128>>>(m);
+  expect("tiles of several warps", m, 256, [](int i) { return i % 128 / 64 * 64 + 40; });
 
   takes_shared<<<1, 1, 96 << 10>>>(m);
   cudaDeviceSynchronize();

@@ -67,6 +67,10 @@ int main() {
   report("the last error", (hipGetLastError() == hipSuccess) == (HIP_VERSION_MAJOR < 7));
   void *empty, *arguments[] = {&words};
   report("no bytes", hipMallocManaged(&empty, 0) && hipMemPrefetchAsync(words, 0, 0) && !hipMemPrefetchAsync(words, 8, 0));
+  hipStream_t stream;
+  hipStreamCreate(&stream), hipStreamDestroy(stream);
+  report("destroyed streams", hipStreamSynchronize(stream) == hipErrorContextIsDestroyed && hipStreamDestroy(stream) &&
+                                  hipLaunchKernel((void*)reads, 1, 1, arguments, 0, stream));
   size_t stack;
   report("limits", !hipDeviceGetLimit(&stack, hipLimitStackSize) && stack == 1024 && hipDeviceSetLimit(hipLimitStackSize, 1 << 17) &&
                        hipDeviceSetLimit(hipLimitPrintfFifoSize, 1 << 20) == hipErrorUnsupportedLimit);

@@ -42,7 +42,9 @@ def _arithmetic(step: Step) -> str:
         return _elementwise(
             step, lambda *v: f"{cut}({name}_{accuracy}({', '.join(f'{cut}({x})' for x in v)}))"
         )
-    rounding = step.take(*ROUNDINGS) or "rn"
+    # ptxas may fuse a product of halves that names no rounding, so a varied run varies it.
+    is_open = name == "mul" and "f16" in step.type
+    rounding = step.take(*ROUNDINGS) or ("kApproximate" if is_open else "rn")
     return _elementwise(step, lambda *values: f"{name}({', '.join(values)}, {rounding})")
 
 

@@ -72,15 +72,15 @@ void __hipRegisterVar(const FatBinary* binary, const void* host_address, const c
   const Symbol* symbol = device_symbol(atoi(binary->unit), name);
   if (!symbol) return;
   register_variable(host_address, *symbol);
-  adopt({static_cast<char*>(symbol->address), symbol->size}, Kind::Variable, name);
+  adopt({static_cast<char*>(symbol->address), symbol->size}, Kind::Variable, symbol);
 }
 
 // Both sides reach a __managed__ variable through a pointer of their own.
 void __hipRegisterManagedVar(const FatBinary* binary, void** pointer, const void* initial,
                              const char* name, size_t size) {
-  if (!*pointer) *pointer = memcpy(allocate(size, Kind::Managed, name), initial, size);
-  if (const Symbol* symbol = device_symbol(atoi(binary->unit), name))
-    *static_cast<void**>(symbol->address) = *pointer;
+  const Symbol* symbol = device_symbol(atoi(binary->unit), name);
+  if (!*pointer) *pointer = memcpy(allocate(size, Kind::Managed, symbol), initial, size);
+  if (symbol) *static_cast<void**>(symbol->address) = *pointer;
   register_variable(*pointer, {name, *pointer, size, 0});
 }
 
@@ -97,8 +97,8 @@ hipError_t __hipPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, hi
 }
 
 hipError_t hipLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                                      unsigned shared, hipStream_t) {
-  return launch(function, grid, block, arguments, shared, true);
+                                      unsigned shared, hipStream_t stream) {
+  return launch(function, grid, block, arguments, shared, stream, true);
 }
 
 hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const void* function,
@@ -113,8 +113,10 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const vo
 hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned) {
   return hipMalloc(pointer, size);
 }
-hipError_t hipHostMalloc(void** pointer, size_t size, unsigned) {
-  return allocate_into(pointer, size, Kind::Pinned);
+hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  constexpr unsigned kBoth = hipHostMallocCoherent | hipHostMallocNonCoherent;
+  return (flags & kBoth) == kBoth ? finish(kInvalidValue)
+                                  : allocate_into(pointer, size, Kind::Pinned);
 }
 hipError_t hipMemAllocHost(void** pointer, size_t size) { return hipMallocHost(pointer, size); }
 hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }

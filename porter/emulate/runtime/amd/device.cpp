@@ -102,6 +102,7 @@ int attribute_value(hipDeviceAttribute_t attribute) {
     PROPERTY(PageableMemoryAccess, device.pageableMemoryAccess)
     PROPERTY(MemoryPoolsSupported, device.memoryPoolsSupported)
     PROPERTY(ConcurrentKernels, device.concurrentKernels)
+    PROPERTY(HostNativeAtomicSupported, device.hostNativeAtomicSupported)
     PROPERTY(DeviceOverlap, device.deviceOverlap)
     PROPERTY(AsyncEngineCount, device.asyncEngineCount)
     PROPERTY(StreamPrioritiesSupported, device.streamPrioritiesSupported)
@@ -134,6 +135,7 @@ constexpr ErrorText kErrors[] = {
     ERROR(hipErrorInvalidMemcpyDirection, "invalid copy direction for memcpy"),
     ERROR(hipErrorLaunchFailure, "unspecified launch failure"),
     ERROR(hipErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
+    ERROR(hipErrorContextIsDestroyed, "context is destroyed"),
     ERROR(hipErrorNotReady, "device not ready"),
     ERROR(hipErrorNotSupported, "operation not supported"),
     ERROR(hipErrorUnsupportedLimit, "limit is not supported on this architecture"),

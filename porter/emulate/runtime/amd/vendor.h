@@ -14,6 +14,11 @@ constexpr bool kSuccessClearsLastError = HIP_VERSION_MAJOR < 7;
 constexpr bool kSymbolCopyTakesDefault = false;
 constexpr bool kManagedMemoryMayBeEmpty = false;
 constexpr bool kDefaultStreamHasFlags = false;
+constexpr hipError_t kDestroyedStream = hipErrorContextIsDestroyed;
+constexpr unsigned kEventFlags = hipEventBlockingSync | hipEventDisableTiming |
+                                 hipEventInterprocess | hipEventDisableSystemFence |
+                                 hipEventReleaseToDevice | hipEventReleaseToSystem;
+constexpr unsigned kOwnCopyKind = hipMemcpyDeviceToDeviceNoCU;
 constexpr unsigned kStreamWaitFlags = 0;
 constexpr int kGreatestStreamPriority = -1, kLeastStreamPriority = 1;
 

@@ -62,12 +62,12 @@ const Kernel* find_kernel(const void* function);
 u32& dynamic_shared_limit(const Kernel& kernel);
 u64 blocks_per_unit(const Kernel& kernel, u64 threads, u64 dynamic_shared);
 Status launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
-              bool cooperative);
+              Stream stream, bool cooperative);
 Status push_configuration(dim3 grid, dim3 block, size_t shared, Stream stream);
 Status pop_configuration(dim3* grid, dim3* block, size_t* shared, Stream* stream);
 
 // stream.cpp
-bool is_created(Stream stream);
+bool is_live(Stream stream);
 
 struct ErrorText {
   Status code;

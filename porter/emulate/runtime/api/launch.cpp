@@ -128,8 +128,9 @@ u64 blocks_per_unit(const Kernel& kernel, u64 threads, u64 dynamic_shared) {
 }
 
 Status launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared,
-              bool cooperative) {
+              Stream stream, bool cooperative) {
   DeviceLock lock;
+  if (!is_live(stream)) return finish(kInvalidValue);
   const Kernel* kernel = find_kernel(function);
   if (!kernel) {
     const Symbol* symbol = registered(function);
@@ -168,8 +169,8 @@ Status pop_configuration(dim3* grid, dim3* block, size_t* shared, Stream* stream
 extern "C" {
 
 Status API(LaunchKernel)(const void* function, dim3 grid, dim3 block, void** arguments,
-                         size_t shared, Stream) {
-  return launch(function, grid, block, arguments, shared, false);
+                         size_t shared, Stream stream) {
+  return launch(function, grid, block, arguments, shared, stream, false);
 }
 
 Status API(FuncGetAttributes)(API(FuncAttributes)* attributes, const void* function) {

@@ -85,7 +85,7 @@ Status API(Free)(void* pointer) {
   if (in_host_callback) return finish(vendor::wait_in_callback());
   DeviceLock lock;
   const Allocation* allocation = find_allocation(pointer);
-  const bool ours = allocation && !allocation->name && allocation->kind != Kind::Registered;
+  const bool ours = allocation && !allocation->variable && allocation->kind != Kind::Registered;
   return finish(ours && release(pointer) ? kSuccess : kInvalidValue);
 }
 
@@ -132,7 +132,7 @@ Status API(PointerGetAttributes)(PointerAttributes* attributes, const void* poin
 Status API(MemGetInfo)(size_t* available, size_t* total) {
   DeviceLock lock;
   size_t used = 0;
-  for (auto& [start, allocation] : allocations()) used += allocation.name ? 0 : allocation.size;
+  for (auto& [start, allocation] : allocations()) used += allocation.variable ? 0 : allocation.size;
   if (available) *available = kDeviceBytes - std::min(used, kDeviceBytes);
   if (total) *total = kDeviceBytes;
   return finish();
@@ -149,6 +149,8 @@ Status API(Memcpy)(void* to, const void* from, size_t size, CopyKind kind) {
   if (in_host_callback) return finish(vendor::wait_in_callback());
   DeviceLock lock;
   if (!size) return finish();
+  if (static_cast<unsigned>(kind) > API(MemcpyDefault) && kind != kOwnCopyKind)
+    return finish(API(ErrorInvalidMemcpyDirection));
   if (!fits(to, size) || !fits(from, size)) return finish(kInvalidValue);
   const bool on_host = !find_allocation(to) && !find_allocation(from);
   if (on_host && kind != API(MemcpyHostToHost) && kind != API(MemcpyDefault))
@@ -159,8 +161,8 @@ Status API(Memcpy)(void* to, const void* from, size_t size, CopyKind kind) {
   return finish();
 }
 
-Status API(MemcpyAsync)(void* to, const void* from, size_t size, CopyKind kind, Stream) {
-  return API(Memcpy)(to, from, size, kind);
+Status API(MemcpyAsync)(void* to, const void* from, size_t size, CopyKind kind, Stream stream) {
+  return is_live(stream) ? API(Memcpy)(to, from, size, kind) : finish(kDestroyedStream);
 }
 
 Status API(MemcpyPeer)(void* to, int to_device, const void* from, int from_device, size_t size) {

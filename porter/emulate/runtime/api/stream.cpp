@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include <algorithm>
+#include <map>
 
 #include "api.h"
 
@@ -20,8 +21,15 @@ struct EventState {
   timespec time;
 };
 
+std::map<Stream, StreamState>& streams() {
+  static auto& all = *new std::map<Stream, StreamState>{
+      {nullptr, {}}, {API(StreamLegacy), {}}, {API(StreamPerThread), {}}};
+  return all;
+}
+
 StreamState state_of(Stream stream) {
-  return is_created(stream) ? *reinterpret_cast<StreamState*>(stream) : StreamState{};
+  DeviceLock lock;
+  return is_live(stream) ? streams()[stream] : StreamState{};
 }
 
 EventState* state_of(Event event) { return reinterpret_cast<EventState*>(event); }
@@ -38,8 +46,9 @@ constexpr Status kInvalidHandle = API(ErrorInvalidResourceHandle);
 
 }  // namespace
 
-bool porter::is_created(Stream stream) {
-  return stream && stream != API(StreamPerThread) && stream != API(StreamLegacy);
+bool porter::is_live(Stream stream) {
+  DeviceLock lock;
+  return streams().count(stream);
 }
 
 extern "C" {
@@ -47,7 +56,12 @@ extern "C" {
 Status API(StreamCreateWithPriority)(Stream* stream, unsigned flags, int priority) {
   if (flags & ~API(StreamNonBlocking)) return finish(kInvalidValue);
   priority = std::clamp(priority, kGreatestStreamPriority, kLeastStreamPriority);
-  return answer(stream, reinterpret_cast<Stream>(new StreamState{flags, priority}));
+  // No handle is used twice, so that a destroyed one stays invalid.
+  static u64 latest = 0x1000;
+  DeviceLock lock;
+  const Stream created = reinterpret_cast<Stream>(latest += 16);
+  streams()[created] = {flags, priority};
+  return answer(stream, created);
 }
 
 Status API(StreamCreateWithFlags)(Stream* stream, unsigned flags) {
@@ -56,9 +70,10 @@ Status API(StreamCreateWithFlags)(Stream* stream, unsigned flags) {
 Status API(StreamCreate)(Stream* stream) { return API(StreamCreateWithFlags)(stream, 0); }
 
 Status API(StreamDestroy)(Stream stream) {
-  if (!is_created(stream)) return finish(kInvalidHandle);
-  delete reinterpret_cast<StreamState*>(stream);
-  return finish();
+  if (!stream || stream == API(StreamPerThread) || stream == API(StreamLegacy))
+    return finish(kInvalidHandle);
+  DeviceLock lock;
+  return finish(streams().erase(stream) ? kSuccess : kDestroyedStream);
 }
 
 Status API(StreamGetFlags)(Stream stream, unsigned* flags) {
@@ -90,12 +105,11 @@ Status API(DeviceSynchronize)() {
   return finish();
 }
 
-Status API(StreamSynchronize)(Stream) { return API(DeviceSynchronize)(); }
-
-Status API(StreamQuery)(Stream) {
-  DeviceLock wait_for_other_host_threads;
-  return finish();
+Status API(StreamSynchronize)(Stream stream) {
+  return is_live(stream) ? API(DeviceSynchronize)() : finish(kDestroyedStream);
 }
+
+Status API(StreamQuery)(Stream stream) { return finish(is_live(stream) ? kSuccess : kDestroyedStream); }
 
 Status API(StreamAddCallback)(Stream stream, API(StreamCallback_t) callback, void* data,
                               unsigned flags) {
@@ -108,6 +122,7 @@ Status API(LaunchHostFunc)(Stream, API(HostFn_t) function, void* data) {
 }
 
 Status API(EventCreateWithFlags)(Event* event, unsigned flags) {
+  if (flags & ~kEventFlags) return finish(kInvalidValue);
   if (flags & API(EventInterprocess) && !(flags & API(EventDisableTiming)))
     return finish(kInvalidValue);
   return answer(event, reinterpret_cast<Event>(new EventState{flags, false, {}}));

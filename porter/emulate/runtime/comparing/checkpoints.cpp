@@ -20,7 +20,18 @@ constexpr u64 kSmallestDownload = 64;
 TraceWriter* writer = nullptr;
 Follower* follower = nullptr;
 pid_t process = 0;
-bool library_has_run = false;
+// Whether memory has changed on the device since the program's own last kernel, and what of it has
+// been looked at.
+bool has_unseen_changes = false;
+std::set<u64>& downloaded() {
+  static auto& numbers = *new std::set<u64>;
+  return numbers;
+}
+
+void note_changes(bool unseen) {
+  has_unseen_changes = unseen;
+  downloaded().clear();
+}
 
 // The allocations that the running kernel has lately written to.
 Allocation recent[8];
@@ -47,7 +58,7 @@ void reach(const Checkpoint& checkpoint) {
 
 // The vendors' libraries do one job with other kernels, so only their results can be compared.
 bool is_librarys(const Launch& launch) {
-  for (const char* scope : {"3cub", "6thrust", "4cuda", "7rocprim", "6hipcub", "6porter"})
+  for (const char* scope : {"3cub", "6thrust", "7rocprim", "6hipcub", "6porter"})
     if (std::string(launch.kernel->name).rfind(std::string("_ZN") + scope, 0) == 0) return true;
   return false;
 }
@@ -78,15 +89,17 @@ void watch::before_launch(const Launch& launch) {
 }
 
 void watch::after_launch(const Launch& launch) {
-  library_has_run = is_librarys(launch);
-  if (!library_has_run) reach({Moment::AfterLaunch, &launch, nullptr});
+  note_changes(is_librarys(launch));
+  if (!has_unseen_changes) reach({Moment::AfterLaunch, &launch, nullptr});
 }
 
 void watch::before_copy(void* to, const void* from, u64 size) {
   Allocation *target = find_allocation(to), *source = find_allocation(from);
-  if (library_has_run && source && !target && size == source->size && size >= kSmallestDownload)
+  if (has_unseen_changes && source && !target && size >= kSmallestDownload &&
+      downloaded().insert(source->number).second)
     reach({Moment::Download, nullptr, source});
   if (!target) return;
+  if (source || !from) note_changes(true);
   size = std::min<u64>(size, target->start + target->size - static_cast<char*>(to));
   if (source && source->tags && static_cast<const char*>(from) + size <= source->start + source->size) {
     memmove(tags_at(*target, to), tags_at(*source, from), size);

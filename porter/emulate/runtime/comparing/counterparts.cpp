@@ -14,7 +14,7 @@ std::string plain_name(const std::string& symbol) {
   return scope == name.npos ? name : name.substr(scope + 2);
 }
 
-void Counterparts::update(const TraceReader& original) {
+void Counterparts::update(const TraceReader& original, const Launch* launch) {
   for (auto pair = pairs.begin(); pair != pairs.end();) {
     const Allocation* own = find_allocation(pair->second.start);
     if (own && own->number == pair->second.number && original.images.count(pair->first)) {
@@ -36,7 +36,7 @@ void Counterparts::update(const TraceReader& original) {
     if (number > latest_original_ && original.images.at(number).name.empty())
       their_new.push_back(number);
   for (const Allocation* own : ours)
-    if (own->number > latest_own_ && !own->name) our_new.push_back(own);
+    if (own->number > latest_own_ && !own->variable) our_new.push_back(own);
   if (theirs.empty() || ours.empty()) return;
   if (theirs.back() <= latest_original_ && ours.back()->number <= latest_own_) return;
   latest_original_ = std::max(latest_original_, theirs.back());
@@ -45,10 +45,17 @@ void Counterparts::update(const TraceReader& original) {
   auto try_pair = [&](u64 number, const Allocation* own) {
     const Image& image = original.images.at(number);
     if (image.size != own->size || pairs.count(number) || originals_.count(own->number)) return;
-    if (plain_name(image.name) != plain_name(own->name ? own->name : "")) return;
+    if (image.name.empty() != !own->variable) return;
+    if (own->variable && (image.unit != own->variable->unit ||
+                          plain_name(image.name) != plain_name(own->variable->name)))
+      return;
     pairs[number] = {own->start, own->number, {}};
     originals_[own->number] = number;
   };
+  std::map<u64, u64> arguments = arguments_by_allocation(launch);
+  for (const Allocation* own : ours)
+    for (size_t i = 0; arguments[own->number] && i < theirs.size(); i++)
+      if (original.images.at(theirs[i]).argument == arguments[own->number]) try_pair(theirs[i], own);
   // A library's scratch space has another size on each side, and must not shift the others.
   if (their_new.size() == our_new.size())
     for (size_t i = 0; i < our_new.size(); i++) try_pair(their_new[i], our_new[i]);
@@ -56,9 +63,9 @@ void Counterparts::update(const TraceReader& original) {
     for (size_t i = 0; i < ours.size() && !pairs.count(number); i++) try_pair(number, ours[i]);
 }
 
-std::optional<u64> Counterparts::to_original(u64 address, const TraceReader& original) const {
-  const Allocation* own = find_allocation(reinterpret_cast<void*>(address));
-  if (!own) own = find_allocation(reinterpret_cast<void*>(address - 1));
+std::optional<u64> Counterparts::to_original(u64 address, bool as_end,
+                                             const TraceReader& original) const {
+  const Allocation* own = find_allocation(reinterpret_cast<void*>(address - as_end));
   if (!own || !is_compared(*own)) return {};
   const auto number = originals_.find(own->number);
   if (number == originals_.end()) return 0;

@@ -14,9 +14,10 @@ class Counterparts {
     ChangeWatch watch;
   };
 
-  // Pairs new allocations by their order and size, and variables by their names.
-  void update(const TraceReader& original);
-  std::optional<u64> to_original(u64 address, const TraceReader& original) const;
+  // Pairs new allocations by the launch's arguments or their order, and variables by their names.
+  void update(const TraceReader& original, const Launch* launch);
+  // Variables may touch, so `as_end` says whether the address is the end of one or the start.
+  std::optional<u64> to_original(u64 address, bool as_end, const TraceReader& original) const;
   std::optional<u64> from_original(u64 address, const TraceReader& original) const;
 
   std::map<u64, Pair> pairs;  // by the original's number

@@ -29,14 +29,15 @@ Follower::Follower(const Orders& orders) : orders_(orders), original_(orders.ori
 }
 
 void Follower::reach(const Checkpoint& checkpoint) {
+  if (checkpoint.launch) launchers_.insert(gettid());
   if (has_lost_track_ || !catch_up(checkpoint)) return;
-  counterparts_.update(original_);
+  counterparts_.update(original_, checkpoint.launch);
   const Moment moment = checkpoint.moment;
   const std::string launch =
       "launch " + to_string(launches_) + ", of kernel " + demangled(original_.kernel.c_str());
   moment_ = moment == Moment::BeforeLaunch  ? "before " + launch
             : moment == Moment::AfterLaunch ? "after " + launch
-            : moment == Moment::Download    ? "after a library's kernels"
+            : moment == Moment::Download    ? "at a copy to the host"
                                             : "at the program's end";
   for (auto& [number, image] : original_.images) {
     if (moment == Moment::Download && number != original_.downloaded) continue;
@@ -44,7 +45,7 @@ void Follower::reach(const Checkpoint& checkpoint) {
     if (pair != counterparts_.pairs.end()) {
       const bool is_other = checkpoint.downloaded && checkpoint.downloaded->number != pair->second.number;
       if (!is_other) examine(number, image, moment != Moment::AfterLaunch);
-    } else if (moment == Moment::AfterLaunch && !image.changed.empty()) {
+    } else if (moment == Moment::AfterLaunch && !image.changed.empty() && image.name.empty()) {
       report_difference(moment_ + ":\t" + describe(number) +
                         " was written, and the port has nothing of that size");
     } else {
@@ -96,20 +97,22 @@ void Follower::examine(u64 number, Image& image, bool host_has_run) {
   };
   const Subject subject = {
       [&](u64 chunk) { return reinterpret_cast<u8*>(own.start) + chunk * kChunkBytes; },
-      [&](u64 address) { return counterparts_.to_original(address, original_); }, is_mapped,
+      [&](u64 at, bool as_end) { return counterparts_.to_original(at, as_end, original_); },
+      is_mapped,
       [&](const Cell& cell) { orders_.takes_values() ? take_value(cell) : void(); }};
-  padding_.first.reset();
-  const Rules rules = {original_, orders_.tolerance, host_has_run, padding_};
+  doubts_.padding = doubts_.rounded = {};
+  const Rules rules = {original_, orders_.tolerance, host_has_run, doubts_};
   const std::vector<Cell> wrong = wrong_values(image, chunks, subject, rules);
-  if (padding_.first)
-    report("padding", describe(number) + ", at offset " + to_string(padding_.first->offset));
+  for (auto [kind, cell] : {std::pair{"padding", doubts_.padding}, {"rounded", doubts_.rounded}})
+    if (cell && remarked_.insert({kind, 0}).second)
+      report(kind, describe(number) + ", at offset " + to_string(cell->offset));
   if (wrong.empty() || !orders_.report) return;
   const std::vector<Cell> varying = varying_values(number, chunks, rules);
   if (!is_explained(wrong, varying, orders_.tolerance)) {
     const auto steady = std::find_if(wrong.begin(), wrong.end(),
                                      [&](const Cell& cell) { return !is_among(cell, varying); });
     const std::string cause = host_has_run ? "\tNo kernel of the program wrote this last: it comes "
-                                             "from the host code or from a library"
+                                             "from the host code, a copy or a library"
                                            : "";
     return report_difference(moment_ + ":\t" + describe(number) + " differs in " +
                              count_values(wrong.size()) + ", as at " +
@@ -125,7 +128,7 @@ std::vector<Cell> Follower::varying_values(u64 number, const std::vector<u64>& c
   if (!second_ || !second_->images.count(number)) return {};
   const Image& again = second_->images.at(number);
   if (again.size != image.size) return {};
-  auto translate = [&](u64 address) -> std::optional<u64> {
+  auto translate = [&](u64 address, bool) -> std::optional<u64> {
     const u64 holder = second_->number_at(address);
     if (!holder) return {};
     if (!original_.images.count(holder)) return 0;
@@ -134,7 +137,7 @@ std::vector<Cell> Follower::varying_values(u64 number, const std::vector<u64>& c
   const Subject subject = {[&](u64 chunk) { return again.chunks[chunk].bytes; }, translate,
                            [](u64 address) { return address >> 40; }, [](const Cell&) {}};
   return wrong_values(image, chunks, subject,
-                      {original_, rules.tolerance, rules.host_has_run, second_padding_});
+                      {original_, rules.tolerance, rules.host_has_run, second_doubts_});
 }
 
 std::string Follower::describe(u64 number) const {
@@ -174,7 +177,8 @@ void Follower::report(const char* kind, const std::string& text) const {
 
 void Follower::report_difference(const std::string& text) {
   if (!orders_.report) return;
-  report("differs", text);
+  const char* threads = "\tSeveral host threads launch kernels, so their order may be all that differs";
+  report("differs", text + (launchers_.size() > 1 ? threads : ""));
   has_lost_track_ = true;
   if (orders_.takes_values()) _exit(0);  // nothing more is wanted of this run
 }

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "counterparts.h"
-#include "values.h"
+#include "variation.h"
 
 namespace porter::comparing {
 
@@ -37,9 +37,10 @@ class Follower {
   TraceReader original_;
   std::unique_ptr<TraceReader> second_;
   Counterparts counterparts_;
-  Padding padding_, second_padding_;
+  Doubts doubts_, second_doubts_;
   std::string moment_;
   std::set<std::pair<std::string, u64>> remarked_;
+  std::set<int> launchers_;  // host threads
   u64 launches_ = 0;
   bool has_lost_track_ = false;
 };

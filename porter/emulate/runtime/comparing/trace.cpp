@@ -27,7 +27,14 @@ u64 hash_of(const void* bytes, const void* tags, u64 size) {
   return hash.value;
 }
 
-// Those that may be pointers are known to the kernel's table.
+[[noreturn]] void fail_with_trace() {
+  fail(Failure::Unsupported, "cannot keep the record of device memory: %s. Try another TMPDIR",
+       strerror(errno));
+}
+
+}  // namespace
+
+// Only those that the kernel's table knows to be pointers.
 std::map<u64, u64> arguments_by_allocation(const Launch* launch) {
   std::map<u64, u64> found;
   for (u32 i = 0; launch && i < std::min(launch->kernel->argument_count, 63u); i++)
@@ -36,13 +43,6 @@ std::map<u64, u64> arguments_by_allocation(const Launch* launch) {
         found.insert({allocation->number, i + 1});
   return found;
 }
-
-[[noreturn]] void fail_with_trace() {
-  fail(Failure::Unsupported, "cannot keep the record of device memory: %s. Try another TMPDIR",
-       strerror(errno));
-}
-
-}  // namespace
 
 std::vector<u64> ChangeWatch::changed_chunks(const Allocation& allocation) {
   const u64 count = chunk_count(allocation.size);
@@ -87,12 +87,15 @@ void TraceWriter::write(const Checkpoint& checkpoint) {
   for (auto& [start, allocation] : allocations()) {
     if (!is_compared(allocation)) continue;
     ChangeWatch& watch = still_there[allocation.number] = std::move(watches_[allocation.number]);
-    const std::vector<u64> changed = watch.changed_chunks(allocation);
+    const std::vector<u64> changed = downloaded && downloaded != &allocation
+                                         ? std::vector<u64>()
+                                         : watch.changed_chunks(allocation);
     for (u64 word : {allocation.number, reinterpret_cast<u64>(start), allocation.size,
                      static_cast<u64>(allocation.kind), arguments[allocation.number],
                      u64{allocation.tags != nullptr}, u64{changed.size()}})
       put(word);
-    put(allocation.name ? allocation.name : "");
+    put(allocation.variable ? allocation.variable->unit : 0);
+    put(allocation.variable ? allocation.variable->name : "");
     for (u64 chunk : changed) {
       put(chunk);
       put(start + chunk * kChunkBytes, chunk_size(allocation.size, chunk));
@@ -145,6 +148,7 @@ void TraceReader::advance() {
     image.kind = static_cast<Kind>(take());
     image.argument = take();
     const u64 has_tags = take(), changed = take();
+    image.unit = take();
     image.name = take_text();
     image.chunks.resize(chunk_count(image.size), fresh_chunk());
     for (u64 i = 0; i < changed; i++) {

@@ -20,7 +20,7 @@ inline u64 chunk_size(u64 size, u64 chunk) {
 // What kernels allocate for themselves comes in an order of its own, so it is left out.
 inline bool is_compared(const Allocation& allocation) { return allocation.kind != Kind::Heap; }
 
-// A download is the copy of a whole allocation to the host, after a library's kernels have run.
+// A download is a copy to the host, of what a library or a copy on the device may have changed.
 enum class Moment : u64 { BeforeLaunch, AfterLaunch, Download, End };
 
 struct Checkpoint {
@@ -28,6 +28,9 @@ struct Checkpoint {
   const Launch* launch;
   const Allocation* downloaded;
 };
+
+// For each allocation that a launch names, the argument from 1.
+std::map<u64, u64> arguments_by_allocation(const Launch* launch);
 
 // Tells which chunks of an allocation have changed since it was last asked.
 class ChangeWatch {
@@ -61,7 +64,8 @@ struct Image {
   u64 start, size;
   Kind kind;
   u64 argument;  // of the launch, from 1, that points into it; or 0
-  std::string name;
+  u64 unit;
+  std::string name;  // a variable's
   std::vector<Chunk> chunks;
   std::vector<u64> changed;  // chunks, until its reader clears this
 };

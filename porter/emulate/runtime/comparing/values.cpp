@@ -10,25 +10,15 @@
 namespace porter::comparing {
 namespace {
 
-// A result near zero may be the difference of large numbers. It gets this share of the tolerance,
-// taken of the median of its allocation.
-constexpr double kShareOfMedian = 0.1;
 constexpr double kUnitsOfNarrowFormats = 4;
 // Integers that were rounded from floats may be off by one, in one of this many.
 constexpr u64 kRoundedPerException = 100;
 // Padding recurs at least this often. What differs more rarely is a value.
 constexpr u64 kLargestStructure = 256;
-// How much more the port may stray than a second run of the original does.
-constexpr double kStrayFactor = 16;
+// Two host compilers may round a constant or a function of the C library this far apart.
+constexpr u64 kUnitsOfHost = 2;
 
 u32 size_of(u8 format) { return format == kDouble ? 8 : format == kSingle ? 4 : 2; }
-
-double decode(u64 bits, u8 format) {
-  if (format == kDouble) return ptx::bits<double>(bits);
-  if (format == kSingle) return ptx::bits<float>(static_cast<u32>(bits));
-  const u16 low = bits;
-  return format == kHalf ? ptx::widen(ptx::f16{low}) : ptx::widen(ptx::bf16{low});
-}
 
 u64 word_at(const u8* bytes, u64 offset, u64 end) {
   u64 word = 0;
@@ -74,14 +64,17 @@ class Examiner {
         if (word_.expected != word_.found) examine_word();
       }
     }
-    if (!rounded_.empty() && rounded_.size() * kRoundedPerException > count_rounded())
+    if (!rounded_.empty() && rounded_.size() * kRoundedPerException > count_rounded()) {
       wrong_.insert(wrong_.end(), rounded_.begin(), rounded_.end());
+    } else if (!rounded_.empty()) {
+      rules_.doubts.rounded = rounded_[0];
+    }
     for (const Cell& value : padding_) {
       if (padding_.size() * kLargestStructure < examined) {
         reject(value);
       } else {
-        rules_.padding.pairs.insert({value.expected, value.found});
-        if (!rules_.padding.first) rules_.padding.first = value;
+        rules_.doubts.padding_words.insert({value.expected, value.found});
+        if (!rules_.doubts.padding) rules_.doubts.padding = value;
       }
     }
     std::sort(wrong_.begin(), wrong_.end(), [](auto& a, auto& b) { return a.offset < b.offset; });
@@ -112,11 +105,12 @@ class Examiner {
   // Pointers into allocations must agree in where they point. Any two others agree.
   bool is_pointer() {
     if (!looks_like_address(word_.expected) && !looks_like_address(word_.found)) return false;
-    const bool is_inside = rules_.original.number_at(word_.expected);
-    const std::optional<u64> translated = subject_.translate(word_.found);
-    if (!is_inside && !translated)
+    const u64 holder = rules_.original.number_at(word_.expected);
+    const bool is_end = holder && holder != rules_.original.number_at(word_.expected + 1);
+    const std::optional<u64> translated = subject_.translate(word_.found, is_end);
+    if (!holder && !translated)
       return looks_like_address(word_.expected) && subject_.is_mapped(word_.found);
-    if (!(is_inside && translated && (*translated == word_.expected || !*translated)))
+    if (!(holder && translated && (*translated == word_.expected || !*translated)))
       reject({word_.offset, word_.expected, translated.value_or(word_.found), 8, 0});
     return true;
   }
@@ -147,13 +141,16 @@ class Examiner {
     if (!(tag(offset) & format) && !is_hosts) return false;
     const Cell value = cell(offset, size_of(format), format);
     const double a = decode(value.expected, format), b = decode(value.found, format);
-    if (is_untyped(offset) && !(looks_like_float(a) && looks_like_float(b))) return false;
-    // A double's lower half could be anything else, so only its last bits may differ.
-    const bool may_be_two = format == kDouble && tag(offset) & ~(kStored | kDouble);
-    if (format == kDouble && (is_hosts || may_be_two) && !is_close(a, b, 1e-12)) return false;
+    const bool is_sure = !is_untyped(offset);
+    if (!is_sure && !(looks_like_float(a) && looks_like_float(b))) return false;
+    if (is_hosts && value.expected - value.found + kUnitsOfHost > 2 * kUnitsOfHost) return false;
+    // Read as a double, a pair of other values would hide any change in the first.
+    const bool may_be_pair = format == kDouble && tag(offset) & ~(kStored | kDouble);
+    if (may_be_pair && !is_close(a, b, 1e-12)) return false;
+    // A result near zero may be the difference of larger numbers, and have their error.
     const double tolerance = tolerance_for(format, rules_.tolerance);
     if (!is_close(a, b, tolerance) &&
-        !is_close(a, b, tolerance, tolerance * kShareOfMedian * median(format)))
+        !(is_sure && is_close(a, b, tolerance, tolerance * small_magnitude(format))))
       return false;
     subject_.differs(value);
     return true;
@@ -168,24 +165,48 @@ class Examiner {
     return true;
   }
 
-  // No padding starts at a multiple of 16. Elsewhere the host's data counts by what comes of it.
+  // The host's padding holds anything. A kernel's is cleared by nvcc, and left by clang.
   bool is_padding(u32 offset) {
     const Cell value = cell(offset, 4);
-    bool is_hosts = rules_.host_has_run;
+    bool is_untyped_here = true, is_hosts = rules_.host_has_run, is_cleared = true;
     for (u32 at = offset; at < offset + 4; at++) {
       if (!part(word_.expected ^ word_.found, at, 1)) continue;
-      if (!is_untyped(at)) return false;
-      is_hosts &= !tag(at) && (word_.offset + at) % 16;
+      is_untyped_here &= is_untyped(at);
+      is_hosts &= !tag(at);
+      is_cleared &= !part(word_.expected, at, 1) && part(word_.found, at, 1) == kJunk;
     }
-    if (!is_hosts) return rules_.padding.pairs.count({value.expected, value.found});
+    if (is_untyped_here && rules_.doubts.padding_words.count({value.expected, value.found}) &&
+        !is_hosts)
+      return true;
+    if (!(is_hosts || is_cleared) || !may_be_padding(value.offset)) return false;
     padding_.push_back(value);
     return true;
+  }
+
+  // Padding of a whole word needs a member of 8 or 16 bytes beside it, which has none.
+  bool may_be_padding(u64 offset) const {
+    if (!starts_differently(offset)) return true;
+    if (offset % 16 == 0) return false;
+    const u64 unit = offset % 8 && !starts_differently(offset - 4) ? 8 : 16;
+    const u64 start = offset / unit * unit;
+    for (u64 member : {start - unit, start + unit}) {
+      bool is_whole = member < expected_.size && member + unit <= expected_.size;
+      for (u64 at = member; is_whole && at < member + unit; at += 4)
+        is_whole = !starts_differently(at);
+      if (is_whole) return true;
+    }
+    return false;
+  }
+
+  bool starts_differently(u64 offset) const {
+    const u64 chunk = offset / kChunkBytes, at = offset % kChunkBytes;
+    return expected_.chunks[chunk].bytes[at] != subject_.bytes(chunk)[at];
   }
 
   bool is_rounded_differently(u32 offset) const {
     if (!rules_.tolerance || !(tag(offset) & kRounded)) return false;
     for (u32 size : {1, 2, 4}) {
-      bool is_near = true;
+      bool is_near = size == 4 || tag(offset) & kMoved;
       for (u32 at = offset; at < offset + 4; at += size) {
         const u64 gap = part(word_.expected, at, size) - part(word_.found, at, size);
         is_near &= gap + 1 <= 2 || (size == 4 && static_cast<u32>(gap + 1) <= 2);
@@ -203,9 +224,10 @@ class Examiner {
     return count;
   }
 
-  // Of the magnitudes of a sample of the values in this format, zeros left out.
-  double median(u8 format) {
-    auto [known, is_new] = medians_.insert({format, 0});
+  // A tenth of a sample of the values in this format are smaller, zeros left out. The median would
+  // hide a structure's small members.
+  double small_magnitude(u8 format) {
+    auto [known, is_new] = small_magnitudes_.insert({format, 0});
     if (!is_new) return known->second;
     std::vector<double> sample;
     for (size_t i = 0; i < chunks_.size(); i += chunks_.size() / 64 + 1) {
@@ -217,9 +239,9 @@ class Examiner {
       }
     }
     if (sample.empty()) return 0;
-    const auto middle = sample.begin() + (sample.size() - 1) / 2;
-    std::nth_element(sample.begin(), middle, sample.end());
-    return known->second = *middle;
+    const auto tenth = sample.begin() + sample.size() / 10;
+    std::nth_element(sample.begin(), tenth, sample.end());
+    return known->second = *tenth;
   }
 
   const Image& expected_;
@@ -230,58 +252,25 @@ class Examiner {
     u64 offset, expected, found, tags;
   } word_ = {};
   std::vector<Cell> wrong_, rounded_, padding_;
-  std::map<u8, double> medians_;
+  std::map<u8, double> small_magnitudes_;
 };
-
-bool is_reordering(const std::vector<Cell>& cells, double tolerance) {
-  std::vector<std::pair<u8, u64>> expected, found;
-  for (const Cell& cell : cells) {
-    expected.push_back({cell.format, cell.expected});
-    found.push_back({cell.format, cell.found});
-  }
-  std::sort(expected.begin(), expected.end());
-  std::sort(found.begin(), found.end());
-  return std::equal(expected.begin(), expected.end(), found.begin(), [&](auto a, auto b) {
-    const u8 format = a.first;
-    return a == b || (format && is_close(decode(a.second, format), decode(b.second, format),
-                                         tolerance_for(format, tolerance)));
-  });
-}
-
-double largest_error(const std::vector<Cell>& cells) {
-  double largest = 0;
-  for (const Cell& cell : cells) {
-    if (!cell.format) continue;
-    const double error = decode(cell.expected, cell.format) - decode(cell.found, cell.format);
-    largest = std::isnan(error) ? INFINITY : std::max(largest, std::fabs(error));
-  }
-  return largest;
-}
-
-u64 count_elsewhere(const std::vector<Cell>& cells, const std::vector<Cell>& others) {
-  return std::count_if(cells.begin(), cells.end(),
-                       [&](const Cell& cell) { return !is_among(cell, others); });
-}
 
 }  // namespace
 
-bool is_among(const Cell& cell, const std::vector<Cell>& cells) {
-  auto before = [](const Cell& a, const Cell& b) { return a.offset / 4 < b.offset / 4; };
-  return std::binary_search(cells.begin(), cells.end(), cell, before);
+double decode(u64 bits, u8 format) {
+  if (format == kDouble) return ptx::bits<double>(bits);
+  if (format == kSingle) return ptx::bits<float>(static_cast<u32>(bits));
+  const u16 low = bits;
+  return format == kHalf ? ptx::widen(ptx::f16{low}) : ptx::widen(ptx::bf16{low});
+}
+
+bool are_close(u64 first, u64 second, u8 format, double tolerance) {
+  return is_close(decode(first, format), decode(second, format), tolerance_for(format, tolerance));
 }
 
 std::vector<Cell> wrong_values(const Image& expected, const std::vector<u64>& chunks,
                                const Subject& subject, const Rules& rules) {
   return Examiner(expected, chunks, subject, rules).run();
-}
-
-bool is_explained(const std::vector<Cell>& wrong, const std::vector<Cell>& varying,
-                  double tolerance) {
-  if (varying.empty()) return false;
-  if (is_reordering(varying, tolerance)) return is_reordering(wrong, tolerance);
-  // Places that differ in every run, such as a clock's, excuse no others. Scattered ones do.
-  return count_elsewhere(wrong, varying) <= kStrayFactor * count_elsewhere(varying, wrong) &&
-         largest_error(wrong) <= kStrayFactor * largest_error(varying);
 }
 
 std::string describe_value(u64 bits, const Cell& cell) {

@@ -20,36 +20,31 @@ struct Subject {
   std::function<const u8*(u64 chunk)> bytes;
   // The original's address for one of this run's: 0 if its allocation has no counterpart, and
   // nothing if it points into no allocation.
-  std::function<std::optional<u64>(u64 address)> translate;
+  std::function<std::optional<u64>(u64 address, bool as_end)> translate;
   std::function<bool(u64 address)> is_mapped;
   // Told of each value that differs at all, but for padding and what was never written.
   std::function<void(const Cell&)> differs;
 };
 
-// Words that the host gave, and that differ where a structure may have padding.
-struct Padding {
-  std::set<std::pair<u32, u32>> pairs;
-  std::optional<Cell> first;
+// What has been let pass, though it might have been a fault.
+struct Doubts {
+  std::set<std::pair<u32, u32>> padding_words;  // the original's and this run's
+  std::optional<Cell> padding, rounded;         // the first of each
 };
 
 struct Rules {
   const TraceReader& original;
   double tolerance;
   bool host_has_run;  // since the last checkpoint
-  Padding& padding;
+  Doubts& doubts;
 };
 
 // The values in these chunks that differ by more than the rules allow.
 std::vector<Cell> wrong_values(const Image& expected, const std::vector<u64>& chunks,
                                const Subject& subject, const Rules& rules);
 
-// Whether a second run of the original, wrong in `varying`, accounts for the port's `wrong`.
-bool is_explained(const std::vector<Cell>& wrong, const std::vector<Cell>& varying,
-                  double tolerance);
-
-// Whether one of the cells lies in its place.
-bool is_among(const Cell& cell, const std::vector<Cell>& cells);
-
+double decode(u64 bits, u8 format);
+bool are_close(u64 first, u64 second, u8 format, double tolerance);
 std::string describe_value(u64 bits, const Cell& cell);
 
 }  // namespace porter::comparing

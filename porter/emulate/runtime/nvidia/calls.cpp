@@ -49,7 +49,7 @@ void __cudaRegisterVar(const u64* unit, const void* host_address, char*, const c
   const Symbol* symbol = device_symbol(*unit, name);
   if (!symbol) return;
   register_variable(host_address, *symbol);
-  adopt({static_cast<char*>(symbol->address), symbol->size}, Kind::Variable, name);
+  adopt({static_cast<char*>(symbol->address), symbol->size}, Kind::Variable, symbol);
 }
 
 // The host reaches a __managed__ variable through a pointer.
@@ -58,7 +58,7 @@ void __cudaRegisterManagedVar(const u64* unit, void** pointer, char*, const char
   if (!symbol) return;
   *pointer = symbol->address;
   register_variable(symbol->address, *symbol);
-  adopt({static_cast<char*>(symbol->address), symbol->size}, Kind::Managed, name);
+  adopt({static_cast<char*>(symbol->address), symbol->size}, Kind::Managed, symbol);
 }
 
 // Using a texture or surface is unsupported; declaring one is harmless.
@@ -80,13 +80,13 @@ cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
 }
 
 cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                               size_t shared, cudaStream_t) {
-  return launch(kernel, grid, block, arguments, shared, false);
+                               size_t shared, cudaStream_t stream) {
+  return launch(kernel, grid, block, arguments, shared, stream, false);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,
-                                        void** arguments, size_t shared, cudaStream_t) {
-  return launch(function, grid, block, arguments, shared, true);
+                                        void** arguments, size_t shared, cudaStream_t stream) {
+  return launch(function, grid, block, arguments, shared, stream, true);
 }
 
 #if CUDART_VERSION >= 11080
@@ -99,7 +99,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* wish, const void* func
     cooperative |= attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative;
   }
   return launch(function, wish->gridDim, wish->blockDim, arguments, wish->dynamicSmemBytes,
-                cooperative);
+                wish->stream, cooperative);
 }
 #endif
 

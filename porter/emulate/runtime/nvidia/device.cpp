@@ -102,6 +102,7 @@ int attribute_value(cudaDeviceAttr attribute) {
     PROPERTY(PageableMemoryAccess, device.pageableMemoryAccess)
     PROPERTY(MemoryPoolsSupported, device.memoryPoolsSupported)
     PROPERTY(ConcurrentKernels, device.concurrentKernels)
+    PROPERTY(HostNativeAtomicSupported, device.hostNativeAtomicSupported)
     PROPERTY(GpuOverlap, 1)
     PROPERTY(AsyncEngineCount, device.asyncEngineCount)
     PROPERTY(StreamPrioritiesSupported, device.streamPrioritiesSupported)

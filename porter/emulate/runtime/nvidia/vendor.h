@@ -13,6 +13,10 @@ constexpr bool kSuccessClearsLastError = false;
 constexpr bool kSymbolCopyTakesDefault = true;
 constexpr bool kManagedMemoryMayBeEmpty = true;
 constexpr bool kDefaultStreamHasFlags = true;
+constexpr cudaError_t kDestroyedStream = cudaErrorInvalidResourceHandle;
+constexpr unsigned kEventFlags =
+    cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
+constexpr unsigned kOwnCopyKind = cudaMemcpyDefault;
 constexpr unsigned kStreamWaitFlags = cudaEventWaitExternal;
 constexpr unsigned kSharedWithoutOptIn = 48 << 10;
 constexpr int kGreatestStreamPriority = -5, kLeastStreamPriority = 0;

@@ -1,0 +1,106 @@
+#include "variation.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace porter::comparing {
+namespace {
+
+// How much more the port may stray than a second run of the original does.
+constexpr u64 kStrayFactor = 16;
+// Fewer varying values than this show no pattern.
+constexpr size_t kEnoughForPattern = 16;
+constexpr u64 kLargestStride = 64;
+
+using Cells = std::vector<Cell>;
+
+// By values, or by bytes for a list of something narrower than a cell.
+bool is_reordering(const Cells& cells, bool by_bytes, double tolerance) {
+  std::vector<std::pair<u8, u64>> expected, found;
+  for (const Cell& cell : cells) {
+    for (u32 byte = 0; byte < (by_bytes ? cell.size : 1); byte++) {
+      const u8 format = by_bytes ? 0 : cell.format;
+      const u64 mask = by_bytes ? 0xff : UINT64_MAX;
+      expected.push_back({format, cell.expected >> 8 * byte & mask});
+      found.push_back({format, cell.found >> 8 * byte & mask});
+    }
+  }
+  std::sort(expected.begin(), expected.end());
+  std::sort(found.begin(), found.end());
+  return std::equal(expected.begin(), expected.end(), found.begin(), [&](auto a, auto b) {
+    return a == b || (a.first && are_close(a.second, b.second, a.first, tolerance));
+  });
+}
+
+double largest_error(const Cells& cells) {
+  double largest = 0;
+  for (const Cell& cell : cells) {
+    if (!cell.format) continue;
+    const double error = decode(cell.expected, cell.format) - decode(cell.found, cell.format);
+    largest = std::isnan(error) ? INFINITY : std::max(largest, std::fabs(error));
+  }
+  return largest;
+}
+
+Cells elsewhere(const Cells& cells, const Cells& others) {
+  Cells found;
+  std::copy_if(cells.begin(), cells.end(), std::back_inserter(found),
+               [&](const Cell& cell) { return !is_among(cell, others); });
+  return found;
+}
+
+// Whether one lies in a member of an array of structures, or a part of the allocation, that is
+// steady in the original.
+bool breaks_pattern(const Cells& steady, const Cells& varying) {
+  for (u64 stride = 8; stride <= kLargestStride; stride += 4) {
+    if (varying.size() < kEnoughForPattern * stride / 4) break;
+    u32 members = 0;
+    for (const Cell& cell : varying) members |= 1u << cell.offset % stride / 4;
+    for (const Cell& cell : steady)
+      if (!(members >> cell.offset % stride / 4 & 1)) return true;
+  }
+  const u64 first = varying.front().offset, last = varying.back().offset;
+  const bool is_dense = varying.size() * 8 > last - first;
+  const u64 slack = (last - first) / 4;
+  return is_dense && std::any_of(steady.begin(), steady.end(), [&](const Cell& cell) {
+           return cell.offset + slack < first || cell.offset > last + slack;
+         });
+}
+
+// Whether many of the port's integers lie outside all that the original gives in these places.
+bool leaves_range(const Cells& wrong, const Cells& varying) {
+  u64 least = UINT64_MAX, greatest = 0, integers = 0, outside = 0;
+  for (const Cell& cell : varying) {
+    if (cell.format) continue;
+    least = std::min({least, cell.expected, cell.found});
+    greatest = std::max({greatest, cell.expected, cell.found});
+  }
+  for (const Cell& cell : wrong) {
+    integers += !cell.format;
+    outside += !cell.format && (cell.found < least || cell.found > greatest);
+  }
+  return integers >= kEnoughForPattern && 2 * outside > integers;
+}
+
+}  // namespace
+
+bool is_among(const Cell& cell, const Cells& cells) {
+  auto before = [](const Cell& a, const Cell& b) { return a.offset / 4 < b.offset / 4; };
+  return std::binary_search(cells.begin(), cells.end(), cell, before);
+}
+
+bool is_explained(const Cells& wrong, const Cells& varying, double tolerance) {
+  if (varying.empty()) return false;
+  for (bool by_bytes : {false, true})
+    if (is_reordering(varying, by_bytes, tolerance))
+      return is_reordering(wrong, by_bytes, tolerance);
+  const Cells steady = elsewhere(wrong, varying);
+  if (varying.size() >= kEnoughForPattern &&
+      (breaks_pattern(steady, varying) || leaves_range(wrong, varying)))
+    return false;
+  // Places that differ in every run, such as a seed's, excuse no others. Scattered ones do.
+  return steady.size() <= kStrayFactor * elsewhere(varying, wrong).size() &&
+         largest_error(wrong) <= kStrayFactor * largest_error(varying);
+}
+
+}  // namespace porter::comparing
