@@ -150,12 +150,7 @@ def _code(op, row, result, sources, inputs, chance):
         else:
             passed.append(f'"{constraint}"(get<{cpp}>(data, {index}))')
         if op.name in ("addc", "subc", "madc") and name == "pred":
-            setter = (
-                f"sub.cc.u32 t, 0, {register}"
-                if op.name == "subc"
-                else f"add.cc.u32 t, {register}, -1"
-            )
-            before.append(f".reg .u32 t; {setter};")
+            before.append(f".reg .u32 t; add.cc.u32 t, {register}, -1;")
         elif name == "pred":
             before.append(f".reg .pred c{index}; setp.ne.u32 c{index}, {register}, 0;")
             operands.append(f"c{index}")
@@ -168,9 +163,7 @@ def _code(op, row, result, sources, inputs, chance):
         target += "|q"
         before, after = [*before, ".reg .pred q;"], [*after, "selp.u32 %1, 1, 0, q;"]
     if "cc" in op:
-        after.append(
-            "subc.u32 %1, 0, 0; and.b32 %1, %1, 1;" if "sub" in op.name else "addc.u32 %1, 0, 0;"
-        )
+        after.append("addc.u32 %1, 0, 0;")
     operands = [target] * (op.name != "red") + ["0"] * op.name.startswith("bar") + operands
     operands += ["0xffffffff"] * ("sync" in op)
     for index, selector in enumerate(op.selectors):

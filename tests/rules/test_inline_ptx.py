@@ -205,11 +205,25 @@ def test_a_carry_that_leaves_its_function_belongs_to_the_thread(files):
     [
         'asm("mov.u32 %0, %%smid;" : "=r"(a));',
         'asm("bar.sync 1, 64;");',
-        'asm("sub.cc.u32 %0, %0, 1; addc.u32 %1, 0, 0;" : "+r"(a), "=r"(b));',
     ],
 )
 def test_what_may_differ_gets_a_warning(statement):
     assert "ptx-differs" in port(device(statement)).codes("warning")
+
+
+@pytest.mark.parametrize(
+    ("ported_before", "is_refused"),
+    [
+        ("a = porter::ptx_sub_cc<unsigned>(a, b, false, porter::ptx_carry());", True),
+        ("a = a - b - porter::ptx_carry();", True),
+        ("a = porter::ptx_sub_cc<unsigned>(a, b, false, ptx_carry);", False),
+        ("a = porter::ptx_add_cc<unsigned>(a, ~b, true, porter::ptx_carry());", False),
+    ],
+)
+def test_a_carry_is_not_shared_with_an_older_ports_borrow(ported_before, is_refused):
+    ported = port({"a.cu": '#include "a.cuh"\n' + device(ADDC), "a.cuh": device(ported_before)})
+    assert (ADDC in ported.files["a.cu"]) == is_refused
+    assert ("ptx-untranslated" in ported.codes("error")) == is_refused
 
 
 def test_one_name_for_two_shared_registers_is_an_error():

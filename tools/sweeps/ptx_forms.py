@@ -170,14 +170,13 @@ class _Statement:
             written += "|" + self._predicate_out("q", 1)
         if "cc" in self.form.words:
             register, variable = self._output("r", "int")
-            self.after.append(f"{'subc' if 'sub' in self.name else 'addc'}.u32 {register}, 0, 0;")
+            self.after.append(f"addc.u32 {register}, 0, 0;")
             self.finish.append(f"put(out[1], {variable});")
         return written + self._selector(row.result, True)
 
     def _set_carry(self) -> None:
         carry = self._input("r", self._operand("pred", "int"))
-        setter = "sub.cc.u32 t, 0, {};" if self.name == "subc" else "add.cc.u32 t, {}, -1;"
-        self.before += [".reg .u32 t;", setter.format(carry)]
+        self.before += [".reg .u32 t;", f"add.cc.u32 t, {carry}, -1;"]
 
     def _source(self, index: int) -> str:
         form = self.form

@@ -33,13 +33,11 @@ class Site(NamedTuple):
     problem: str = ""
     declarations: tuple[str, ...] = ()
     declare_at: int = 0
-    mixes_carries: bool = False
 
 
 class _CarryUse(NamedTuple):
     reads: bool
     writes: bool
-    subtracts: bool
 
 
 class _Chain(NamedTuple):
@@ -128,7 +126,7 @@ def _carry_uses(asm: Asm) -> list[_CarryUse]:
             # A write that a predicate may skip passes the older flag on.
             reads = "$carryin" in match.row.cpp or bool(instruction.guard)
             writes = "$carryout" in match.row.cpp
-            uses.append(_CarryUse(reads, writes, instruction.name.startswith("sub")))
+            uses.append(_CarryUse(reads, writes))
     return uses
 
 
@@ -169,6 +167,12 @@ def _lets_carries_escape(source: Source, project: Project) -> bool:
     return bool(chains) and _carries_escape(chains, VisibleFiles(source, project).around)
 
 
+def keeps_borrow(source: Source) -> bool:
+    """Whether an older porter made the thread's flag a borrow here: the opposite of NVIDIA's."""
+    code = source.code
+    return f"- {THREAD_CARRY}" in code or (THREAD_CARRY in code and "porter::ptx_sub_cc" in code)
+
+
 def _setters(chains: list[_Chain]) -> set[str]:
     return {chain.setter for chain in chains}
 
@@ -204,13 +208,8 @@ def _sites(
     shared = {n: PtxValue("ptx_reg_" + re.sub(r"\W", "", n), t) for n, t in registers.items()}
     declarations = [f"{value.type.cpp} {value.text} = 0;" for value in shared.values()]
     declarations += [f"bool {carry} = false;"] if carry == _LOCAL_CARRY else []
-    borrowed: bool | None = None
     lambda_ = group.body and _LAMBDA.search(source.code, *group.body)
-    for asm, own_uses in zip(group.asms, uses, strict=True):
-        mixes = False
-        for use in own_uses:
-            mixes |= use.reads and borrowed is not None and borrowed != use.subtracts
-            borrowed = use.subtracts if use.writes else borrowed
+    for asm in group.asms:
         at = asm.span.start
         returns = not (source.directive_at(at) or (lambda_ and lambda_.start() < at))
         around = Surroundings(carry, shared, returns and in_kernel(at), is_long)
@@ -224,7 +223,7 @@ def _sites(
         except Untranslatable as error:
             yield Site(asm, problem=str(error))
         else:
-            yield Site(asm, translation, "", () if clash else (*declarations,), block or 0, mixes)
+            yield Site(asm, translation, "", () if clash else (*declarations,), block or 0)
             declarations = []
 
 

@@ -111,7 +111,7 @@ def _optimisation_barrier(asm: "Asm") -> Iterator[Change]:
 
 def _outcomes(unit: Unit, site: "Site") -> Iterator[Outcome]:
     from porter.analysis.ptx import layout
-    from porter.analysis.ptx.plan import THREAD_CARRY
+    from porter.analysis.ptx.plan import THREAD_CARRY, keeps_borrow
     from porter.analysis.ptx.table import Untranslatable
 
     source, span = unit.source, site.asm.span
@@ -129,6 +129,14 @@ def _outcomes(unit: Unit, site: "Site") -> Iterator[Outcome]:
         )
         yield PTX_UNTRANSLATED.at(span, message)
         return
+    shares_carry = any(THREAD_CARRY in line.code for line in translation.lines)
+    if shares_carry and (older := next(iter(unit.files.around.where(keeps_borrow)), None)):
+        message = (
+            f"inline PTX: its carry flag may pass through {older.path}, where an older porter gave"
+            " the flag of a subtraction the opposite sense: port that file again from its original"
+        )
+        yield PTX_UNTRANSLATED.at(span, message)
+        return
     edits = [layout.replacement(source, site.asm, translation)]
     if site.declarations:
         edits.append(layout.declarations(source, site.declare_at, site.declarations))
@@ -136,12 +144,6 @@ def _outcomes(unit: Unit, site: "Site") -> Iterator[Outcome]:
     yield PTX_TRANSLATED.at(span, "inline PTX is now C++, with the PTX beside it as a comment")
     for warning in translation.warnings:
         yield PTX_DIFFERS.at(span, warning)
-    if site.mixes_carries:
-        message = (
-            "one carry chain both adds and subtracts. The port follows the PTX manual, where a"
-            " borrow sets the flag; NVIDIA's GPUs may clear it, so check the result"
-        )
-        yield PTX_DIFFERS.at(span, message)
-    if any(THREAD_CARRY in line.code for line in translation.lines):
+    if shares_carry:
         message = "the carry flag may pass between functions or macros, so it is in shared memory"
         yield PTX_CARRY_SHARED.at(span, message)

@@ -24,7 +24,10 @@ def _(op, a, b, carry=0):
     if "sat" in op:
         return clamp(a + b if op.name == "add" else a - b, "s32")
     a, b = a % 2**op.bits, b % 2**op.bits
-    return with_carry(op, a + b + carry if op.name.startswith("add") else a - (b + carry))
+    if op.name.startswith("sub"):
+        # Against the manual, the flag means "no borrow": nvcc's own 128-bit division counts on it.
+        b, carry = 2**op.bits - 1 - b, carry if op.name == "subc" else 1
+    return with_carry(op, a + b + carry)
 
 
 @model("mul", lambda op: "W T T" if "wide" in op else "T T T")

@@ -20,6 +20,14 @@ __global__ void sums(unsigned* wrong) {
     atomicAdd(wrong, sum[i] != unsigned((small + big) >> 32 * i));
     atomicAdd(wrong, difference[i] != unsigned((small - big) >> 32 * i));
   }
+
+  // The flag is set when nothing is borrowed.
+  unsigned flag;
+  unsigned long long wide = threadIdx.x;
+  asm("sub.cc.u64 %0, %0, 5; addc.u32 %1, 0, 0;" : "+l"(wide), "=r"(flag));
+  atomicAdd(wrong, wide != threadIdx.x - 5ull || flag != (threadIdx.x >= 5));
+  asm("add.cc.u32 %0, %2, -5; subc.u64 %1, 9, 2;" : "=r"(flag), "=l"(wide) : "r"(threadIdx.x));
+  atomicAdd(wrong, wide != (threadIdx.x >= 5 ? 7 : 6));
 }
 
 __global__ void stops() { asm("trap;"); }
