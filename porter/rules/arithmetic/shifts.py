@@ -1,11 +1,12 @@
 """Shifts by the whole width or more. NVIDIA's GPUs shift every bit out; AMD's wrap the count."""
 
 from collections.abc import Iterator
+from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING
 
 from porter.analysis.host_compilers import reaches_host_compiler
-from porter.analysis.numbers.places import shifts
+from porter.analysis.numbers.places import device_body_at, shifts
 from porter.analysis.numbers.ranges import NATURAL, Estimator, Range, hull, tests_in
 from porter.analysis.warp.body import Body
 from porter.model import Change, Edit, FindingKind, Outcome, Span, insertion
@@ -31,6 +32,9 @@ _FUNCTIONS = {"<<": "shl", ">>": "shr"}
 _ALL_ONES = (-1, (1 << 32) - 1, (1 << 64) - 1)
 _LARGEST = frozenset("UINT_MAX UINT32_MAX ULONG_MAX ULLONG_MAX UINT64_MAX SIZE_MAX".split())
 _REASON = "A shift by the whole width leaves nothing on NVIDIA's GPUs, and everything on AMD's."
+_TAKE_A_SIZE = ("<", "/", "%")
+_MOST_STEPS = 3
+_MOST_USES = 64
 _BRANCHES = ("if_statement", "conditional_expression")
 
 
@@ -109,14 +113,87 @@ def _widths(body: Body, operand: "Node") -> set[int] | None:
 
 
 def _makes_mask(body: Body, shift: "Node") -> bool:
-    """`(1 << n) - 1`, or a shift of all ones."""
-    value = _constant(body, nodes.child(shift, "left"))
-    if value in _ALL_ONES:
-        return True
-    node, parent = nodes.outer(shift)
-    if not parent or nodes.operator(parent) != "-" or nodes.child(parent, "left") != node:
+    """`(1 << n) - 1`, in one step or several, or a shift of all ones."""
+    left = nodes.child(shift, "left")
+    value: float | None = _constant(body, left)
+    if value is None and nodes.bare(left).type == "identifier":
+        low, high = hull(Estimator(NATURAL).of(body, left))
+        value = low if low == high else None
+    return value in _ALL_ONES or (value in (1, 2) and _loses_one(body, shift))
+
+
+def _loses_one(body: Body, value: "Node", steps: int = _MOST_STEPS) -> bool:
+    """Whether 1 is taken from it: at once, or from the variable, macro or function that has it."""
+    node, parent = _with_casts(value)
+    if not parent:
         return False
-    return value in (1, 2) and _constant(body, nodes.child(parent, "right")) == 1
+    sign = nodes.operator(parent)
+    if sign == "--":
+        return True
+    if sign in ("-", "-=") and nodes.child(parent, "left") == node:
+        return _constant(body, nodes.child(parent, "right")) == 1
+    if not steps:
+        return False
+    if value.type == "assignment_expression":
+        uses = _later_uses(body, nodes.child(value, "left"))
+    elif parent.type in ("init_declarator", "assignment_expression") and sign in ("", "="):
+        is_read = parent.named_children[0] != node
+        uses = _later_uses(body, parent.named_children[0]) if is_read else []
+    elif parent.type == "return_statement" or (not body.function and nodes.span(node) == body.span):
+        uses = list(_calls_that_may_be_full(body))
+    else:
+        return False
+    return any(_loses_one(*use, steps - 1) for use in uses)
+
+
+def _with_casts(value: "Node") -> "tuple[Node, Node | None]":
+    """As `nodes.outer`, and through `static_cast<T>(x)` and the braces of `T m{x}` too."""
+    node, parent = nodes.outer(value)
+    if parent and parent.type in ("argument_list", "initializer_list") and (owner := parent.parent):
+        if nodes.cast_of(owner):
+            return nodes.outer(owner)
+        if owner.type == "init_declarator" and parent.named_child_count == 1:
+            return parent, owner
+    return node, parent
+
+
+def _later_uses(body: Body, variable: "Node") -> list[tuple[Body, "Node"]]:
+    """There are none for a size, which must not be 0 on any GPU."""
+    source, name, found = body.source, nodes.compact(variable), []
+    first = "".join(words(name)[:1])
+    meant = [each.at for each in body.unit.semantic.resolve(nodes.span(variable))]
+    for at in source.occurrences_in(first, Span(variable.end_byte, body.span.end))[:_MOST_USES]:
+        use = body.node_at(at)
+        while use.parent and len(nodes.compact(use)) < len(name):
+            use = use.parent
+        if nodes.compact(use) != name:
+            continue
+        if name == first and meant != [each.at for each in body.unit.semantic.resolve(at)]:
+            continue
+        node, parent = nodes.outer(use)
+        sign = nodes.operator(parent) if parent else ""
+        if parent and sign in _TAKE_A_SIZE and nodes.child(parent, "right") == node:
+            return []
+        found.append((body, use))
+    return found
+
+
+def _calls_that_may_be_full(body: Body) -> Iterator[tuple[Body, "Node"]]:
+    """Those of a function or macro whose arguments are not all seen to be below 32."""
+    unit = body.unit
+    uses = (
+        (source, call)
+        for source in unit.files.mentioning(body.name)
+        for call in filter(None, map(source.call_at, source.occurrences(body.name)))
+        if source.precedes(call.span.end, "-", ")", ";", ",", "}")
+    )
+    for source, call in islice(uses, _MOST_USES):
+        home = unit if source is unit.source else Unit(source, unit.project, unit.settings)
+        caller = device_body_at(home, call.span.start)
+        if caller and caller is not body:
+            counts = (hull(Estimator(NATURAL).at(caller, each)) for each in call.arguments)
+            if not call.arguments or any(each.high >= 32 for each in counts):
+                yield caller, caller.node_at(call.span)
 
 
 def _constant(body: Body, node: "Node") -> int | None:
