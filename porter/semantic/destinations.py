@@ -184,6 +184,13 @@ def _with_prefixes(source: Source, start: int) -> int:
             return first
 
 
+def lambda_bodies(source: Source) -> list[Span]:
+    """Outside macros. An array's braced list may be among them."""
+    brackets = source.statement_brackets
+    openings = (match.end() - 1 for match in _LAMBDA.finditer(brackets.code))
+    return [Span(at, end + 1) for at in openings if (end := brackets.closing(at))]
+
+
 @per_source
 def _lambda_results(source: Source, body: Span) -> Intervals[str]:
     """For the body of each lambda, its result's type; empty if that is not written."""

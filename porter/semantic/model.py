@@ -19,7 +19,7 @@ from porter.semantic.carriers import Carriers, carriers_of, likely_carriers_of
 from porter.semantic.construction import runs_constructor
 from porter.semantic.declarations import Declaration, Record, base_classes
 from porter.semantic.dependence import Dependence
-from porter.semantic.destinations import Destinations
+from porter.semantic.destinations import Destinations, lambda_bodies
 from porter.semantic.expression_types import ExpressionTypes, literal_type
 from porter.semantic.instances import given_to
 from porter.semantic.lists import Filled, Lists, outer_lists
@@ -311,6 +311,11 @@ class Semantic:
         return [each for each in found if any(map(is_wanted, each.types))]
 
     # Functions
+
+    @property
+    def lambda_bodies(self) -> list[Span]:
+        """The braces of each lambda outside macros, and some others that follow a `]`."""
+        return lambda_bodies(self.source)
 
     def signature(self, function: Function, source: Source | None = None) -> Signature:
         return signature_of(source or self.source, function)
