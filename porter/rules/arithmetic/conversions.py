@@ -36,6 +36,7 @@ _NARROW = (*_BYTES, "unsigned short")
 _TARGETS = {"float": (*_NARROW, *_LONG), "half": (*_NARROW, "short", *_LONG)}
 _HALF_WORDS = (*HALVES, "half2", "__half2", "__float2half", "__float2half_rn", "__float2bfloat16")
 _EXACT = "porter::convert_to"
+_FITTED = "porter::fitted_to"
 _CLAMP_IT = "AMD GPUs convert a result that does not fit in another way; clamp it first"
 _REASON = "For a number that does not fit, AMD's conversion gives another result than NVIDIA's."
 
@@ -48,13 +49,18 @@ def float_conversions(unit: Unit) -> Iterator[Outcome]:
         body, value, target, _ = conversion
         instances = [each for each in unit.semantic.with_instances(target) if each.name]
         names = {each.name for each in instances if each.is_one_of(_TARGETS["half"])}
-        if not names or not all(each.is_arithmetic for each in instances):
+        is_plain = all(each.is_arithmetic for each in instances)
+        if not names or not (is_plain or target[0].parameter) or _is_fitted(value):
             continue
         kind = floating_kind(body, value, target)
         if not kind or (kind == "float" and body.is_host):
             continue
         if any(_may_differ(conversion, kind, name) for name in names.intersection(_TARGETS[kind])):
-            yield _made_exact(unit, conversion, kind)
+            yield _made_exact(unit, conversion, kind, is_plain)
+
+
+def _is_fitted(value: "Node") -> bool:
+    return nodes.compact(nodes.unbracketed(value)).startswith(f"{_FITTED}<")
 
 
 def _may_differ(conversion: Conversion, kind: str, target: str) -> bool:
@@ -92,7 +98,8 @@ def _is_stored_as_byte(conversion: Conversion) -> bool:
     return is_whole_value(source, whole) and not is_wider
 
 
-def _made_exact(unit: Unit, conversion: Conversion, kind: str) -> Outcome:
+def _made_exact(unit: Unit, conversion: Conversion, kind: str, is_plain: bool) -> Outcome:
+    """`is_plain` says that no instance of the target is a class, such as a half."""
     _, value, (first, *others), cast = conversion
     at = nodes.span(value)
     if _update_by(value):
@@ -102,7 +109,14 @@ def _made_exact(unit: Unit, conversion: Conversion, kind: str) -> Outcome:
     if reaches_host_compiler(unit) or (others and not cast):
         return FLOAT_TO_INTEGER.at(at, _CLAMP_IT)
     target = first.parameter.declaration.name if first.parameter else first.name
-    edits = _recast(unit.source, cast, value) if cast else _wrapped(value, f"{_EXACT}<{target}>")
+    # The cast itself stays if it may make a class, or if another rule has rewritten its keyword.
+    source = unit.source
+    is_named = cast and source.follows(cast.start, "<")
+    is_taken = cast and is_named and not unit.is_free(source.skip_space_back(cast.start) - 2)
+    if not is_plain or is_taken:
+        edits = _wrapped(value, f"{_FITTED}<{source.code_of(cast) if cast else target}>")
+        return Change(at, _REASON, edits, ["arithmetic:fitted_to"])
+    edits = _recast(source, cast, value) if cast else _wrapped(value, f"{_EXACT}<{target}>")
     return Change(at, _REASON, edits, ["arithmetic:convert_to"])
 
 

@@ -60,6 +60,18 @@ def test_the_original_passes_them_too(hip_sdk, nvcc):
         ("for (int i = 0; i <= 32; i++) u[i] = w << i;", "porter::shl(w, i)"),
         ("u[n] >>= 32 - n;", "u[n] = porter::shr(u[n], 32 - n);"),
         ("if (n > 0) *u = (1u << n) - 1;", "porter::shl(1u, n)"),
+        ("unsigned m = 1u << n; *u = m - 1;", "m = porter::shl(1u, n);"),
+        ("unsigned m{1u << n}; *u = --m;", "m{porter::shl(1u, n)};"),
+        ("unsigned m = 1; m <<= n; m -= 1; *u = m;", "m = porter::shl(m, n);"),
+        ("u[0] = 1u << n; u[0]--;", "u[0] = porter::shl(1u, n);"),
+        ("unsigned one = 1; *u = (one << n) - 1;", "porter::shl(one, n)"),
+        ("unsigned all = ~0u; *u = all << n;", "porter::shl(all, n)"),
+        ("*u = static_cast<unsigned>(1 << n) - 1;", "porter::shl(1, n)"),
+        ("unsigned m = 1u << n; *u = m - 2;", None),
+        ("unsigned m = 1u << (n & 31); *u = m - 1;", None),
+        ("int size = 1 << n; u[w / size] = size - 1;", None),
+        ("{ unsigned m = 1u << n; *u = m; } unsigned m = w; *u = m - 1;", None),
+        ("w <<= n; w -= 1;", None),
         ("*u = w << n;", None),
         ("*u = 1u << n;", None),
         ("*u = w >> (31 - n);", None),
@@ -77,6 +89,23 @@ def test_the_original_passes_them_too(hip_sdk, nvcc):
 )
 def test_shifts(statements, wanted):
     assert_ported(in_kernel(statements), wanted)
+
+
+@pytest.mark.parametrize(
+    "bit", ["#define BIT(i) (1u << (i))", "__device__ unsigned BIT(int i) { return 1u << i; }"]
+)
+@pytest.mark.parametrize(
+    ("statements", "is_mask"),
+    [
+        ("*u = BIT(n) - 1;", True),
+        ("unsigned m = BIT(n); *u = m - 1;", True),
+        ("*u = BIT(n);", False),
+        ("*u = BIT(n) | (BIT(4) - 1);", False),
+    ],
+)
+def test_a_mask_is_seen_through_a_macro_or_a_function(bit, statements, is_mask):
+    ported = port({"a.cuh": bit + "\n", "a.cu": in_kernel(statements, '#include "a.cuh"')})
+    assert ("porter::shl(1u, i)" in ported.files["a.cuh"]) == is_mask
 
 
 def test_a_count_is_followed_to_the_callers():
@@ -173,6 +202,23 @@ def test_conversions_through_other_names(before, statements, wanted):
     assert_ported(in_kernel(statements, before), wanted)
 
 
+@pytest.mark.parametrize(
+    ("statement", "targets", "wanted"),
+    [
+        ("*d = static_cast<D>(*s);", "char float", "*d = porter::convert_to<D>(*s);"),
+        ("*d = static_cast<D>(*s);", "char half", "static_cast<D>(porter::fitted_to<D>(*s));"),
+        ("*d = static_cast<D>(*s);", "char nv_bfloat16", "convert<D>(porter::fitted_to<D>(*s));"),
+        ("*d = *s;", "char half", "*d = porter::fitted_to<D>(*s);"),
+        ("*d = static_cast<D>(*s);", "int half", "*d = static_cast<D>(*s);"),
+    ],
+)
+def test_a_conversion_between_a_templates_parameters(statement, targets, wanted):
+    kernel = f"template <class D, class S> __global__ void k(D* d, const S* s) {{ {statement} }}\n"
+    launches = "".join(f"k<{each}, half><<<1, 1>>>(0, 0); " for each in targets.split())
+    text = f"{HALVES}{kernel}void f() {{ {launches}}}\n"
+    assert_ported(text, wanted)
+
+
 def test_an_update_that_may_go_below_zero_is_reported():
     assert port(in_kernel("b[n] -= 0.5f * w;")).lines("float-to-integer") == [3]
 
@@ -214,6 +260,32 @@ def test_only_device_functions_with_a_result_get_a_return():
         "    *p = 1;\n    return {};\n}"
         in port("__device__ float f(int* p) {\n    *p = 1;\n}").text
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "is_mended", "is_reported"),
+    [
+        ("[&](int* p) -> int { *p = 1; }", True, False),
+        ("[=] __device__ (int* p) mutable -> float* { if (*p) return 0; }", True, False),
+        ("[&](int* p) -> int& { *p = 1; }", False, True),
+        ("[&](int* p) { *p = n; if (n) return 1; }", False, True),
+        ("[&](int* p) -> int { if (*p) return 1; else return 2; }", False, False),
+        ("[&](int* p) -> void { *p = 1; }", False, False),
+        ("[&](int* p) { if (n) return; *p = [] { return 1; }(); }", False, False),
+    ],
+)
+def test_a_lambdas_missing_return(written, is_mended, is_reported):
+    ported = port(in_kernel(f"auto g = {written};"))
+    assert ("return {}; };" in ported.text) == is_mended
+    assert ported.lines("missing-return") == [3] * is_reported
+
+
+@pytest.mark.parametrize("space", ["", "__device__"])
+def test_a_host_functions_lambda_gets_a_return_only_if_it_is_for_the_device(space):
+    text = (
+        f"__global__ void k();\nvoid f() {{ auto g = [] {space} (int* p) -> int {{ *p = 1; }}; }}"
+    )
+    assert ("return {};" in port(text).text) == bool(space)
 
 
 def test_a_templates_missing_return_is_left_to_the_builds_option():
