@@ -30,6 +30,7 @@ _CALLING_BACK = (
     "cuStreamAddCallback",
 )
 _USES_DEVICE = ("Malloc", "Free", "Memcpy", "Memset", "Synchronize", "Launch", "EventRecord")
+_BAD_LAUNCH = "cudaErrorInvalidConfiguration"
 
 
 @rule(*_SET_LIMIT, stage=Stage.SURVEY)
@@ -92,3 +93,16 @@ def _runtime_call_in(unit: Unit, callback: Span) -> str:
         names += words(source.code_of(function.body or function.span))
     known = (name for name in names if name.startswith("cu") and unit.tables.name(name))
     return next((name for name in known if any(part in name for part in _USES_DEVICE)), "")
+
+
+@rule(_BAD_LAUNCH, stage=Stage.SURVEY)
+def status_of_a_refused_launch(unit: Unit) -> Iterator[Outcome]:
+    """A `case` is left alone: most are in tables of every status's name."""
+    source = unit.source
+    for at in unit.uses(_BAD_LAUNCH):
+        if source.follows(at.start, "==", "!=") or source.precedes(at.end, "==", "!="):
+            message = (
+                "before ROCm 7, a launch with an empty grid or too large a block gives"
+                " `hipErrorInvalidValue`; test for that too"
+            )
+            yield API_DIFFERS.at(at, message)

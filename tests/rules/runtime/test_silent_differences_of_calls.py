@@ -76,6 +76,11 @@ def warnings_of(statements):
             "cudaDeviceSetLimit(cudaLimitStackSize, 128 << 10);",
             "cudaDeviceSetLimit(cudaLimitStackSize, 64 << 10);",
         ),
+        (
+            "api-differs",
+            "n = cudaGetLastError() == cudaErrorInvalidConfiguration;",
+            "n = cudaErrorInvalidConfiguration;",
+        ),
         ("api-differs", "cudaMallocManaged(&p, 0);", "cudaMallocManaged(&p, n);"),
         ("api-differs", "n = prop.maxBlocksPerMultiProcessor;", "n = prop.multiProcessorCount;"),
         (
