@@ -6,7 +6,7 @@ keeps the old name, and does not link.
 
 from collections.abc import Iterator
 
-from porter.buildfiles.facts import asks_for_relocatable_code
+from porter.buildfiles.facts import asks_for_relocatable_code, has_build_files
 from porter.languages import is_header
 from porter.model import Change, Outcome, Span, insertion
 from porter.rules import rule
@@ -25,7 +25,7 @@ _BY_SYMBOL = tuple(
 def static_symbols(unit: Unit) -> Iterator[Outcome]:
     source = unit.source
     users = unit.files.itself | unit.files.includers
-    if not users.holding(*_BY_SYMBOL) or not asks_for_relocatable_code(unit.project, unit.path):
+    if not users.holding(*_BY_SYMBOL) or not _may_be_relocatable(unit):
         return
     whole = Span(0, len(source.text))
     found = {each.at: each for space in _SPACES for each in unit.semantic.declared_as(space, whole)}
@@ -46,6 +46,12 @@ def static_symbols(unit: Unit) -> Iterator[Outcome]:
             line = f"\nstatic inline void {helper}() {{ (void)&{name}; }}"
             reason = "With -fgpu-rdc, clang must see a host use before any use on the device."
             yield Change(at, reason, [insertion(end, line)])
+
+
+def _may_be_relocatable(unit: Unit) -> bool:
+    """With no build in sight, nothing rules it out."""
+    project, path = unit.project, unit.path
+    return not has_build_files(project, path) or asks_for_relocatable_code(project, path)
 
 
 def _is_private(unit: Unit, variable: Binding) -> bool:

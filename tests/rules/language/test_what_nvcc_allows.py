@@ -40,6 +40,18 @@ def test_left_alone(text):
     assert (ported.text.removeprefix(TOP), ported.findings) == (text, [])
 
 
+def test_a_static_symbol_links_as_relocatable_code_unless_a_build_rules_that_out(hip_sdk, tmp_path):
+    text = (
+        "static __device__ int count;\n__global__ void k() { count += 1; }\n"
+        "int main() { int n; k<<<1, 64>>>(); cudaMemcpyFromSymbol(&n, count, 4); }\n"
+    )
+    port(text).write(tmp_path)
+    shell("hipcc -w -fgpu-rdc --offload-arch=gfx942 main.cu -o main", tmp_path)
+    assert (tmp_path / "main").exists()
+    built = port({"a.cu": text, "Makefile": "a: a.cu\n\tnvcc a.cu\n"})
+    assert "porter_host_uses" not in built.files["a.cu"]
+
+
 @pytest.mark.parametrize("instruction", ["add.cc.u32", "wgmma.mma_async.b32"])
 def test_ptx_from_a_macro_that_cannot_be_ported_is_an_error_at_the_use(instruction):
     ported = port(f'{MACRO}__device__ void f(int x) {{\n  OP("{instruction}", x);\n}}\n')
