@@ -8,6 +8,7 @@
 #else
 #include <hip/hip_runtime.h>
 #endif
+#include <type_traits>
 
 #ifndef PORTER_ARITHMETIC_SHL
 #define PORTER_ARITHMETIC_SHL
@@ -73,5 +74,23 @@ __host__ __device__ inline T convert_to(Number x) {
 #endif
   return T(x);
 }
+}  // namespace porter
+#endif
+
+#ifndef PORTER_ARITHMETIC_FITTED_TO
+#define PORTER_ARITHMETIC_FITTED_TO
+namespace porter {
+// For a template that goes on to convert x to any T: convert_to if that makes a float or a half
+// an integer, and otherwise x as it is.
+namespace detail {
+template <class T, class Number>
+using needs_fitting = std::integral_constant<bool, std::is_integral<T>::value &&
+    (std::is_floating_point<Number>::value ||
+     (std::is_class<Number>::value && sizeof(Number) == 2 && std::is_convertible<Number, float>::value))>;
+}  // namespace detail
+template <class T, class Number, typename std::enable_if<detail::needs_fitting<T, Number>::value, int>::type = 0>
+__host__ __device__ inline T fitted_to(const Number& x) { return convert_to<T>(x); }
+template <class T, class Number, typename std::enable_if<!detail::needs_fitting<T, Number>::value, int>::type = 0>
+__host__ __device__ constexpr const Number& fitted_to(const Number& x) { return x; }
 }  // namespace porter
 #endif

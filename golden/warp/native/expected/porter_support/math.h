@@ -9,6 +9,7 @@
 #else
 #include <hip/hip_runtime.h>
 #endif
+#include <type_traits>
 
 #ifndef PORTER_MATH_MAX
 #define PORTER_MATH_MAX
@@ -31,6 +32,14 @@ PORTER_OVERLOAD(float, float, float, __builtin_fmaxf(a, b))
 PORTER_OVERLOAD(double, double, double, __builtin_fmax(a, b))
 PORTER_OVERLOAD(double, float, double, __builtin_fmax(a, b))
 PORTER_OVERLOAD(double, double, float, __builtin_fmax(a, b))
+#undef PORTER_OVERLOAD
+#define PORTER_OVERLOAD(R, A, B) \
+  template <class N, typename std::enable_if<std::is_integral<N>::value && sizeof(N) < 4, int>::type = 0> \
+  __host__ __device__ inline R max(A a, B b) { return R(a) > R(b) ? R(a) : R(b); }
+PORTER_OVERLOAD(int, N, int)
+PORTER_OVERLOAD(int, int, N)
+PORTER_OVERLOAD(unsigned, N, unsigned)
+PORTER_OVERLOAD(unsigned, unsigned, N)
 #undef PORTER_OVERLOAD
 #endif
 #endif
