@@ -31,14 +31,14 @@ def test_checks_pass(built, name, arch, count):
 
 
 def test_where_rocm_differs_from_the_host(built):
-    assert_all_pass(built("rocm.hip", "gfx942", "-DFAST=0")["gfx942"], 13, warnings=1)
+    assert_all_pass(built("rocm.hip", "gfx942", "-DFAST=0")["gfx942"], 14, warnings=1)
 
 
 def test_rocm_7_with_fast_arithmetic_and_a_stream_for_each_thread(hip_sdk, programs):
     options = ("-fgpu-flush-denormals-to-zero", "-fapprox-func", "-fgpu-default-stream=per-thread")
     flags = [f"--flag={option}" for option in options]
     done = porter("run", programs / "rocm.hip", "-DFAST=1", *flags, "--hipcc", "hipcc-7")
-    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 13, done
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 14, done
 
 
 def test_fibers_for_other_hosts_than_x86(built, monkeypatch):

@@ -9,7 +9,7 @@ from porter.emulate.amd.emitter import Emitter
 from porter.emulate.amd.floats import Floats
 from porter.emulate.amd.intrinsics import rewrite_intrinsic
 
-_ADDRESS_SPACE = re.compile(r",? addrspace\(\d+\)")
+_ADDRESS_SPACE = re.compile(r"(?:,? |^)addrspace\(\d+\)")
 _POINTER_SUFFIXES = re.compile(r"@llvm\.[\w.]+")
 _ATTRIBUTE_GROUP = re.compile(r" #\d+$")
 _SCOPE = re.compile(r' syncscope\("[^"]*"\)')

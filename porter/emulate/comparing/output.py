@@ -79,6 +79,11 @@ def is_reordering(first: Iterable[Line], second: Iterable[Line]) -> bool:
     return Counter(line.text for line in first) == Counter(line.text for line in second)
 
 
+def kinds_of(lines: Iterable[Line]) -> set[tuple[str, ...]]:
+    """What the lines say but for their numbers, however often."""
+    return {tuple(_parts(line.text)[0]) for line in lines}
+
+
 def describe(differing: list[Pair], first: Run, second: Run) -> list[str]:
     report = []
     width = max(len(first.name), len(second.name))

@@ -126,7 +126,11 @@ class Session:
         if original != again and output.is_reordering(original, again):
             is_only_order = output.is_reordering(original, self._lines(held))
             return "The original's lines come in an order that its threads decide:" * is_only_order
-        if self._unlike(held, self._tolerance, again) or self._unlike(free, math.inf, again):
+        # A loop that prints each round may take more of them, but must say nothing new.
+        says_the_same = output.kinds_of(self._lines(free)) == output.kinds_of(original)
+        if self._unlike(held, self._tolerance, again) or (
+            not says_the_same and self._unlike(free, math.inf, again)
+        ):
             return ""
         if self._unlike(free, self._tolerance, again):
             return "Printed numbers differ, but not if each launch starts from the same values:"

@@ -104,6 +104,7 @@ int main(int, char** argv) {
   if (is("drift")) {
     for (int i = 0; i < 80; i++) wanders<<<1, 64>>>(floats);
     cudaDeviceSynchronize(), printf("x = %f\n", floats[9]);
+    for (int i = 0; i < 64; i++) if (floats[i] > 0.5f) printf("large: %d\n", i);
   }
   if (is("atomic_order")) appends<<<1, 128>>>(first, second, 3, -1);
   if (is("wrong_in_atomic_order")) appends<<<1, 128>>>(first, second, 3, 70);

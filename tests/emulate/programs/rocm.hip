@@ -39,6 +39,10 @@ __global__ void declares_alignment(u64* out) {
   *out = address % 16 + 0 * atomicAdd(&counter, 1);
 }
 
+__device__ void store_five(u64* out) { *out = 5; }
+__device__ void (*action)(u64*) = store_five;
+__global__ void calls_by_pointer(u64* out) { action(out); }
+
 __constant__ int symbol;
 __global__ void reads(int* out) { *out = symbol; }
 
@@ -59,6 +63,8 @@ int main() {
   report("division", floats[0] == (FAST ? 1 - 0x1p-24f : 1));
   follows_an_int<<<1, 1, 8>>>(words), declares_alignment<<<1, 1, 8>>>(words + 1);
   report("dynamic shared memory", words[0] == 4 && words[1] == 8);
+  calls_by_pointer<<<1, 1>>>(words);
+  report("a call with no result, by pointer", *words == 5);
 
   int value = 1, blocks;
   report("symbol copies", hipMemcpyToSymbol((void*)&symbol, &value, 4, 0, hipMemcpyDefault) == hipErrorInvalidMemcpyDirection &&
