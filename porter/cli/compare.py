@@ -144,7 +144,7 @@ def _tell(original: "Run", verdict: "Verdict") -> int:
         _say([f"porter: {both} differ:", *verdict.differences, *remarks])
         return 1
     if not verdict.launches:
-        remarks.append("  The program launched no kernel of its own. Did it get its input?")
+        remarks.append("  No kernel of the program's own ran, so this may show little.")
     checked = f"output, status {port.status}, and memory after {plural(verdict.launches, 'launch')}"
     _say([f"porter: {both} are the same: {checked}", *remarks])
     return 0
