@@ -24,6 +24,7 @@ SAME = {
     "half_rounding": [],
     "seeds_and_timings": [],
     "same_status": [],
+    "abrupt_end": [],
     "drift": ["Printed numbers differ, but not if", "x = "],
     "atomic_order": [
         "no more than two runs",
@@ -65,6 +66,7 @@ DIFFERENT = {
     "lost_setting": ["before launch 1, of kernel reads_setting", "variable setting (4 bytes)"],
     "smaller_allocation": ["allocation 4 (512 bytes, argument 1) was written"],
     "lost_launch": ["launch 1, of kernel fills", "only the original makes it"],
+    "early_end": ["the port ends before"],
     "wrong_output": ["sum 1000000", "sum 1000001"],
     "wrong_status": ["exit status: 3 on sm_80, 4 on gfx942"],
 }

@@ -55,10 +55,8 @@ class Session:
     ) -> None:
         self._runner, self._build_second = runner, build_second
         self._tolerance, self._ignore, self._scratch = tolerance, ignore, scratch
-        self._trace, self._second_trace = (
-            str(scratch / "first.trace"),
-            str(scratch / "second.trace"),
-        )
+        self._trace = str(scratch / "first.trace")
+        self._second_trace = str(scratch / "second.trace")
         self._following = {"PORTER_ORIGINAL": self._trace, "PORTER_TOLERANCE": repr(tolerance)}
 
     def run_original(self, name: str, program: Path) -> Run:
@@ -109,6 +107,8 @@ class Session:
             f"    {text}" if number else f"  device memory, {text}"
             for number, text in enumerate(texts("differs"))
         ]
+        if run.has_finished and texts("expects") and not texts("launches") and not difference:
+            difference = ["  the port ends before it has made all of the original's launches"]
         doubts = [f"{words}: {text}" for kind, words in _DOUBTS.items() for text in texts(kind)]
         launches = max(map(int, texts("launches")), default=0)
         return _Report(run, difference, texts("varies"), doubts, launches)

@@ -21,6 +21,7 @@ from porter.emulate.program import DeviceCode, Kernel, Variable, c_string
 from porter.emulate.shared_window import DYNAMIC_START, Placement
 
 _HEADERS = ("failure.h", "nvidia/ptx/floats.h", "nvidia/ptx/memory.h", "nvidia/ptx/threads.h")
+_TAG_CHECKS = [f"static_assert(k{n.title()} == {tag.value});" for n, tag in Tag.__members__.items()]
 
 
 class Translator:
@@ -63,16 +64,12 @@ class Translator:
                     self.code.variables.append(
                         Variable(unit, definition.name, label, definition.size)
                     )
-        headers = [*_HEADERS, *(["comparing/tags.h"] if self.tagging else [])]
+        headers = [*_HEADERS, "comparing/tags.h"] if self.tagging else _HEADERS
         return "\n".join(
             [
                 *(f'#include "{header}"' for header in headers),
                 'namespace porter::ptx { extern "C" {',
-                *(
-                    f"static_assert(k{t.name.title()} == {t.value});"
-                    for t in Tag
-                    if self.tagging and t.name
-                ),
+                *(_TAG_CHECKS if self.tagging else ()),
                 *declarations,
                 *body,
                 f"[[gnu::constructor(101)]] static void set_up() {{ {' '.join(setup)} }}",
@@ -89,13 +86,11 @@ class Translator:
         label = self.linked.labels[found]
         if label in self.shared:
             return f"u64({self.shared[label].address})"
-        is_function = isinstance(found, Function)
-        declarations[
-            f"{_signature(found, label)};"
-            if isinstance(found, Function)
-            else f"extern u8 {label}[];"
-        ] = None
-        return f"u64({'&' if is_function else ''}{label})"
+        if isinstance(found, Function):
+            declarations[f"{_signature(found, label)};"] = None
+        else:
+            declarations[f"extern u8 {label}[];"] = None
+        return f"u64({label})"
 
     def _function(self, unit: int, function: Function, declarations: dict[str, None]) -> list[str]:
         label, flow = self.linked.labels[function], self.linked.flows[function]
@@ -104,25 +99,25 @@ class Translator:
             effects = flow.effects(partial(self._call_effect, unit))
             places, self._last_site = place_sites(effects, flow.successors, self._last_site)
         if function.is_kernel:
-            reached = sorted(reachable([label], self._graph) & self.shared.keys())
-            reserved = [name for name in reached if name in self._reserved]
-            kernel = Kernel(
-                unit,
-                function.name,
-                label,
-                [
-                    self.shared[name]
-                    for name in reached
-                    if self.shared[name].size and name not in reserved
-                ],
-                function.max_threads,
-                label in self._synchronising,
-                len(function.parameters),
-                flow.dereferenced(function.parameters),
-                zeroed=next((self.shared[name] for name in reserved), Placement(0, 0)),
-            )
-            self.code.kernels.append(kernel)
+            self.code.kernels.append(self._kernel(unit, function))
         return _Body(self, unit, function, declarations).write(places)
+
+    def _kernel(self, unit: int, function: Function) -> Kernel:
+        label = self.linked.labels[function]
+        reached = reachable([label], self._graph) & self.shared.keys()
+        own = [self.shared[name] for name in sorted(reached - self._reserved)]
+        reserved = (self.shared[name] for name in sorted(reached & self._reserved))
+        return Kernel(
+            unit,
+            function.name,
+            label,
+            [placement for placement in own if placement.size],
+            function.max_threads,
+            label in self._synchronising,
+            len(function.parameters),
+            self.linked.flows[function].dereferenced(function.parameters),
+            zeroed=next(reserved, Placement(0, 0)),
+        )
 
     def _call_effect(self, unit: int, call: Instruction) -> Effect:
         return (

@@ -128,6 +128,7 @@ int main(int, char** argv) {
   }
   if (is("smaller_allocation")) cudaMalloc(&first, 512 >> PORT), fills<<<1, 8>>>(first, 0);
   if (is("lost_launch") && !PORT) fills<<<1, 1>>>(first, 0);
+  if (is("early_end") || is("abrupt_end")) PORT && is("early_end") ? _Exit(0) : void(), fills<<<1, 1>>>(first, 0), _Exit(0);
   if (is("wrong_output")) printf("sum %d\n", 1000000 + PORT);
   if (is("hang")) spins<<<1, 1>>>(second);
   if (is("unsupported")) cudaIpcCloseMemHandle(first);

@@ -26,6 +26,8 @@ std::string count_values(size_t count) {
 
 Follower::Follower(const Orders& orders) : orders_(orders), original_(orders.original) {
   if (orders.second) second_ = std::make_unique<TraceReader>(orders.second);
+  // A run that leaves through _exit() has no last checkpoint at which to miss a launch.
+  if (original_.next_moment() != Moment::End) report("expects", "launches");
 }
 
 void Follower::reach(const Checkpoint& checkpoint) {
@@ -53,7 +55,7 @@ void Follower::reach(const Checkpoint& checkpoint) {
     }
     if (has_lost_track_) return;
   }
-  if (moment == Moment::End) report("launches", to_string(launches_));
+  if (original_.next_moment() == Moment::End) report("launches", to_string(launches_));
 }
 
 // Each side downloads at times of its own, so a download counts only if both make it.
