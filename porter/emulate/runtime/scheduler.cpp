@@ -7,6 +7,7 @@
 
 #include "failure.h"
 #include "machine.h"
+#include "watch.h"
 
 namespace porter {
 
@@ -168,7 +169,7 @@ u64 device_nanoseconds() {
   timespec now;
   timespec_get(&now, TIME_UTC);
   static const time_t first = now.tv_sec;
-  return (now.tv_sec - first) * u64{1'000'000'000} + now.tv_nsec;
+  return watch::nanoseconds((now.tv_sec - first) * u64{1'000'000'000} + now.tv_nsec);
 }
 
 void run_grid(const Launch& launch) {

@@ -108,6 +108,12 @@ void watch::before_copy(void* to, const void* from, u64 size) {
   }
 }
 
+// The original's second run has another pace, which shows what depends on the clock.
+u64 watch::nanoseconds(u64) {
+  static u64 now = 0;
+  return now += threads_backwards ? 1013 : 1009;
+}
+
 const char* watch::product(const char*) { return "GPU (emulated)"; }
 
 }  // namespace porter
