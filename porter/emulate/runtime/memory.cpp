@@ -36,7 +36,9 @@ u64 round_up(u64 size, u64 unit) { return (size + unit - 1) / unit * unit; }
 u64 whole_pages(u64 size) { return round_up(size, sysconf(_SC_PAGESIZE)); }
 u64 padding_before(u64 size) { return whole_pages(size) - round_up(size, kAlignment); }
 
-Span pages_of(Span span) { return {span.start - padding_before(span.size), whole_pages(span.size)}; }
+Span pages_of(Span span) {
+  return {span.start - padding_before(span.size), whole_pages(span.size)};
+}
 
 // The starts of the allocations that nothing can reach now.
 std::set<const char*>& hidden() {

@@ -99,7 +99,8 @@ INTRINSIC u32 porter_ds_swizzle(u32 /*offered*/, u32 pattern) {
   return own_wave().operands[swizzle_source(pattern & 0xffff, running.lane->index)];
 }
 
-INTRINSIC u64 porter_update_dpp(u64 old, u64 /*offered*/, u32 control, u32 rows, u32 banks, u32 zero) {
+INTRINSIC u64 porter_update_dpp(u64 old, u64 /*offered*/, u32 control, u32 rows, u32 banks,
+                                u32 zero) {
   const Wave& wave = own_wave();
   const u32 lane = running.lane->index, source = dpp_source(control, lane);
   if (!(rows >> lane / 16 & 1) || !(banks >> lane / 4 % 4 & 1)) return old;
@@ -141,7 +142,8 @@ INTRINSIC u32 porter_wave_reduce_umin(u32 site, u32 value, u32 strategy) {
 // A ballot of a comparison. The predicates are LLVM's, from 32 (equal) to 41 (signed, at most).
 INTRINSIC u64 porter_icmp(u32 site, i64 a, i64 b, u32 predicate) {
   const u64 x = a, y = b;
-  const bool results[] = {a == b, a != b, x > y, x >= y, x<y, x <= y, a> b, a >= b, a < b, a <= b};
+  const bool results[] = {a == b, a != b,  (x > y), x >= y,  (x < y),
+                          x <= y, (a > b), a >= b,  (a < b), a <= b};
   return exchange(site, results[(predicate - 32) % 10]).ballot;
 }
 

@@ -4,10 +4,12 @@
 #include <hip/hip_version.h>
 
 #define API(name) hip##name
+#define ATTRIBUTE(name) hipDeviceAttribute##name
 
 namespace porter {
 
 using PointerAttributes = hipPointerAttribute_t;
+using DeviceProperties = hipDeviceProp_t;
 using CachePreference = hipFuncCache_t;
 
 constexpr bool kSuccessClearsLastError = HIP_VERSION_MAJOR < 7;

@@ -56,10 +56,12 @@ Status check_launch(const Kernel& kernel, dim3 grid, dim3 block, size_t shared, 
          grid.x, grid.y, grid.z, block.x, block.y, block.z, kernel.max_threads);
     return status;
   }
-  const u32 limit = std::max(dynamic_shared_limit(kernel), vendor::default_dynamic_shared_limit(kernel));
+  const u32 limit =
+      std::max(dynamic_shared_limit(kernel), vendor::default_dynamic_shared_limit(kernel));
   if (shared > limit || kernel.shared_bytes > porter_program.shared_limit) {
     warn(kernel.name, "not launched: it needs %zu bytes of shared memory, and the limit is %u",
-         shared + kernel.shared_bytes, std::min(limit + kernel.shared_bytes, porter_program.shared_limit));
+         shared + kernel.shared_bytes,
+         std::min(limit + kernel.shared_bytes, porter_program.shared_limit));
     return kInvalidValue;
   }
   const u64 resident = kComputeUnits * blocks_per_unit(kernel, block.x * block.y * block.z, shared);
@@ -173,7 +175,7 @@ Status API(LaunchKernel)(const void* function, dim3 grid, dim3 block, void** arg
   return launch(function, grid, block, arguments, shared, stream, false);
 }
 
-Status API(FuncGetAttributes)(API(FuncAttributes)* attributes, const void* function) {
+Status API(FuncGetAttributes)(API(FuncAttributes) * attributes, const void* function) {
   const Kernel* kernel = find_kernel(function);
   if (!kernel) return finish(API(ErrorInvalidDeviceFunction));
   API(FuncAttributes) found = {};

@@ -18,7 +18,7 @@ bool fits(const void* start, size_t size) {
                                      static_cast<const char*>(start));
 }
 
-char* row(const API(PitchedPtr)& volume, API(Pos) corner, size_t y, size_t z) {
+char* row(const API(PitchedPtr) & volume, API(Pos) corner, size_t y, size_t z) {
   return static_cast<char*>(volume.ptr) +
          ((corner.z + z) * volume.ysize + corner.y + y) * volume.pitch + corner.x;
 }
@@ -73,7 +73,7 @@ Status API(MallocPitch)(void** pointer, size_t* pitch, size_t width, size_t heig
   return API(Malloc)(pointer, *pitch * height);
 }
 
-Status API(Malloc3D)(API(PitchedPtr)* volume, API(Extent) extent) {
+Status API(Malloc3D)(API(PitchedPtr) * volume, API(Extent) extent) {
   if (!volume) return finish(kInvalidValue);
   volume->xsize = extent.width;
   volume->ysize = extent.height;
@@ -192,7 +192,7 @@ Status API(Memcpy2DAsync)(void* to, size_t to_pitch, const void* from, size_t fr
   return API(Memcpy2D)(to, to_pitch, from, from_pitch, width, height, kind);
 }
 
-Status API(Memcpy3D)(const API(Memcpy3DParms)* copy) {
+Status API(Memcpy3D)(const API(Memcpy3DParms) * copy) {
   if (!copy) return finish(kInvalidValue);
   if (copy->srcArray || copy->dstArray) porter_unsupported("a 3-D copy of a texture's array");
   Status status = finish();
@@ -203,7 +203,7 @@ Status API(Memcpy3D)(const API(Memcpy3DParms)* copy) {
   return status;
 }
 
-Status API(Memcpy3DAsync)(const API(Memcpy3DParms)* copy, Stream) { return API(Memcpy3D)(copy); }
+Status API(Memcpy3DAsync)(const API(Memcpy3DParms) * copy, Stream) { return API(Memcpy3D)(copy); }
 
 Status API(Memset)(void* to, int value, size_t size) {
   const u8 byte = value;

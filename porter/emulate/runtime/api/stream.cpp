@@ -91,7 +91,7 @@ Status API(DeviceGetStreamPriorityRange)(int* least, int* greatest) {
   return finish();
 }
 
-Status API(StreamIsCapturing)(Stream, API(StreamCaptureStatus)* status) {
+Status API(StreamIsCapturing)(Stream, API(StreamCaptureStatus) * status) {
   return answer(status, API(StreamCaptureStatusNone));
 }
 
@@ -109,7 +109,9 @@ Status API(StreamSynchronize)(Stream stream) {
   return is_live(stream) ? API(DeviceSynchronize)() : finish(kDestroyedStream);
 }
 
-Status API(StreamQuery)(Stream stream) { return finish(is_live(stream) ? kSuccess : kDestroyedStream); }
+Status API(StreamQuery)(Stream stream) {
+  return finish(is_live(stream) ? kSuccess : kDestroyedStream);
+}
 
 Status API(StreamAddCallback)(Stream stream, API(StreamCallback_t) callback, void* data,
                               unsigned flags) {

@@ -41,8 +41,8 @@ u32 recent_count = 0;
   process = getpid();
   if (const char* path = getenv("PORTER_RECORD")) writer = new TraceWriter(path);
   if (const char* path = getenv("PORTER_ORIGINAL"))
-    follower = new Follower({path, getenv("PORTER_SECOND"), getenv("PORTER_REPORT"),
-                             atof(getenv("PORTER_TOLERANCE"))});
+    follower = new Follower(
+        {path, getenv("PORTER_SECOND"), getenv("PORTER_REPORT"), atof(getenv("PORTER_TOLERANCE"))});
   threads_backwards = writer && follower;
   for (const char* name : {"PORTER_RECORD", "PORTER_ORIGINAL"}) unsetenv(name);  // for its children
 }
@@ -76,7 +76,8 @@ void tag_bytes(u64 address, u32 size, u8 tag) {
     for (u32 i = 0; i < size; i++) tags[i] = tag;
   };
   for (const Allocation& known : recent)
-    if (static_cast<u64>(at - known.start) < known.size) return set(known.tags + (at - known.start));
+    if (static_cast<u64>(at - known.start) < known.size)
+      return set(known.tags + (at - known.start));
   Allocation* allocation = is_shared(at) ? nullptr : find_allocation(at);
   if (!allocation || !is_compared(*allocation)) return;
   set(tags_at(*allocation, at));
@@ -101,7 +102,8 @@ void watch::before_copy(void* to, const void* from, u64 size) {
   if (!target) return;
   if (source || !from) note_changes(true);
   size = std::min<u64>(size, target->start + target->size - static_cast<char*>(to));
-  if (source && source->tags && static_cast<const char*>(from) + size <= source->start + source->size) {
+  if (source && source->tags &&
+      static_cast<const char*>(from) + size <= source->start + source->size) {
     memmove(tags_at(*target, to), tags_at(*source, from), size);
   } else if (target->tags) {
     memset(tags_at(*target, to), 0, size);

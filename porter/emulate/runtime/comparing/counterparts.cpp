@@ -55,7 +55,8 @@ void Counterparts::update(const TraceReader& original, const Launch* launch) {
   std::map<u64, u64> arguments = arguments_by_allocation(launch);
   for (const Allocation* own : ours)
     for (size_t i = 0; arguments[own->number] && i < theirs.size(); i++)
-      if (original.images.at(theirs[i]).argument == arguments[own->number]) try_pair(theirs[i], own);
+      if (original.images.at(theirs[i]).argument == arguments[own->number])
+        try_pair(theirs[i], own);
   // A library's scratch space has another size on each side, and must not shift the others.
   if (their_new.size() == our_new.size())
     for (size_t i = 0; i < our_new.size(); i++) try_pair(their_new[i], our_new[i]);
@@ -75,7 +76,8 @@ std::optional<u64> Counterparts::to_original(u64 address, bool as_end,
 std::optional<u64> Counterparts::from_original(u64 address, const TraceReader& original) const {
   const auto pair = pairs.find(original.number_at(address));
   if (pair == pairs.end()) return {};
-  return reinterpret_cast<u64>(pair->second.start) + (address - original.images.at(pair->first).start);
+  return reinterpret_cast<u64>(pair->second.start) +
+         (address - original.images.at(pair->first).start);
 }
 
 }  // namespace porter::comparing

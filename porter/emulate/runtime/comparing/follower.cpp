@@ -45,7 +45,8 @@ void Follower::reach(const Checkpoint& checkpoint) {
     if (moment == Moment::Download && number != original_.downloaded) continue;
     const auto pair = counterparts_.pairs.find(number);
     if (pair != counterparts_.pairs.end()) {
-      const bool is_other = checkpoint.downloaded && checkpoint.downloaded->number != pair->second.number;
+      const bool is_other =
+          checkpoint.downloaded && checkpoint.downloaded->number != pair->second.number;
       if (!is_other) examine(number, image, moment != Moment::AfterLaunch);
     } else if (moment == Moment::AfterLaunch && !image.changed.empty() && image.name.empty()) {
       report_difference(moment_ + ":\t" + describe(number) +
@@ -100,8 +101,7 @@ void Follower::examine(u64 number, Image& image, bool host_has_run) {
   const Subject subject = {
       [&](u64 chunk) { return reinterpret_cast<u8*>(own.start) + chunk * kChunkBytes; },
       [&](u64 at, bool as_end) { return counterparts_.to_original(at, as_end, original_); },
-      is_mapped,
-      [&](const Cell& cell) { orders_.takes_values() ? take_value(cell) : void(); }};
+      is_mapped, [&](const Cell& cell) { orders_.takes_values() ? take_value(cell) : void(); }};
   doubts_.padding = doubts_.rounded = {};
   const Rules rules = {original_, orders_.tolerance, host_has_run, doubts_};
   const std::vector<Cell> wrong = wrong_values(image, chunks, subject, rules);
@@ -151,9 +151,9 @@ std::string Follower::describe(u64 number) const {
   if (!image.name.empty())
     return "variable " + plain_name(image.name) + " (" + to_string(image.size) + " bytes)";
   // Variables come first, and the program knows only of its own calls.
-  const u64 variables = std::count_if(original_.images.begin(), original_.images.end(), [&](auto& other) {
-    return other.first < number && !other.second.name.empty();
-  });
+  const u64 variables = std::count_if(
+      original_.images.begin(), original_.images.end(),
+      [&](auto& other) { return other.first < number && !other.second.name.empty(); });
   return "allocation " + to_string(number - variables) + " (" + to_string(image.size) + kind +
          " bytes" + argument + ")";
 }
@@ -179,7 +179,8 @@ void Follower::report(const char* kind, const std::string& text) const {
 
 void Follower::report_difference(const std::string& text) {
   if (!orders_.report) return;
-  const char* threads = "\tSeveral host threads launch kernels, so their order may be all that differs";
+  const char* threads =
+      "\tSeveral host threads launch kernels, so their order may be all that differs";
   report("differs", text + (launchers_.size() > 1 ? threads : ""));
   has_lost_track_ = true;
   if (orders_.takes_values()) _exit(0);  // nothing more is wanted of this run

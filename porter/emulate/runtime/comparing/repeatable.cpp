@@ -30,7 +30,8 @@ int porter_clock_gettime(clockid_t clock, timespec* now) {
 int porter_gettimeofday(timeval* now, void*) asm("gettimeofday");
 int porter_gettimeofday(timeval* now, void*) {
   const u64 elapsed = tick();
-  if (now) now->tv_sec = elapsed / kBillion + kFirstSecond, now->tv_usec = elapsed % kBillion / 1000;
+  if (now)
+    now->tv_sec = elapsed / kBillion + kFirstSecond, now->tv_usec = elapsed % kBillion / 1000;
   return 0;
 }
 

@@ -39,7 +39,8 @@ std::map<u64, u64> arguments_by_allocation(const Launch* launch) {
   std::map<u64, u64> found;
   for (u32 i = 0; launch && i < std::min(launch->kernel->argument_count, 63u); i++)
     if (launch->kernel->dereferenced >> i & 1)
-      if (const Allocation* allocation = find_allocation(*static_cast<void**>(launch->arguments[i])))
+      if (const Allocation* allocation =
+              find_allocation(*static_cast<void**>(launch->arguments[i])))
         found.insert({allocation->number, i + 1});
   return found;
 }

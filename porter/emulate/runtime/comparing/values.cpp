@@ -26,7 +26,9 @@ u64 word_at(const u8* bytes, u64 offset, u64 end) {
   return word;
 }
 
-u64 part(u64 word, u32 offset, u32 size) { return word << 8 * (8 - offset - size) >> 8 * (8 - size); }
+u64 part(u64 word, u32 offset, u32 size) {
+  return word << 8 * (8 - offset - size) >> 8 * (8 - size);
+}
 
 double tolerance_for(u8 format, double tolerance) {
   const double unit = format == kHalf ? 0x1p-10 : format == kBfloat ? 0x1p-7 : 0;
@@ -57,7 +59,8 @@ class Examiner {
       const u8* theirs = subject_.bytes(chunk);
       const u64 size = chunk_size(expected_.size, chunk);
       if (memcmp(ours.bytes, theirs, size) == 0) continue;
-      examined += std::count_if(ours.bytes, ours.bytes + size, [](u8 byte) { return byte != kJunk; });
+      examined +=
+          std::count_if(ours.bytes, ours.bytes + size, [](u8 byte) { return byte != kJunk; });
       for (u64 at = 0; at < size; at += 8) {
         word_ = {chunk * kChunkBytes + at, word_at(ours.bytes, at, size), word_at(theirs, at, size),
                  word_at(ours.tags, at, size)};

@@ -3,10 +3,12 @@
 #include <cuda_runtime_api.h>
 
 #define API(name) cuda##name
+#define ATTRIBUTE(name) cudaDevAttr##name
 
 namespace porter {
 
 using PointerAttributes = cudaPointerAttributes;
+using DeviceProperties = cudaDeviceProp;
 using CachePreference = cudaFuncCache;
 
 constexpr bool kSuccessClearsLastError = false;

@@ -146,9 +146,7 @@ PTX_APPROXIMATE(tanh, __builtin_tanh(x))
 #undef PTX_APPROXIMATE
 
 PTX f32 div_full(f32 a, f32 b) { return narrow<f32>(f64(a) / b, kApproximate); }
-PTX f32 div_approx(f32 a, f32 b) {
-  return abs(b) < 0x1p-126f ? a / b : a * ftz(rcp_approx(b));
-}
+PTX f32 div_approx(f32 a, f32 b) { return abs(b) < 0x1p-126f ? a / b : a * ftz(rcp_approx(b)); }
 
 // With .ftz, the double-precision approximations read and write only the upper word.
 PTX f64 upper_word(f64 a) { return bits<f64>(bits<u64>(a) >> 32 << 32); }

@@ -63,8 +63,8 @@ struct Format<Narrow<Bits, E, M, kHasInfinity>> {
   PTX static f64 widen(F value) {
     const u32 code = value.bits >> kUnused, magnitude = code & kNaN;
     const int exponent = magnitude >> M ? (magnitude >> M) - 1 : 0;
-    f64 wide = (magnitude - (exponent << M)) *
-               bits<f64>(u64(1023 + kLeastExponent + exponent - M) << 52);
+    f64 wide =
+        (magnitude - (exponent << M)) * bits<f64>(u64(1023 + kLeastExponent + exponent - M) << 52);
     if (magnitude > kLargest)
       wide = kHasInfinity && magnitude == kLargest + 1 ? __builtin_inf() : __builtin_nan("");
     return bits<f64>(bits<u64>(wide) | u64(code >> (E + M)) << 63);
@@ -79,7 +79,9 @@ struct Format<Narrow<Bits, E, M, kHasInfinity>> {
     const int dropped = below > M + 11 ? 63 : 52 - M + (below > 0 ? below : 0);
     const u64 kept = mantissa >> dropped, rest = mantissa - (kept << dropped);
     const u64 half = u64{1} << (dropped - 1);
-    const bool up = mode == rn ? rest + (kept & 1) > half : mode == rna ? rest >= half : rest && away;
+    const bool up = mode == rn    ? rest + (kept & 1) > half
+                    : mode == rna ? rest >= half
+                                  : rest && away;
     u64 code = (u64(below < 0 ? -below : 0) << M) + kept + up;
     if (code > kLargest)
       code = kLargest + (!stays_finite && (mode <= rna || away || exponent == 1024));
@@ -91,7 +93,8 @@ template <>
 struct Format<f32> {
   PTX static f64 widen(f32 value) { return value; }
   PTX static f32 narrow(f64 value, Round mode, bool) {
-    return mode == rn ? f32(value) : bits<f32>(Format<Narrow<u32, 8, 23>>::narrow(value, mode, false));
+    return mode == rn ? f32(value)
+                      : bits<f32>(Format<Narrow<u32, 8, 23>>::narrow(value, mode, false));
   }
 };
 

@@ -42,7 +42,8 @@ PTX u32 shfl(u32 site, Shuffle mode, u32 value, u32 b, u32 c, u32 members, bool&
                      : mode == Shuffle::bfly ? lane ^ amount
                                              : (lane & segment) | (amount & ~segment);
   const bool is_valid = mode == Shuffle::up ? source >= bound : source <= bound;
-  const u32 result = meet(site, Collective::Shuffle, members, value).values[is_valid ? source : lane];
+  const u32 result =
+      meet(site, Collective::Shuffle, members, value).values[is_valid ? source : lane];
   in_range = is_valid;
   return result;
 }
