@@ -98,8 +98,10 @@ bool is_explained(const Cells& wrong, const Cells& varying, double tolerance) {
   if (varying.size() >= kEnoughForPattern &&
       (breaks_pattern(steady, varying) || leaves_range(wrong, varying)))
     return false;
-  // Places that differ in every run, such as a seed's, excuse no others. Scattered ones do.
-  return steady.size() <= kStrayFactor * elsewhere(varying, wrong).size() &&
+  // Places that differ in every run, such as a seed's, excuse no others. Scattered ones do, but
+  // one or two show no scatter.
+  const u64 scattered = elsewhere(varying, wrong).size();
+  return steady.size() <= std::min(kStrayFactor, scattered - 1) * scattered &&
          largest_error(wrong) <= kStrayFactor * largest_error(varying);
 }
 
