@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "failure.h"
+#include "tags.h"
 
 namespace porter::comparing {
 namespace {
@@ -110,7 +111,7 @@ void Follower::examine(u64 number, Image& image, bool host_has_run) {
       report(kind, describe(number) + ", at offset " + to_string(cell->offset));
   if (wrong.empty() || !orders_.report) return;
   const std::vector<Cell> varying = varying_values(number, chunks, rules);
-  if (!is_explained(wrong, varying, orders_.tolerance)) {
+  if (!is_explained(wrong, varying, count_words(image, chunks, kStored), orders_.tolerance)) {
     const auto steady = std::find_if(wrong.begin(), wrong.end(),
                                      [&](const Cell& cell) { return !is_among(cell, varying); });
     const std::string cause = host_has_run ? "\tNo kernel of the program wrote this last: it comes "

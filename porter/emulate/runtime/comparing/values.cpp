@@ -67,7 +67,8 @@ class Examiner {
         if (word_.expected != word_.found) examine_word();
       }
     }
-    if (!rounded_.empty() && rounded_.size() * kRoundedPerException > count_rounded()) {
+    if (!rounded_.empty() &&
+        rounded_.size() * kRoundedPerException > count_words(expected_, chunks_, kRounded)) {
       wrong_.insert(wrong_.end(), rounded_.begin(), rounded_.end());
     } else if (!rounded_.empty()) {
       rules_.doubts.rounded = rounded_[0];
@@ -219,14 +220,6 @@ class Examiner {
     return false;
   }
 
-  u64 count_rounded() const {
-    u64 count = 0;
-    for (u64 chunk : chunks_)
-      for (u64 at = 0; at < chunk_size(expected_.size, chunk); at += 4)
-        count += bool(expected_.chunks[chunk].tags[at] & kRounded);
-    return count;
-  }
-
   // A tenth of a sample of the values in this format are smaller, zeros left out. The median would
   // hide a structure's small members.
   double small_magnitude(u8 format) {
@@ -265,6 +258,14 @@ double decode(u64 bits, u8 format) {
   if (format == kSingle) return ptx::bits<float>(static_cast<u32>(bits));
   const u16 low = bits;
   return format == kHalf ? ptx::widen(ptx::f16{low}) : ptx::widen(ptx::bf16{low});
+}
+
+u64 count_words(const Image& image, const std::vector<u64>& chunks, u8 tag) {
+  u64 count = 0;
+  for (u64 chunk : chunks)
+    for (u64 at = 0; at < chunk_size(image.size, chunk); at += 4)
+      count += bool(image.chunks[chunk].tags[at] & tag);
+  return count;
 }
 
 bool are_close(u64 first, u64 second, u8 format, double tolerance) {

@@ -43,6 +43,7 @@ struct Rules {
 std::vector<Cell> wrong_values(const Image& expected, const std::vector<u64>& chunks,
                                const Subject& subject, const Rules& rules);
 
+u64 count_words(const Image& image, const std::vector<u64>& chunks, u8 tag);
 double decode(u64 bits, u8 format);
 bool are_close(u64 first, u64 second, u8 format, double tolerance);
 std::string describe_value(u64 bits, const Cell& cell);

@@ -10,6 +10,7 @@ namespace {
 constexpr u64 kStrayFactor = 16;
 // Fewer varying values than this show no pattern.
 constexpr size_t kEnoughForPattern = 16;
+constexpr u64 kWordsPerRareOne = 100;
 constexpr u64 kLargestStride = 64;
 
 using Cells = std::vector<Cell>;
@@ -89,7 +90,7 @@ bool is_among(const Cell& cell, const Cells& cells) {
   return std::binary_search(cells.begin(), cells.end(), cell, before);
 }
 
-bool is_explained(const Cells& wrong, const Cells& varying, double tolerance) {
+bool is_explained(const Cells& wrong, const Cells& varying, u64 written, double tolerance) {
   if (varying.empty()) return false;
   for (bool by_bytes : {false, true})
     if (is_reordering(varying, by_bytes, tolerance))
@@ -99,9 +100,10 @@ bool is_explained(const Cells& wrong, const Cells& varying, double tolerance) {
       (breaks_pattern(steady, varying) || leaves_range(wrong, varying)))
     return false;
   // Places that differ in every run, such as a seed's, excuse no others. Scattered ones do, but
-  // one or two show no scatter.
-  const u64 scattered = elsewhere(varying, wrong).size();
-  return steady.size() <= std::min(kStrayFactor, scattered - 1) * scattered &&
+  // one alone excuses only what is rare.
+  const bool is_rare = steady.size() * kWordsPerRareOne <= written;
+  const u64 factor = is_rare ? kStrayFactor : std::min<u64>(kStrayFactor, varying.size() - 1);
+  return steady.size() <= factor * elsewhere(varying, wrong).size() &&
          largest_error(wrong) <= kStrayFactor * largest_error(varying);
 }
 
