@@ -228,9 +228,7 @@ def _cast_at(source: Source, word: Span) -> tuple[Span, int] | None:
         return None
     while (before := source.word_before(start)) in _SIGN_WORDS or source.follows(start, "std::"):
         start = source.skip_space_back(start) - len(before or "std::")
-    while (after := "".join(words(source.code[end : end + 12])[:1])) in _SIGN_WORDS:
-        if not source.precedes(end, after):
-            break
+    while (after := source.word_after(end)) in _SIGN_WORDS:
         end = source.skip_space(end) + len(after)
     closer = source.skip_space(end)
     if source.follows(start, "(") and source.precedes(end, ")"):

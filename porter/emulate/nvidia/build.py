@@ -3,8 +3,9 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ _REGISTER_LINKED = "__cudaRegisterLinkedBinary"
 # Without separate compilation nvcc says this of an `extern` variable, and defines it all the same.
 _EXTERN_MADE_STATIC = "is treated as a static definition"
 _DEFINED_TWICE = "error: redefinition of"  # what follows where the file defines it too
-_NVCC_FLAGS = ("-O2", "--forward-unknown-to-host-compiler", "-Xcompiler=-fPIE")
+_NVCC_FLAGS = ("--forward-unknown-to-host-compiler", "-Xcompiler=-fPIE")
 # A large frame must touch each page on its way down, or it could step over the end of its stack.
 _CPU_FLAGS = ("-O1", "-w", "-fwrapv", "-fstack-clash-protection", "-fvisibility=hidden")
 
@@ -79,9 +80,12 @@ def build(
             )
             return path.with_suffix(".o")
 
-        texts = (_translated(translator, number, sources[number]) for number in linked.modules)
+        def translate(number: int) -> str:
+            with _reading_ptx_of(sources[number]):
+                return translator.module(number)
+
         objects = [unit.object for unit in units]
-        objects += pool.map(compile_for_cpu, linked.modules, texts)
+        objects += pool.map(compile_for_cpu, linked.modules, map(translate, linked.modules))
         objects += [library.result() for library in libraries]
     calls = {name for unit in units for name in unit.needs if _CUDA_FUNCTION.fullmatch(name)}
     given = [*flags, *(flag for source in sources for flag in source.flags)]
@@ -142,13 +146,12 @@ def _compile(
     given = [flag for flag in (*source.flags, *flags) if not _CUDA_LIBRARY.match(flag)]
     if source.is_c:
         given = [flag for flag in given if not flag.startswith(("-std=", "--std"))]
-    # nvcc warns of an option that is given twice, and refuses two of these.
-    defaults = [
-        f for f in _NVCC_FLAGS if f != "-O2" or not any(re.match(r"-O\d", g) for g in given)
-    ]
+    # nvcc takes only one level of optimisation.
+    level = [] if any(re.match(r"-O\d", flag) for flag in given) else ["-O2"]
     language = "cu" if source.has_device_code else "c" if source.is_c else "c++"
     options = [
-        *defaults,
+        *level,
+        *_NVCC_FLAGS,
         virtual_arch(target),
         f"-Xcompiler=-D__cudaRegisterFatBinary=porter_register_{number}",
         *safe_flags(given, kept),
@@ -169,16 +172,15 @@ def _compile(
         failure=f"{source.path} does not compile for {target.name}",
     )
     listing = next(kept.glob("*.ptx"), None)
-    try:
+    with _reading_ptx_of(source):
         module = ptx.parse_module(listing.read_text("latin-1")) if listing else None
-    except ptx.Unsupported as error:
-        raise PorterError(f"{source.path}: cannot read {error} in its PTX") from error
     return _Unit(output, elf.undefined_symbols(output), module, _EXTERN_MADE_STATIC in said)
 
 
-def _translated(translator: Translator, number: int, source: Source) -> str:
+@contextmanager
+def _reading_ptx_of(source: Source) -> Iterator[None]:
     try:
-        return translator.module(number)
+        yield
     except ptx.Unsupported as error:
         raise PorterError(f"{source.path}: cannot read {error} in its PTX") from error
 
